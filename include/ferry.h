@@ -1,0 +1,192 @@
+/* ferry: moves pointer-linked C structures between a host and a device.
+ *
+ * Calls that make something return it, or NULL. The others return a ferry_status. Any thread may
+ * call; one mirror is used by one thread at a time. Every transfer is complete on return. */
+#ifndef FERRY_H
+#define FERRY_H
+
+#include "ferry_internal.h"
+
+#define FERRY_VERSION "0.1.0"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Errors ---------------------------------------------------------------------------------- */
+
+#define FERRY_STATUS_LIST(X)                                                                       \
+    X(FERRY_OK)                                                                                    \
+    X(FERRY_ERROR_ARGUMENT)      /* a call was given something that it cannot use */               \
+    X(FERRY_ERROR_DESCRIPTION)   /* a FERRY_TYPE does not fit the data */                          \
+    X(FERRY_ERROR_AUDIT)         /* FERRY_AUDIT=1 found a bad or undescribed pointer */            \
+    X(FERRY_ERROR_LINKS_CHANGED) /* the host was relinked since the last send, push or pull */     \
+    X(FERRY_ERROR_STRAY_LINK)    /* a link leads outside the mirror */                             \
+    X(FERRY_ERROR_NEEDS_PUSH)    /* the last push failed */                                        \
+    X(FERRY_ERROR_HOST_MEMORY)   /* host or pinned memory ran out */                               \
+    X(FERRY_ERROR_DEVICE_MEMORY) /* device memory ran out */                                       \
+    X(FERRY_ERROR_NO_DRIVER)     /* the driver is missing or too old */                            \
+    X(FERRY_ERROR_NO_DEVICE)     /* the driver has no such device */                               \
+    X(FERRY_ERROR_CAPTURING)     /* a stream is being captured into a graph */                     \
+    X(FERRY_ERROR_DEVICE_LOST)   /* the device was reset, or a kernel faulted */                   \
+    X(FERRY_ERROR_DRIVER)        /* the driver failed in another way */                            \
+    X(FERRY_ERROR_LEAK)          /* a device was closed with memory still live */
+
+#define FERRY_ENUMERATOR_(name) name,
+typedef enum ferry_status { FERRY_STATUS_LIST(FERRY_ENUMERATOR_) } ferry_status;
+
+/* This thread's last failure, as a code and a sentence. A success does not clear them. The
+ * sentence is ferry's, and lasts until this thread's next failure. */
+FERRY_API ferry_status ferry_last_status(void);
+FERRY_API const char *ferry_last_error(void);
+
+/* The enumerator's name, such as "FERRY_ERROR_ARGUMENT". */
+FERRY_API const char *ferry_status_name(ferry_status status);
+
+/* ---- Devices --------------------------------------------------------------------------------- */
+
+typedef struct ferry_device ferry_device;
+
+/* Opens "cuda", "cuda:1" or "cpu", and never falls back to another kind. Transfers wait for the
+ * device's earlier work on any stream. ferry_cuda.h has a device on one stream of your own. */
+FERRY_API ferry_device *ferry_open(const char *name);
+
+/* Frees the device and all that it holds. If anything was still live, it is freed too, and
+ * FERRY_ERROR_LEAK lists it. NULL is ignored. */
+FERRY_API ferry_status ferry_close(ferry_device *device);
+
+/* The name that opens this device ("cuda:0"), and what its maker calls it. Both last until close.
+ */
+FERRY_API const char *ferry_device_name(const ferry_device *device);
+FERRY_API const char *ferry_device_model(const ferry_device *device);
+
+/* ---- Describing a type ----------------------------------------------------------------------- */
+
+/* Begins a function body that names the pointers of one object. `self` is a `c_type *`. A body may
+ * run on any thread and more than once, so it only reads.
+ *
+ *     FERRY_TYPE(node, struct node, n) { FERRY_ONE(n->next, node); }
+ */
+#define FERRY_TYPE(name, c_type, self)                                                             \
+    FERRY_TYPE_(ferry_ctype_##name, ferry_describe_##name, ferry_root_site_##name,                 \
+                ferry_body_##name, #name, c_type, self)
+
+/* Comes first where types refer to each other. */
+#define FERRY_DECLARE(name, c_type)                                                                \
+    FERRY_DECLARE_(ferry_ctype_##name, ferry_describe_##name, ferry_root_site_##name, c_type)
+
+/* In a body: the `void *` given as ferry_send_options.context. */
+#define FERRY_CONTEXT ((void *)ferry_walk_->context)
+
+/* Links that are followed. NULL stays NULL, and its count is not evaluated. With a count of 0 the
+ * target is never read, the device gets no host address, and the host keeps its pointer. */
+
+/* `field` points to one described object, or to `count` of them. */
+#define FERRY_ONE(field, type)                                                                     \
+    FERRY_OBJECTS_(FERRY_SITE_ONE, field, #field, ferry_ctype_##type, ferry_describe_##type, 1)
+#define FERRY_MANY(field, type, count)                                                             \
+    FERRY_OBJECTS_(FERRY_SITE_MANY, field, #field, ferry_ctype_##type, ferry_describe_##type, count)
+
+/* `field` points to `count` plain elements, or to pointers that the next lines describe. */
+#define FERRY_ARRAY(field, count) FERRY_ARRAY_(field, #field, count)
+
+/* `field` points to `size` bytes. */
+#define FERRY_BYTES(field, size) FERRY_PLAIN_(FERRY_SITE_BYTES, field, #field, 1, 1, size)
+
+/* `field` points to a NUL-terminated string of any char type. */
+#define FERRY_STRING(field) FERRY_STRING_(field, #field)
+
+/* `field` points into, or just past, something that is sent anyway. */
+#define FERRY_INSIDE(field) FERRY_PLAIN_(FERRY_SITE_INSIDE, field, #field, 1, 1, 1)
+
+/* Sends this too, changing no field: embedded structs, derived types, container_of, flexible array
+ * members. */
+#define FERRY_INCLUDE(address, type, count)                                                        \
+    FERRY_INCLUDE_(FERRY_SITE_INCLUDE, address, #address, ferry_describe_##type,                   \
+                   sizeof(ferry_ctype_##type), FERRY_ALIGNOF_(ferry_ctype_##type), count)
+#define FERRY_INCLUDE_BYTES(address, size)                                                         \
+    FERRY_INCLUDE_(FERRY_SITE_INCLUDE_BYTES, address, #address, NULL, 1, 1, size)
+
+/* `field` is unset on the host. The device sees NULL, and a link that a kernel stores comes back.
+ */
+#define FERRY_OUT(field) FERRY_OUT_(field, #field)
+
+/* The device sees `value`. The host keeps its own. */
+#define FERRY_SET(field, value) FERRY_SET_(field, #field, value)
+
+/* Plain bits both ways: already a device pointer, a CUdeviceptr, an integer in a pointer field. */
+#define FERRY_KEEP(field) FERRY_KEEP_(field, #field)
+
+/* The device sees `count` elements that the mirror owns, zeroed at send and push. The host keeps
+ * its own. */
+#define FERRY_SCRATCH(field, count) FERRY_SCRATCH_(field, #field, count)
+
+/* ---- Mirrors --------------------------------------------------------------------------------- */
+
+typedef struct ferry_mirror ferry_mirror;
+
+/* Zero means default. */
+typedef struct ferry_send_options {
+    void *context; /* FERRY_CONTEXT in bodies; must stay valid until release */
+    int threads;   /* at most this many; by default FERRY_THREADS, or the cores we may run on */
+} ferry_send_options;
+
+/* Copies all that `root` reaches into one device allocation, and returns its mirror. The host's
+ * objects are only read, and stay the caller's. */
+#define ferry_send(device, root, type)                                                             \
+    ferry_send_one_(device, FERRY_ROOT_(root, ferry_ctype_##type), ferry_root_site_##type(),       \
+                    __FILE__, __LINE__)
+
+/* The same for an array of `count` roots. The last argument is a ferry_send_options *, or NULL. */
+#define ferry_send_with(device, roots, type, count, ...)                                           \
+    ferry_send_many_(device, FERRY_ROOT_(roots, ferry_ctype_##type), ferry_root_site_##type(),     \
+                     FERRY_COUNT_(count), (__VA_ARGS__), sizeof(ferry_send_options), __FILE__,     \
+                     __LINE__)
+
+/* Addresses, or NULL for what is not in the mirror. They hold until a push changes the shape. */
+FERRY_API void *ferry_root(const ferry_mirror *mirror);
+FERRY_API void *ferry_on_device(const ferry_mirror *mirror, const void *host_address);
+FERRY_API void *ferry_on_host(const ferry_mirror *mirror, const void *device_address);
+
+/* Walks again from the same root and context, so it is right after any host change. Device
+ * addresses stay if the shape did. After a failure the mirror can only be pushed or released. */
+FERRY_API ferry_status ferry_push(ferry_mirror *mirror);
+
+/* Brings values and changed links back into the original objects, writing only what differs. If
+ * the host was relinked it writes nothing (FERRY_ERROR_LINKS_CHANGED). A link that leads outside
+ * the mirror keeps the host's value while the rest comes back (FERRY_ERROR_STRAY_LINK). */
+FERRY_API ferry_status ferry_pull(ferry_mirror *mirror);
+
+/* A push with no walk: the caller promises the same objects, lengths and links. */
+FERRY_API ferry_status ferry_push_values(ferry_mirror *mirror);
+
+/* Only these bytes, links translated. They must all be in the mirror, and split no pointer. */
+FERRY_API ferry_status ferry_push_range(ferry_mirror *mirror, const void *host_address,
+                                        size_t size);
+FERRY_API ferry_status ferry_pull_range(ferry_mirror *mirror, const void *host_address,
+                                        size_t size);
+
+/* Frees the mirror and its device memory without waiting for kernels. NULL is ignored. */
+FERRY_API ferry_status ferry_release(ferry_mirror *mirror);
+
+typedef struct ferry_footprint {
+    size_t device_bytes; /* the image, scratch included */
+    size_t table_bytes;  /* host memory that the mirror keeps */
+    size_t walk_bytes;   /* further host memory that its last walk used and gave back */
+} ferry_footprint;
+
+FERRY_API ferry_footprint ferry_mirror_footprint(const ferry_mirror *mirror);
+
+/* What the two send macros call. */
+FERRY_API ferry_mirror *ferry_send_one_(ferry_device *device, const void *root,
+                                        const ferry_site *site, const char *file, int line);
+FERRY_API ferry_mirror *ferry_send_many_(ferry_device *device, const void *roots,
+                                         const ferry_site *site, int64_t count,
+                                         const ferry_send_options *options, size_t options_size,
+                                         const char *file, int line);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,78 @@
+/* The table of calls that each kind of device fills in. A call that fails has set this thread's
+ * error. Any thread may make any call. */
+#ifndef FY_BACKEND_H
+#define FY_BACKEND_H
+
+#include <ferry.h>
+#include <stdbool.h>
+
+typedef struct fy_backend fy_backend;
+
+/* One open device. Each back end's own state begins with this. */
+typedef struct fy_driver {
+    const fy_backend *backend;
+    char name[16]; /* "cuda:0" */
+    char model[128];
+    bool attached; /* ordered on the caller's stream alone */
+} fy_driver;
+
+typedef enum fy_segment_kind { FY_SEGMENT_DEVICE, FY_SEGMENT_PINNED } fy_segment_kind;
+
+/* One allocation from the driver. */
+typedef struct fy_segment {
+    fy_segment_kind kind;
+    size_t size;
+    char *address;   /* unique on the host, which may touch it only if it is pinned */
+    uint64_t native; /* the driver's name for it */
+} fy_segment;
+
+/* A point in the device's queue that can be waited for. */
+typedef struct fy_fence fy_fence;
+
+struct fy_backend {
+    const char *kind; /* "cuda" */
+
+    ferry_status (*open)(int index, fy_driver **driver);
+    void (*close)(fy_driver *driver);
+
+    /* Whether the driver holds this address as memory that the host cannot touch. False if the
+     * driver is not loaded. Needs no open device. */
+    bool (*is_device_memory)(const void *address);
+
+    /* Each thread brackets the calls below with these. `enter` fails if the device is lost or its
+     * stream is captured; `leave` follows only a success, and restores the caller's state. */
+    ferry_status (*enter)(fy_driver *driver);
+    void (*leave)(fy_driver *driver);
+
+    /* The caller sets the segment's kind and size. It starts on at least 256 bytes. */
+    ferry_status (*allocate)(fy_driver *driver, fy_segment *segment);
+
+    /* Alone among these, `free` and `fence_destroy` need no bracket, and are safe on a lost
+     * device, where they free only host records. */
+    void (*free)(fy_driver *driver, const fy_segment *segment);
+
+    /* Orders what is queued next behind the program's earlier work: an opened device waits for all
+     * of it, and an attached one has nothing to do. */
+    ferry_status (*order)(fy_driver *driver);
+
+    /* These three are queued, and run in order. `at` is an offset into a pinned segment. */
+    ferry_status (*upload)(fy_driver *driver, const fy_segment *to, size_t offset,
+                           const fy_segment *pinned, size_t at, size_t size);
+    ferry_status (*download)(fy_driver *driver, const fy_segment *from, size_t offset,
+                             const fy_segment *pinned, size_t at, size_t size);
+    ferry_status (*fill)(fy_driver *driver, const fy_segment *to, size_t offset,
+                         unsigned char value, size_t size);
+
+    /* Waits for all that is queued. */
+    ferry_status (*finish)(fy_driver *driver);
+
+    /* `fence_record` makes the fence if it is NULL, and moves it to the end of the queue. */
+    ferry_status (*fence_record)(fy_driver *driver, fy_fence **fence);
+    ferry_status (*fence_wait)(fy_driver *driver, fy_fence *fence);
+    void (*fence_destroy)(fy_driver *driver, fy_fence *fence);
+};
+
+extern const fy_backend fy_cpu_backend;
+extern const fy_backend fy_cuda_backend;
+
+#endif

@@ -1,0 +1,51 @@
+/* Locks, and waiting without one. */
+#ifndef FY_LOCK_H
+#define FY_LOCK_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* For sections that may block. */
+typedef pthread_mutex_t fy_mutex;
+#define FY_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+
+static inline void fy_mutex_init(fy_mutex *mutex)
+{
+    *mutex = (fy_mutex)FY_MUTEX_INIT;
+}
+
+static inline void fy_mutex_lock(fy_mutex *mutex)
+{
+    (void)pthread_mutex_lock(mutex);
+}
+
+static inline void fy_mutex_unlock(fy_mutex *mutex)
+{
+    (void)pthread_mutex_unlock(mutex);
+}
+
+/* One round of waiting for another thread. `rounds` starts at 0; as it grows, spinning gives way to
+ * yielding and then to sleeping, so that a waiter does not starve the thread it waits for. */
+void fy_back_off(unsigned *rounds);
+
+/* For sections of a few instructions. Zero is unlocked. */
+typedef atomic_bool fy_spinlock;
+
+static inline void fy_spin_lock(fy_spinlock *lock)
+{
+    unsigned rounds = 0;
+    while (atomic_exchange_explicit(lock, true, memory_order_acquire))
+        while (atomic_load_explicit(lock, memory_order_relaxed))
+            fy_back_off(&rounds);
+}
+
+static inline void fy_spin_unlock(fy_spinlock *lock)
+{
+    atomic_store_explicit(lock, false, memory_order_release);
+}
+
+/* Has `before` run ahead of each fork, and `after` behind it in both processes. */
+void fy_around_fork(void (*before)(void), void (*after)(void));
+
+#endif
