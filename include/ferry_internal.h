@@ -29,6 +29,13 @@ template <class Field> using bare = std::remove_cv_t<std::remove_reference_t<Fie
 template <class Field> using pointee = std::remove_cv_t<std::remove_pointer_t<std::decay_t<Field>>>;
 template <class Field, class Target>
 constexpr bool points_to = std::is_same_v<pointee<Field>, std::remove_cv_t<Target>>;
+
+template <class Root, class Type> constexpr void check_root()
+{
+    static_assert(points_to<Root, Type> || points_to<Root, void> ||
+                      std::is_null_pointer_v<bare<Root>> || std::is_same_v<Root, decltype(NULL)>,
+                  "ferry: the root does not point to the named type");
+}
 } // namespace ferry_internal
 }
 
@@ -40,18 +47,8 @@ constexpr bool points_to = std::is_same_v<pointee<Field>, std::remove_cv_t<Targe
 #define FERRY_COPYABLE_(type) (std::is_trivially_copyable_v<type>)
 #define FERRY_ELEMENT_COPYABLE_(field) FERRY_COPYABLE_(ferry_internal::pointee<decltype(field)>)
 #define FERRY_ELEMENT_ALIGN_(field) alignof(ferry_internal::pointee<decltype(field)>)
-#define FERRY_ROOT_(root, type) static_cast<const void *>(ferry_internal_root<type>(root))
-
-extern "C++" template <class Type, class Root> const void *ferry_internal_root(Root root)
-{
-    static_assert(!std::is_pointer_v<Root> || ferry_internal::points_to<Root, Type> ||
-                      ferry_internal::points_to<Root, void>,
-                  "ferry: the root does not point to the named type");
-    if constexpr (std::is_same_v<Root, decltype(NULL)>)
-        return nullptr;
-    else
-        return root;
-}
+#define FERRY_ROOT_(root, type)                                                                    \
+    (ferry_internal::check_root<decltype(root), type>(), (const void *)(root))
 #else
 #define FERRY_ASSERT_(condition, why) _Static_assert(condition, why)
 #define FERRY_ALIGNOF_(type) _Alignof(type)
