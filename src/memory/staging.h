@@ -6,7 +6,7 @@
 #include "os/pages.h"
 
 /* The largest piece, and how far past its end a buffer may be read and written. */
-#define FY_PIECE_LIMIT (1 * FY_MIB)
+#define FY_PIECE_LIMIT (FY_MIB - FY_PAGE)
 #define FY_PIECE_SLACK ((size_t)64)
 
 typedef struct fy_staging fy_staging;
@@ -21,7 +21,6 @@ typedef struct fy_transfer {
     const fy_segment *segment;
     size_t offset; /* extents count from here */
     size_t pieces;
-    size_t largest;   /* no piece is larger */
     fy_extent zeroed; /* also cleared, by an upload */
 
     /* These run on any thread. `visit` fills the buffer for an upload, or drains it. */

@@ -29,6 +29,9 @@ static inline void fy_mutex_unlock(fy_mutex *mutex)
  * yielding and then to sleeping, so that a waiter does not starve the thread it waits for. */
 void fy_back_off(unsigned *rounds);
 
+/* The round at which it begins to sleep: a few hundred microseconds in. */
+enum { FY_ROUNDS_AWAKE = 1024 };
+
 /* For sections of a few instructions. Zero is unlocked. */
 typedef atomic_bool fy_spinlock;
 

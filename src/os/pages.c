@@ -1,0 +1,132 @@
+#include "os/pages.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static size_t page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static void *map_aligned(size_t size, int protection)
+{
+    if (size > SIZE_MAX / 2)
+        return NULL;
+    size = fy_round_up(size, page_size());
+    const size_t padded = size + FY_HUGE_PAGE;
+    char *mapping = mmap(NULL, padded, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    char *start = (char *)fy_round_up((uintptr_t)mapping, FY_HUGE_PAGE);
+    if (start != mapping)
+        (void)munmap(mapping, (size_t)(start - mapping));
+    (void)munmap(start + size, (size_t)(mapping + padded - (start + size)));
+    return start;
+}
+
+void *fy_pages_allocate(size_t size)
+{
+    void *pages = map_aligned(size, PROT_READ | PROT_WRITE);
+    if (pages)
+        (void)madvise(pages, size, MADV_HUGEPAGE);
+    return pages;
+}
+
+void *fy_pages_reserve(size_t size)
+{
+    return map_aligned(size, PROT_NONE);
+}
+
+void fy_pages_free(void *pages, size_t size)
+{
+    if (pages)
+        (void)munmap(pages, size);
+}
+
+bool fy_pages_mapped(uintptr_t address, size_t size)
+{
+    unsigned char resident[1024];
+    const size_t page = page_size();
+    const uintptr_t end = address + size;
+    for (uintptr_t at = address & ~(uintptr_t)(page - 1); at < end;) {
+        const size_t length = fy_min(end - at, sizeof resident * page);
+        if (mincore((void *)at, length, resident) != 0 && errno == ENOMEM)
+            return false;
+        at += length;
+    }
+    return true;
+}
+
+/* Sorted, with neighbours joined. */
+struct fy_readable {
+    size_t count;
+    struct {
+        uintptr_t begin, end;
+    } ranges[];
+};
+
+static bool add_range(fy_readable **readable, uintptr_t begin, uintptr_t end)
+{
+    fy_readable *list = *readable;
+    if (list->count > 0 && list->ranges[list->count - 1].end == begin) {
+        list->ranges[list->count - 1].end = end;
+        return true;
+    }
+    if ((list->count & (list->count + 1)) == 0) { /* full at 0, 1, 3, 7... */
+        list = realloc(list, sizeof *list + (2 * list->count + 1) * sizeof *list->ranges);
+        if (!list)
+            return false;
+        *readable = list;
+    }
+    list->ranges[list->count].begin = begin;
+    list->ranges[list->count++].end = end;
+    return true;
+}
+
+fy_readable *fy_readable_snapshot(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return NULL;
+    fy_readable *readable = calloc(1, sizeof *readable);
+    bool whole = readable != NULL;
+    char *line = NULL;
+    size_t capacity = 0;
+    while (whole && getline(&line, &capacity, maps) > 0) { /* "begin-end rwxp ..." */
+        char *rest = NULL;
+        const uintptr_t begin = (uintptr_t)strtoull(line, &rest, 16);
+        const uintptr_t end = (uintptr_t)strtoull(rest + 1, &rest, 16);
+        whole = rest[1] != 'r' || add_range(&readable, begin, end);
+    }
+    whole = whole && feof(maps);
+    free(line);
+    (void)fclose(maps);
+    if (whole)
+        return readable;
+    free(readable);
+    return NULL;
+}
+
+void fy_readable_free(fy_readable *readable)
+{
+    free(readable);
+}
+
+size_t fy_readable_from(const fy_readable *readable, uintptr_t address)
+{
+    size_t low = 0;
+    size_t high = readable->count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (address < readable->ranges[middle].begin)
+            high = middle;
+        else if (address >= readable->ranges[middle].end)
+            low = middle + 1;
+        else
+            return readable->ranges[middle].end - address;
+    }
+    return 0;
+}

@@ -1,0 +1,175 @@
+#include "os/parallel.h"
+
+#include "os/lock.h"
+#include "os/pages.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+
+/* A job offers seats, and a helper's seat is its worker number. The caller withdraws what is left
+ * when its own part ends, so it never waits for a helper that has yet to wake. */
+static struct pool {
+    atomic_bool busy; /* its holder may write the next four */
+    void (*work)(void *context, int worker);
+    void *context;
+    int started;
+    pthread_t threads[FY_MAX_THREADS];
+
+    _Alignas(64) atomic_int seats;
+    _Alignas(64) atomic_int seated;
+
+    _Alignas(64) atomic_int sleeping;
+    atomic_bool stopping;
+    fy_mutex lock;
+    pthread_cond_t wake;
+} pool = {.lock = FY_MUTEX_INIT, .wake = PTHREAD_COND_INITIALIZER};
+
+static bool wanted(void)
+{
+    return atomic_load(&pool.seats) > 0 || atomic_load(&pool.stopping);
+}
+
+/* Waking a thread costs microseconds, so each wakes two more rather than one waking all. */
+static void wake_two(void)
+{
+    if (atomic_load(&pool.sleeping) == 0 || !wanted())
+        return;
+    fy_mutex_lock(&pool.lock); /* a helper on its way to sleep holds it */
+    fy_mutex_unlock(&pool.lock);
+    (void)pthread_cond_signal(&pool.wake);
+    (void)pthread_cond_signal(&pool.wake);
+}
+
+/* Stays awake for a moment first: one call runs several jobs in quick succession. */
+static void await_job(void)
+{
+    for (unsigned rounds = 0; rounds < FY_ROUNDS_AWAKE; fy_back_off(&rounds))
+        if (wanted())
+            return;
+    fy_mutex_lock(&pool.lock);
+    atomic_fetch_add(&pool.sleeping, 1);
+    while (!wanted())
+        (void)pthread_cond_wait(&pool.wake, &pool.lock);
+    atomic_fetch_sub(&pool.sleeping, 1);
+    fy_mutex_unlock(&pool.lock);
+}
+
+static int take_seat(void)
+{
+    int seat = atomic_load(&pool.seats);
+    while (seat > 0 && !atomic_compare_exchange_weak(&pool.seats, &seat, seat - 1)) {
+    }
+    return seat;
+}
+
+static void *help(void *unused)
+{
+    for (await_job(); !atomic_load(&pool.stopping); await_job()) {
+        atomic_fetch_add(&pool.seated, 1);
+        const int seat = take_seat();
+        if (seat > 0) {
+            wake_two();
+            pool.work(pool.context, seat);
+        }
+        atomic_fetch_sub(&pool.seated, 1);
+    }
+    wake_two();
+    return unused;
+}
+
+/* The program's signals are not ours to handle, but a fault in a description must reach its
+ * handler. */
+static void start_helpers(int count)
+{
+    sigset_t blocked;
+    sigset_t before;
+    (void)sigfillset(&blocked);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        (void)sigdelset(&blocked, faults[i]);
+    (void)pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    while (pool.started < count &&
+           pthread_create(&pool.threads[pool.started], NULL, help, NULL) == 0)
+        pool.started++;
+    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void forget_helpers(void)
+{
+    pool = (struct pool){.lock = FY_MUTEX_INIT, .wake = PTHREAD_COND_INITIALIZER};
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    (void)pthread_atfork(NULL, NULL, forget_helpers);
+}
+
+/* Helpers must not outlive the library's code. The pool stays busy, so later jobs run alone. */
+__attribute__((destructor)) static void stop_helpers(void)
+{
+    if (atomic_exchange(&pool.busy, true))
+        return;
+    atomic_store(&pool.stopping, true);
+    wake_two();
+    for (int i = 0; i < pool.started; i++)
+        (void)pthread_join(pool.threads[i], NULL);
+}
+
+void fy_parallel(int threads, void (*work)(void *context, int worker), void *context)
+{
+    if (threads <= 1 || atomic_exchange(&pool.busy, true)) {
+        work(context, 0);
+        return;
+    }
+    pool.work = work;
+    pool.context = context;
+    atomic_store(&pool.seats, threads - 1);
+    wake_two();
+    if (pool.started < threads - 1)
+        start_helpers(threads - 1);
+    work(context, 0);
+    atomic_store(&pool.seats, 0);
+    for (unsigned rounds = 0; atomic_load(&pool.seated) > 0;)
+        fy_back_off(&rounds);
+    atomic_store(&pool.busy, false);
+}
+
+typedef struct loop {
+    void (*work)(void *context, size_t begin, size_t end);
+    void *context;
+    size_t count, grain;
+    _Atomic size_t next;
+} loop;
+
+static void run_slices(void *context, int worker)
+{
+    (void)worker;
+    loop *slices = context;
+    size_t begin = 0;
+    while ((begin = atomic_fetch_add(&slices->next, slices->grain)) < slices->count)
+        slices->work(slices->context, begin, fy_min(begin + slices->grain, slices->count));
+}
+
+void fy_parallel_for(int threads, size_t count, size_t grain,
+                     void (*work)(void *context, size_t begin, size_t end), void *context)
+{
+    loop slices = {work, context, count, grain, 0};
+    fy_parallel((int)fy_min((size_t)threads, count / grain), run_slices, &slices);
+}
+
+int fy_thread_count(int asked)
+{
+    /* Memory bandwidth is used up well before this many. */
+    enum { MOST_BY_DEFAULT = 32 };
+    long count = asked;
+    const char *setting = count > 0 ? NULL : getenv("FERRY_THREADS");
+    if (setting)
+        count = strtol(setting, NULL, 10);
+    if (count > 0)
+        return (int)fy_min((size_t)count, FY_MAX_THREADS);
+    cpu_set_t cores[8];
+    if (sched_getaffinity(0, sizeof cores, cores) != 0)
+        return 1;
+    return (int)fy_min((size_t)CPU_COUNT_S(sizeof cores, cores), MOST_BY_DEFAULT);
+}
