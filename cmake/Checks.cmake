@@ -1,0 +1,24 @@
+# Warnings and sanitizers.
+
+function(ferry_strict target)
+    if(NOT CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+        return()
+    endif()
+    set(host -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+    # nvcc's generated host code fails the other three.
+    set(cuda -Xcompiler=-Wall,-Wextra)
+    if(FERRY_WERROR)
+        list(APPEND host -Werror)
+        list(APPEND cuda -Werror=all-warnings)
+    endif()
+    target_compile_options(${target} PRIVATE
+        "$<$<COMPILE_LANGUAGE:C,CXX>:${host}>"
+        "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>"
+        "$<$<COMPILE_LANGUAGE:CUDA>:${cuda}>")
+endfunction()
+
+if(FERRY_SANITIZE)
+    add_compile_options(-fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer -g)
+    add_link_options(-fsanitize=${FERRY_SANITIZE})
+endif()

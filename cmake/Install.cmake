@@ -1,0 +1,21 @@
+# Headers, both libraries, and find_package and pkg-config files that work wherever the prefix is
+# moved.
+
+include(CMakePackageConfigHelpers)
+
+set(ferry_config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ferry)
+
+install(TARGETS ferry ferry_static EXPORT ferry-targets)
+install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
+install(FILES LICENSE TYPE DOC)
+install(EXPORT ferry-targets NAMESPACE ferry:: DESTINATION ${ferry_config_dir})
+
+write_basic_package_version_file(ferry-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/ferry-config.cmake ${PROJECT_BINARY_DIR}/ferry-config-version.cmake
+        DESTINATION ${ferry_config_dir})
+
+file(RELATIVE_PATH ferry_pc_to_include
+     ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE ferry_pc_dl)
+configure_file(cmake/ferry.pc.in ferry.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/ferry.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
