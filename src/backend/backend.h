@@ -36,11 +36,16 @@ struct fy_backend {
     void (*close)(fy_driver *driver);
 
     /* Whether the driver holds this address as memory that the host cannot touch. False if the
-     * driver is not loaded. Needs no open device. */
+     * driver is not loaded. Needs no open device. NULL where there is no driver to ask. */
     bool (*is_device_memory)(const void *address);
 
+    /* Whether memory may be given up now. Fails while the device's stream is captured, but not on
+     * a lost device. Needs no bracket. */
+    ferry_status (*may_release)(fy_driver *driver);
+
     /* Each thread brackets the calls below with these. `enter` fails if the device is lost or its
-     * stream is captured; `leave` follows only a success, and restores the caller's state. */
+     * stream is captured; `leave` follows only a success, and restores the caller's state.
+     * Brackets nest. A lost device's pinned memory is gone, so touch it only inside one. */
     ferry_status (*enter)(fy_driver *driver);
     void (*leave)(fy_driver *driver);
 
@@ -48,11 +53,11 @@ struct fy_backend {
     ferry_status (*allocate)(fy_driver *driver, fy_segment *segment);
 
     /* Alone among these, `free` and `fence_destroy` need no bracket, and are safe on a lost
-     * device, where they free only host records. */
+     * device, where they free only host records. `free` may wait for all of the device's work. */
     void (*free)(fy_driver *driver, const fy_segment *segment);
 
     /* Orders what is queued next behind the program's earlier work: an opened device waits for all
-     * of it, and an attached one has nothing to do. */
+     * of it, and an attached one for its stream. Call it on the program's thread, not a helper. */
     ferry_status (*order)(fy_driver *driver);
 
     /* These three are queued, and run in order. `at` is an offset into a pinned segment. */
@@ -74,5 +79,17 @@ struct fy_backend {
 
 extern const fy_backend fy_cpu_backend;
 extern const fy_backend fy_cuda_backend;
+
+/* Every back end, and then NULL. */
+extern const fy_backend *const fy_backends[];
+
+/* Opens a device by a name such as "cuda:1". */
+ferry_status fy_driver_open(const char *name, fy_driver **driver);
+
+struct CUstream_st;
+ferry_status fy_cuda_attach(struct CUstream_st *stream, fy_driver **driver);
+
+/* The failure of a back end that has no room for `segment`. */
+ferry_status fy_fail_segment(const fy_driver *driver, const fy_segment *segment);
 
 #endif

@@ -2,7 +2,11 @@
 #ifndef FY_ADDRESS_MAP_H
 #define FY_ADDRESS_MAP_H
 
-#include <stdbool.h>
+#include "backend/backend.h"
+
+/* Records a device segment, which stays where it is until it is removed. */
+ferry_status fy_address_map_add(const fy_driver *driver, const fy_segment *segment);
+void fy_address_map_remove(const fy_segment *segment);
 
 /* Whether ferry allocated this address as device memory, on any device. Takes no lock. Such memory
  * shares no aligned 64 KiB with the host's. */

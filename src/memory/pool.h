@@ -18,6 +18,8 @@ static inline char *fy_block_address(const fy_block *block)
 }
 
 fy_pool *fy_pool_create(fy_driver *driver);
+
+/* Every block must have been given back. Ignores NULL. */
 void fy_pool_destroy(fy_pool *pool);
 
 /* A block of at least `size` bytes for the image of a mirror. A kernel may still be using it on

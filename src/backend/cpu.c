@@ -1,0 +1,111 @@
+/* A device whose memory is a separate block of the host's. Its queue runs at once, so there is
+ * never anything to wait for. */
+#include "backend/backend.h"
+#include "os/error.h"
+#include "os/pages.h"
+
+#include <stdlib.h>
+
+static ferry_status cpu_open(int index, fy_driver **driver)
+{
+    if (index != 0)
+        return fy_fail(FERRY_ERROR_NO_DEVICE, "there is no device cpu:%d, only \"cpu\"", index);
+    *driver = malloc(sizeof **driver);
+    if (!*driver)
+        return fy_fail_memory(sizeof **driver, "a device's record");
+    **driver = (fy_driver){.backend = &fy_cpu_backend, .name = "cpu", .model = "host processor"};
+    return FERRY_OK;
+}
+
+static void cpu_close(fy_driver *driver)
+{
+    free(driver);
+}
+
+static ferry_status cpu_ready(fy_driver *driver)
+{
+    (void)driver;
+    return FERRY_OK;
+}
+
+static void cpu_leave(fy_driver *driver)
+{
+    (void)driver;
+}
+
+/* Whole pages of its own, so that the address map can tell them from the program's. */
+static ferry_status cpu_allocate(fy_driver *driver, fy_segment *segment)
+{
+    segment->address = fy_pages_allocate(segment->size);
+    segment->native = (uintptr_t)segment->address;
+    return segment->address ? FERRY_OK : fy_fail_segment(driver, segment);
+}
+
+static void cpu_free(fy_driver *driver, const fy_segment *segment)
+{
+    (void)driver;
+    fy_pages_free(segment->address, segment->size);
+}
+
+static ferry_status cpu_upload(fy_driver *driver, const fy_segment *to, size_t offset,
+                               const fy_segment *pinned, size_t at, size_t size)
+{
+    (void)driver;
+    memcpy(to->address + offset, pinned->address + at, size);
+    return FERRY_OK;
+}
+
+static ferry_status cpu_download(fy_driver *driver, const fy_segment *from, size_t offset,
+                                 const fy_segment *pinned, size_t at, size_t size)
+{
+    (void)driver;
+    memcpy(pinned->address + at, from->address + offset, size);
+    return FERRY_OK;
+}
+
+static ferry_status cpu_fill(fy_driver *driver, const fy_segment *to, size_t offset,
+                             unsigned char value, size_t size)
+{
+    (void)driver;
+    memset(to->address + offset, value, size);
+    return FERRY_OK;
+}
+
+/* A fence holds nothing, so any address that is not NULL will do. */
+static ferry_status cpu_fence_record(fy_driver *driver, fy_fence **fence)
+{
+    *fence = (fy_fence *)driver;
+    return FERRY_OK;
+}
+
+static ferry_status cpu_fence_wait(fy_driver *driver, fy_fence *fence)
+{
+    (void)driver;
+    (void)fence;
+    return FERRY_OK;
+}
+
+static void cpu_fence_destroy(fy_driver *driver, fy_fence *fence)
+{
+    (void)driver;
+    (void)fence;
+}
+
+const fy_backend fy_cpu_backend = {
+    .kind = "cpu",
+    .open = cpu_open,
+    .close = cpu_close,
+    .may_release = cpu_ready,
+    .enter = cpu_ready,
+    .leave = cpu_leave,
+    .allocate = cpu_allocate,
+    .free = cpu_free,
+    .order = cpu_ready,
+    .upload = cpu_upload,
+    .download = cpu_download,
+    .fill = cpu_fill,
+    .finish = cpu_ready,
+    .fence_record = cpu_fence_record,
+    .fence_wait = cpu_fence_wait,
+    .fence_destroy = cpu_fence_destroy,
+};

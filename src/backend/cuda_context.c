@@ -1,0 +1,133 @@
+/* Sharing the driver with the program: its current context, its captures and its earlier work. */
+#include "backend/cuda_device.h"
+#include "os/error.h"
+
+static _Thread_local struct {
+    unsigned depth;
+    fy_cu_enum program_capture_mode;
+    uint64_t number;
+} this_thread;
+
+uint64_t fy_cuda_thread_number(void)
+{
+    static _Atomic uint64_t numbered;
+    if (this_thread.number == 0)
+        this_thread.number = atomic_fetch_add(&numbered, 1) + 1;
+    return this_thread.number;
+}
+
+static fy_cu_result note_loss(fy_cuda_device *device, fy_cu_result result)
+{
+    if (result != FY_CUDA_SUCCESS && fy_cuda_is_fatal(result))
+        atomic_store_explicit(&device->lost, result, memory_order_relaxed);
+    return result;
+}
+
+ferry_status fy_cuda_check(fy_cuda_device *device, const char *action, fy_cu_result result)
+{
+    if (result == FY_CUDA_SUCCESS)
+        return FERRY_OK;
+    return fy_cuda_fail(device->driver.name, action, note_loss(device, result));
+}
+
+/* After a reset our streams, events and addresses are stale, and may since have been given to the
+ * program. So this comes before any call that names one. */
+static fy_cu_result find_loss(fy_cuda_device *device)
+{
+    fy_cu_result result = atomic_load_explicit(&device->lost, memory_order_relaxed);
+    if (result != FY_CUDA_SUCCESS)
+        return result;
+    unsigned long long id = 0;
+    result = fy_cu.CtxGetId(device->context, &id);
+    if (result == FY_CUDA_SUCCESS && id == device->context_id)
+        return result;
+    return note_loss(device,
+                     fy_cuda_is_fatal(result) ? result : FY_CUDA_ERROR_CONTEXT_IS_DESTROYED);
+}
+
+/* In the default capture mode, to allocate or wait would ruin a capture on an unrelated stream. */
+fy_cu_result fy_cuda_push(fy_cuda_device *device)
+{
+    fy_cu_result result = find_loss(device);
+    if (result == FY_CUDA_SUCCESS)
+        result = note_loss(device, fy_cu.CtxPushCurrent(device->context));
+    if (result == FY_CUDA_SUCCESS && this_thread.depth++ == 0) {
+        this_thread.program_capture_mode = FY_CU_STREAM_CAPTURE_MODE_RELAXED;
+        fy_cu.ThreadExchangeStreamCaptureMode(&this_thread.program_capture_mode);
+    }
+    return result;
+}
+
+void fy_cuda_pop(void)
+{
+    if (--this_thread.depth == 0)
+        fy_cu.ThreadExchangeStreamCaptureMode(&this_thread.program_capture_mode);
+    fy_cu_context ours = NULL;
+    fy_cu.CtxPopCurrent(&ours);
+}
+
+/* The error that using the stream would give, without the harm to the capture. */
+static fy_cu_result find_capture(fy_cu_stream stream)
+{
+    fy_cu_enum capture = FY_CU_STREAM_CAPTURE_STATUS_NONE;
+    const fy_cu_result result = fy_cu.StreamIsCapturing(stream, &capture);
+    if (result == FY_CUDA_SUCCESS && capture != FY_CU_STREAM_CAPTURE_STATUS_NONE)
+        return FY_CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    return result;
+}
+
+static fy_cu_result push_uncaptured(fy_cuda_device *device)
+{
+    fy_cu_result result = fy_cuda_push(device);
+    if (result != FY_CUDA_SUCCESS)
+        return result;
+    result = note_loss(device, find_capture(device->program_stream));
+    if (result != FY_CUDA_SUCCESS)
+        fy_cuda_pop();
+    return result;
+}
+
+ferry_status fy_cuda_enter(fy_driver *driver)
+{
+    fy_cuda_device *device = fy_as_cuda(driver);
+    return fy_cuda_check(device, "use its context", push_uncaptured(device));
+}
+
+void fy_cuda_leave(fy_driver *driver)
+{
+    (void)driver;
+    fy_cuda_pop();
+}
+
+ferry_status fy_cuda_may_release(fy_driver *driver)
+{
+    const fy_cu_result result = push_uncaptured(fy_as_cuda(driver));
+    if (result == FY_CUDA_SUCCESS)
+        fy_cuda_pop();
+    return fy_cuda_is_capture_error(result) ? fy_cuda_fail(driver->name, "free memory", result)
+                                            : FERRY_OK;
+}
+
+/* Only a thread itself can name its per-thread stream. Once a second thread has used the device,
+ * we wait through the legacy stream, which runs behind every thread's. */
+static fy_cu_result wait_for_per_thread_stream(fy_cuda_device *device)
+{
+    if (fy_cuda_thread_number() != device->home_thread)
+        atomic_store(&device->left_home, true);
+    if (!atomic_load(&device->left_home))
+        return fy_cu.StreamSynchronize(FY_CU_STREAM_PER_THREAD);
+    fy_cu_result result = find_capture(FY_CU_STREAM_LEGACY);
+    if (result == FY_CUDA_SUCCESS)
+        result = fy_cu.EventRecord(device->legacy_event, FY_CU_STREAM_LEGACY);
+    return result == FY_CUDA_SUCCESS ? fy_cu.EventSynchronize(device->legacy_event) : result;
+}
+
+ferry_status fy_cuda_order(fy_driver *driver)
+{
+    fy_cuda_device *device = fy_as_cuda(driver);
+    if (device->copy_stream == device->program_stream)
+        return FERRY_OK;
+    return fy_cuda_check(device, "wait for earlier work",
+                         driver->attached ? wait_for_per_thread_stream(device)
+                                          : fy_cu.CtxSynchronize());
+}
