@@ -1,0 +1,222 @@
+/* The double's devices and their primary contexts. */
+#include "state.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEVICES = 2, STACK_LIMIT = 16 };
+
+double_counts counts;
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static context primaries[DEVICES];
+static unsigned long long last_id;
+static fy_cu_result init_result;
+static bool started, forbidden;
+
+static _Thread_local context *stack[STACK_LIMIT];
+static _Thread_local size_t depth;
+
+int lock_state(void)
+{
+    const int result = pthread_mutex_lock(&lock);
+    if (forbidden) {
+        fputs("the driver was called after double_forbid_calls\n", stderr);
+        abort();
+    }
+    return result;
+}
+
+void unlock_state(const int *unused)
+{
+    (void)unused;
+    pthread_mutex_unlock(&lock);
+}
+
+fy_cu_result misuse(fy_cu_result result)
+{
+    counts.misuses++;
+    return result;
+}
+
+fy_cu_result check_driver(void)
+{
+    return started ? FY_CUDA_SUCCESS : misuse(FY_CUDA_ERROR_NOT_INITIALIZED);
+}
+
+fy_cu_result check_context(const context *checked)
+{
+    if (!checked)
+        return misuse(FY_CUDA_ERROR_INVALID_CONTEXT);
+    return checked->id ? checked->sticky : FY_CUDA_ERROR_CONTEXT_IS_DESTROYED;
+}
+
+static fy_cu_result check_device(fy_cu_device device)
+{
+    return device >= 0 && device < DEVICES ? FY_CUDA_SUCCESS : misuse(FY_CUDA_ERROR_INVALID_DEVICE);
+}
+
+context *current_context(void)
+{
+    return depth > 0 ? stack[depth - 1] : NULL;
+}
+
+fy_cu_result cuInit(unsigned flags)
+{
+    LOCKED;
+    TRY(flags == 0 ? init_result : misuse(FY_CUDA_ERROR_INVALID_VALUE));
+    started = true;
+    return FY_CUDA_SUCCESS;
+}
+
+fy_cu_result cuGetErrorName(fy_cu_result result, const char **name)
+{
+#define NAME(constant, value) {#constant, value},
+    static const struct {
+        const char *name;
+        fy_cu_result value;
+    } names[] = {FY_CUDA_CONSTANTS(NAME) DOUBLE_CONSTANTS(NAME)};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        *name = names[i].name;
+        if (names[i].value == result && strncmp(*name, "CUDA_", strlen("CUDA_")) == 0)
+            return FY_CUDA_SUCCESS;
+    }
+    *name = NULL;
+    return FY_CUDA_ERROR_INVALID_VALUE;
+}
+
+fy_cu_result cuGetErrorString(fy_cu_result result, const char **meaning)
+{
+    TRY(cuGetErrorName(result, meaning));
+    *meaning = "the test double refused";
+    return FY_CUDA_SUCCESS;
+}
+
+fy_cu_result cuDeviceGetCount(int *count)
+{
+    DRIVER_CALL;
+    *count = DEVICES;
+    return FY_CUDA_SUCCESS;
+}
+
+fy_cu_result cuDeviceGet(fy_cu_device *device, int ordinal)
+{
+    DRIVER_CALL;
+    *device = ordinal;
+    return check_device(ordinal);
+}
+
+fy_cu_result cuDeviceGetName(char *name, int size, fy_cu_device device)
+{
+    DRIVER_CALL;
+    snprintf(name, (size_t)size, "Test double %d", device);
+    return check_device(device);
+}
+
+fy_cu_result cuDevicePrimaryCtxGetState(fy_cu_device device, unsigned *flags, int *active)
+{
+    DRIVER_CALL;
+    TRY(check_device(device));
+    *flags = 0;
+    *active = primaries[device].id != 0;
+    return FY_CUDA_SUCCESS;
+}
+
+fy_cu_result cuDevicePrimaryCtxRetain(fy_cu_context *retained, fy_cu_device device)
+{
+    DRIVER_CALL;
+    TRY(check_device(device));
+    context *primary = &primaries[device];
+    TRY(primary->sticky);
+    if (!primary->id)
+        primary->id = ++last_id;
+    primary->retains++;
+    counts.retains++;
+    *retained = primary;
+    return FY_CUDA_SUCCESS;
+}
+
+fy_cu_result cuDevicePrimaryCtxRelease_v2(fy_cu_device device)
+{
+    DRIVER_CALL;
+    TRY(check_device(device));
+    if (primaries[device].retains == 0)
+        return misuse(FY_CUDA_ERROR_INVALID_CONTEXT);
+    counts.retains--;
+    if (--primaries[device].retains == 0)
+        double_reset(device);
+    return FY_CUDA_SUCCESS;
+}
+
+fy_cu_result cuCtxGetCurrent(fy_cu_context *current)
+{
+    DRIVER_CALL;
+    *current = current_context();
+    return FY_CUDA_SUCCESS;
+}
+
+fy_cu_result cuCtxGetDevice(fy_cu_device *device)
+{
+    CONTEXT_CALL;
+    *device = (fy_cu_device)(current_context() - primaries);
+    return FY_CUDA_SUCCESS;
+}
+
+fy_cu_result cuCtxGetId(fy_cu_context asked, unsigned long long *id)
+{
+    DRIVER_CALL;
+    asked = asked ? asked : current_context();
+    if (!asked || !asked->id)
+        return check_context(asked);
+    *id = asked->id;
+    return FY_CUDA_SUCCESS;
+}
+
+fy_cu_result cuCtxPushCurrent_v2(fy_cu_context pushed)
+{
+    DRIVER_CALL;
+    if (!pushed || depth == STACK_LIMIT)
+        return misuse(FY_CUDA_ERROR_INVALID_VALUE);
+    stack[depth++] = pushed;
+    return FY_CUDA_SUCCESS;
+}
+
+fy_cu_result cuCtxPopCurrent_v2(fy_cu_context *popped)
+{
+    DRIVER_CALL;
+    if (depth == 0)
+        return misuse(FY_CUDA_ERROR_INVALID_CONTEXT);
+    depth--;
+    if (popped)
+        *popped = stack[depth];
+    return FY_CUDA_SUCCESS;
+}
+
+void double_reset(fy_cu_device device)
+{
+    LOCKED;
+    context *primary = &primaries[device];
+    destroy_streams(primary);
+    destroy_memory(primary);
+    *primary = (context){.retains = primary->retains};
+}
+
+void double_set_init_result(fy_cu_result result)
+{
+    LOCKED;
+    init_result = result;
+}
+
+void double_forbid_calls(void)
+{
+    LOCKED;
+    forbidden = true;
+}
+
+double_counts double_count(void)
+{
+    LOCKED;
+    return counts;
+}

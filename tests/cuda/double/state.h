@@ -1,0 +1,60 @@
+/* What the double's files share. One lock guards it all. */
+#ifndef DOUBLE_STATE_H
+#define DOUBLE_STATE_H
+
+#include "double.h"
+
+typedef struct CUctx_st {
+    unsigned long long id; /* 0 while inactive */
+    size_t retains;
+    fy_cu_result sticky;
+} context;
+
+extern double_counts counts;
+
+/* Holds the lock until the end of the scope. It is recursive, as kernels run under it. */
+#define LOCKED __attribute__((cleanup(unlock_state), unused)) const int locked = lock_state()
+int lock_state(void);
+void unlock_state(const int *unused);
+
+#define TRY(call)                          \
+    do {                                   \
+        const fy_cu_result tried = (call); \
+        if (tried != FY_CUDA_SUCCESS)      \
+            return tried;                  \
+    } while (0)
+
+/* Begin a call that needs a started driver, or a healthy current context too. */
+#define DRIVER_CALL \
+    LOCKED;         \
+    TRY(check_driver())
+#define CONTEXT_CALL \
+    DRIVER_CALL;     \
+    TRY(check_context(current_context()))
+
+fy_cu_result check_driver(void);
+fy_cu_result check_context(const context *checked);
+context *current_context(void);
+
+/* Counts a result that a correct program never gets. */
+fy_cu_result misuse(fy_cu_result result);
+
+/* Queued work: a kernel, a copy, or with neither of `from` and `kernel`, a fill. */
+typedef struct task {
+    double_kernel *kernel;
+    void *to; /* or the kernel's argument */
+    const void *from;
+    size_t size;
+    unsigned char value;
+} task;
+
+fy_cu_result enqueue(fy_cu_stream handle, task work);
+void run_all_work(const context *owner);
+
+/* Begins a call that ruins captures unless the thread's mode is relaxed. */
+fy_cu_result check_unsafe_call(void);
+
+void destroy_streams(const context *owner);
+void destroy_memory(const context *owner);
+
+#endif
