@@ -10,9 +10,9 @@ enum { MOST_STREAMS = 1024, MOST_EVENTS = 4096 };
 typedef enum stream_kind { LEGACY, PER_THREAD, BLOCKING, NON_BLOCKING } stream_kind;
 
 typedef struct CUstream_st {
-    context *owner; /* NULL for a free slot */
-    stream_kind kind;
+    context *owner;   /* NULL for a free slot */
     pthread_t thread; /* of a per-thread stream */
+    stream_kind kind;
     fy_cu_enum capture;
 } stream;
 

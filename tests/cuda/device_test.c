@@ -1,0 +1,218 @@
+/* Opening and closing, the program's context, and losing the device. */
+#include "program.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+static void devices_have_names_and_models(void **state)
+{
+    (void)state;
+    const char *const cases[][3] = {{"cuda", "cuda:0", "Test double 0"},
+                                    {"cuda:1", "cuda:1", "Test double 1"},
+                                    {"cpu:0", "cpu", "host processor"}};
+    const size_t retains = double_count().retains;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        ferry_device *device = open_device(cases[i][0]);
+        assert_string_equal(ferry_device_name(device), cases[i][1]);
+        assert_string_equal(ferry_device_model(device), cases[i][2]);
+        assert_ok(ferry_close(device));
+    }
+    assert_int_equal(double_count().retains, retains);
+}
+
+static void bad_names_are_refused(void **state)
+{
+    (void)state;
+    const char *const malformed[] = {"",        "gpu",     "CUDA",    "cud",
+                                     "cuda0",   "cuda:",   "cuda:-1", "cuda: 1",
+                                     "cuda:1x", "cuda:0:", ":0",      "cuda:4294967296"};
+    for (size_t i = 0; i < sizeof malformed / sizeof *malformed; i++) {
+        assert_null(ferry_open(malformed[i]));
+        assert_failure(FERRY_ERROR_ARGUMENT, malformed[i]);
+    }
+    assert_null(ferry_open(NULL));
+    assert_failure(FERRY_ERROR_ARGUMENT, "NULL");
+    assert_null(ferry_open("cuda:2"));
+    assert_failure(FERRY_ERROR_NO_DEVICE, "cuda:2");
+    assert_null(ferry_open("cpu:1"));
+    assert_failure(FERRY_ERROR_NO_DEVICE, "cpu:1");
+}
+
+static void close_frees_and_lists_live_mirrors(void **state)
+{
+    (void)state;
+    ferry_device *device = open_device("cuda");
+    struct parcel root = {0};
+    ferry_mirror *released = send_parcel(device, &root);
+    const int line = __LINE__ + 1;
+    assert_non_null(ferry_send(device, &root, parcel));
+    assert_ok(ferry_release(released));
+    assert_int_equal(ferry_close(device), FERRY_ERROR_LEAK);
+    char place[64];
+    snprintf(place, sizeof place, "device_test.c:%d", line);
+    assert_failure(FERRY_ERROR_LEAK, place);
+    assert_failure(FERRY_ERROR_LEAK, "1 allocation still");
+
+    device = open_device("cuda");
+    for (int i = 0; i < 100; i++)
+        send_parcel(device, &root);
+    assert_int_equal(ferry_close(device), FERRY_ERROR_LEAK);
+    assert_failure(FERRY_ERROR_LEAK, "100 allocations");
+    assert_failure(FERRY_ERROR_LEAK, "and more");
+}
+
+static void assert_current(fy_cu_context expected)
+{
+    fy_cu_context current = NULL;
+    assert_ok(cuCtxGetCurrent(&current));
+    assert_ptr_equal(current, expected);
+}
+
+static void assert_context_kept(ferry_device *device, const char *name, fy_cu_context context)
+{
+    assert_current(context);
+    assert_string_equal(ferry_device_name(device), name);
+    struct parcel parcel = make_parcel(MANY_ITEMS);
+    ferry_mirror *mirror = send_parcel(device, &parcel);
+    assert_current(context);
+    assert_ok(ferry_pull(mirror));
+    assert_current(context);
+    assert_ok(ferry_release(mirror));
+    assert_ok(ferry_close(device));
+    assert_current(context);
+    free(parcel.items);
+}
+
+static void the_current_context_is_kept(void **state)
+{
+    fy_cu_context first = *state;
+    fy_cu_context second = NULL;
+    assert_context_kept(open_device("cuda:1"), "cuda:1", first);
+
+    assert_ok(cuDevicePrimaryCtxRetain(&second, 1));
+    assert_ok(cuCtxPushCurrent_v2(second));
+    fy_cu_stream stream = make_stream(0);
+    assert_context_kept(attach_device(NULL), "cuda:1", second);
+    assert_ok(cuCtxPopCurrent_v2(NULL));
+    assert_context_kept(attach_device(stream), "cuda:1", first);
+    assert_ok(cuDevicePrimaryCtxRelease_v2(1));
+
+    assert_ok(cuCtxPopCurrent_v2(NULL));
+    assert_context_kept(open_device("cuda"), "cuda:0", NULL);
+    assert_context_kept(attach_device(NULL), "cuda:0", NULL);
+    assert_ok(cuCtxPushCurrent_v2(first));
+}
+
+static void assert_lost(ferry_device *device, ferry_mirror *mirror, const char *cause)
+{
+    assert_int_equal(ferry_pull(mirror), FERRY_ERROR_DEVICE_LOST);
+    assert_failure(FERRY_ERROR_DEVICE_LOST, cause);
+    assert_int_equal(ferry_push_values(mirror), FERRY_ERROR_DEVICE_LOST);
+    assert_int_equal(ferry_push(mirror), FERRY_ERROR_DEVICE_LOST);
+    struct parcel parcel = {0};
+    assert_null(try_send(device, &parcel));
+    assert_failure(FERRY_ERROR_DEVICE_LOST, cause);
+}
+
+static void a_reset_loses_the_device(void **state)
+{
+    (void)state;
+    struct parcel parcel = make_parcel(MANY_ITEMS);
+    ferry_device *devices[] = {open_device("cuda"), attach_device(make_stream(0))};
+    ferry_mirror *mirrors[] = {send_parcel(devices[0], &parcel), send_parcel(devices[1], &parcel)};
+    double_reset(0);
+    for (int i = 0; i < 2; i++) {
+        assert_lost(devices[i], mirrors[i], "reset");
+        assert_ok(ferry_release(mirrors[i]));
+        assert_ok(ferry_close(devices[i]));
+    }
+    assert_as_made(&parcel, MANY_ITEMS);
+    free(parcel.items);
+}
+
+/* The new device gets the old one's context handle, stream, events and addresses. */
+static void a_lost_device_frees_nothing_of_the_next_context(void **state)
+{
+    (void)state;
+    struct parcel parcel = make_parcel(4);
+    ferry_device *old_device = open_device("cuda");
+    ferry_mirror *old_mirror = send_parcel(old_device, &parcel);
+    assert_ok(ferry_pull(old_mirror));
+    double_reset(0);
+
+    ferry_device *device = open_device("cuda");
+    ferry_mirror *mirror = send_parcel(device, &parcel);
+    assert_ok(ferry_pull(mirror));
+    const double_counts before = double_count();
+    assert_lost(old_device, old_mirror, "reset");
+    assert_int_equal(ferry_close(old_device), FERRY_ERROR_LEAK);
+    const double_counts after = double_count();
+    assert_memory_equal(&before, &after, sizeof before);
+
+    store kernel;
+    launch_store(NULL, &kernel, mirror, 9);
+    assert_ok(ferry_pull(mirror));
+    assert_stored(&parcel, 9);
+    assert_ok(ferry_release(mirror));
+    assert_ok(ferry_close(device));
+    free(parcel.items);
+}
+
+static void a_lost_devices_addresses_may_become_the_hosts(void **state)
+{
+    (void)state;
+    struct parcel parcel = {0};
+    ferry_device *old_device = open_device("cuda");
+    ferry_mirror *old_mirror = send_parcel(old_device, &parcel);
+    char *page = ferry_root(old_mirror);
+    page -= (uintptr_t)page % MIB;
+    double_reset(0);
+    int *items = mmap(page, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_ptr_equal(items, page);
+
+    ferry_device *device = open_device("cuda");
+    struct parcel reuser = {.count = 4, .items = items};
+    assert_ok(ferry_release(send_parcel(device, &reuser)));
+    assert_ok(ferry_close(device));
+    assert_ok(ferry_release(old_mirror));
+    assert_ok(ferry_close(old_device));
+    assert_ok(munmap(items, MIB));
+}
+
+static void a_faulting_kernel_loses_the_device(void **state)
+{
+    (void)state;
+    struct parcel parcel = make_parcel(MANY_ITEMS);
+    ferry_device *device = open_device("cuda");
+    ferry_mirror *mirror = send_parcel(device, &parcel);
+    store kernel;
+    launch_store(NULL, &kernel, NULL, 1);
+    assert_lost(device, mirror, "CUDA_ERROR_ILLEGAL_ADDRESS");
+    assert_as_made(&parcel, MANY_ITEMS);
+    assert_null(ferry_open("cuda"));
+    assert_failure(FERRY_ERROR_DEVICE_LOST, "CUDA_ERROR_ILLEGAL_ADDRESS");
+    assert_ok(ferry_release(mirror));
+    assert_ok(ferry_close(device));
+
+    double_reset(0);
+    device = open_device("cuda");
+    assert_ok(ferry_release(send_parcel(device, &parcel)));
+    assert_ok(ferry_close(device));
+    free(parcel.items);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PROGRAM_TEST(devices_have_names_and_models),
+        PROGRAM_TEST(bad_names_are_refused),
+        PROGRAM_TEST(close_frees_and_lists_live_mirrors),
+        PROGRAM_TEST(the_current_context_is_kept),
+        PROGRAM_TEST(a_reset_loses_the_device),
+        PROGRAM_TEST(a_lost_device_frees_nothing_of_the_next_context),
+        PROGRAM_TEST(a_lost_devices_addresses_may_become_the_hosts),
+        PROGRAM_TEST(a_faulting_kernel_loses_the_device),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,8 @@
+/* A driver that lacks nearly everything. */
+#include "double.h"
+
+fy_cu_result cuInit(unsigned flags)
+{
+    (void)flags;
+    return FY_CUDA_SUCCESS;
+}
