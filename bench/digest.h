@@ -1,0 +1,40 @@
+/* Checks a copy where it lies: a kernel follows every pointer, and hashes what it finds together
+ * with the path that led there. */
+#ifndef DIGEST_H
+#define DIGEST_H
+
+#include <ferry.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum part {
+    PART_NODE,
+    PART_JAGGED,
+    PART_ROW,
+    PART_JSON,
+    PART_HASH_TABLE,
+    PART_BUCKETS,
+    PART_SCENE
+} part;
+
+/* One copy of a structure. */
+typedef struct copy {
+    const ferry_device *device; /* NULL for the host's */
+    void *root;
+    size_t reach; /* a link that leads further than this from the root was not translated */
+    size_t objects;
+    part root_part;
+} copy;
+
+/* With `change`, first alters every value of nodes, rows and documents, as a user's kernel might.
+ * Ends the process if a link leaves the copy. */
+uint64_t digest(const copy *of, bool change);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

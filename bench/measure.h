@@ -1,0 +1,25 @@
+/* Times and checks one case. */
+#ifndef MEASURE_H
+#define MEASURE_H
+
+#include "report.h"
+
+typedef struct bench_case {
+    const char *name, *about;
+    const shape *shape;
+    size_t size, quick_size;
+    bool pulls, pushes_values, opt_in;
+    target send, pull, push_values; /* on an H100 with 16 cores */
+    target cpu_send;                /* on 2 cores */
+} bench_case;
+
+typedef struct settings {
+    const char *device; /* NULL for the best */
+    int threads;
+    bool quick, heading;
+} settings;
+
+/* Prints the case's rows, or ends the process with an error. Call it once in a process. */
+void measure(const bench_case *which, const settings *how);
+
+#endif

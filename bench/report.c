@@ -1,0 +1,96 @@
+#include "report.h"
+
+#include <stdio.h>
+
+#define ROW "%-17s %7s %7s %8s %7s  %-42s %6s %5s %4s %-6s %7s %7s %6s\n"
+
+typedef struct cell {
+    char text[24];
+} cell;
+
+/* Three significant digits or more, and no exponent. Zero is left blank. */
+static cell number(double value, const char *unit)
+{
+    cell out = {""};
+    const int decimals = (value < 100) + (value < 10) + (value < 1 && !*unit);
+    if (value > 0)
+        snprintf(out.text, sizeof out.text, "%.*f%s", decimals, value, unit);
+    return out;
+}
+
+static cell milliseconds(double seconds)
+{
+    return number(seconds * 1e3, "");
+}
+
+static cell megabytes(size_t bytes)
+{
+    return number((double)bytes / (1 << 20), "");
+}
+
+static cell goal(double value, const char *unit)
+{
+    cell out = {""};
+    if (value > 0)
+        snprintf(out.text, sizeof out.text, "%g%s", value, unit);
+    return out;
+}
+
+static cell tables(ferry_footprint footprint)
+{
+    cell out = {""};
+    const size_t image_bytes = footprint.device_bytes;
+    if (image_bytes)
+        snprintf(out.text, sizeof out.text, "%.0f+%.0f%%",
+                 100.0 * (double)footprint.table_bytes / (double)image_bytes,
+                 100.0 * (double)footprint.walk_bytes / (double)image_bytes);
+    return out;
+}
+
+static const char *verdict(double ratio, target wanted)
+{
+    if (wanted.must == 0)
+        return "";
+    if (ratio < wanted.must)
+        return "MISSED";
+    return wanted.aim > 0 && ratio >= wanted.aim ? "aim" : "met";
+}
+
+void report_heading(const ferry_device *device, int threads)
+{
+    printf("ferry on %s (%s), ", ferry_device_name(device), ferry_device_model(device));
+    if (threads)
+        printf("at most %d threads.", threads);
+    else
+        printf("default threads.");
+    puts(" Median ms, sizes in MiB; every copy is checked on the device.\n"
+         "Ratio: ferry's speed over the best hand-written copy's (x), or the bare link's (%). "
+         "Tables: kept + while walking, as a share of the image.");
+    printf(ROW, "case", "ferry", "first", "1 thread", "link", "by hand", "ratio", "must", "aim", "",
+           "image", "tables", "pinned");
+}
+
+void report(const result *row)
+{
+    char name[32], by_hand[128] = "";
+    double best = 0;
+    snprintf(name, sizeof name, "%s %s", row->name, row->operation);
+    for (size_t i = 0; i < row->by_hand_count; i++) {
+        const timing *hand = &row->by_hand[i];
+        const size_t used = strlen(by_hand);
+        snprintf(by_hand + used, sizeof by_hand - used, "%s%s %s", i ? ", " : "", hand->name,
+                 milliseconds(hand->seconds).text);
+        if (i == 0 || hand->seconds < best)
+            best = hand->seconds;
+    }
+    const bool of_link = row->target.of_link || row->by_hand_count == 0;
+    const double ratio = (of_link ? 100 * row->link : best) / row->ferry;
+    const char *unit = of_link ? "%" : "x";
+    printf(ROW, name, milliseconds(row->ferry).text, milliseconds(row->first).text,
+           milliseconds(row->one_thread).text, milliseconds(row->link).text, by_hand,
+           number(ratio, unit).text, goal(row->target.must, unit).text,
+           goal(row->target.aim, unit).text, verdict(ratio, row->target),
+           megabytes(row->footprint.device_bytes).text, tables(row->footprint).text,
+           megabytes(row->pinned).text);
+    fflush(stdout);
+}

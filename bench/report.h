@@ -1,0 +1,31 @@
+/* The table. Times are in seconds here, and printed in milliseconds. */
+#ifndef REPORT_H
+#define REPORT_H
+
+#include "workload.h"
+
+/* Zero is no target. */
+typedef struct target {
+    double must, aim;
+    bool of_link; /* percentages of the link's rate, not multiples of a baseline's */
+} target;
+
+typedef struct timing {
+    const char *name;
+    double seconds;
+} timing;
+
+typedef struct result {
+    const char *name, *operation;
+    double ferry, first, one_thread, link;
+    timing by_hand[MOST_SENDS];
+    size_t by_hand_count;
+    target target;
+    ferry_footprint footprint; /* only of a send */
+    size_t pinned;
+} result;
+
+void report_heading(const ferry_device *device, int threads);
+void report(const result *row);
+
+#endif

@@ -1,0 +1,57 @@
+#include "workload.h"
+
+#include "kernel.h"
+#include "raw.h"
+
+#include <inttypes.h>
+
+static workload building;
+
+workload workload_build(const shape *of, size_t size)
+{
+    building.root = of->build(size);
+    return building;
+}
+
+void *new_object(size_t size)
+{
+    building.objects++;
+    building.bytes += in_words(size);
+    return require_memory(malloc(size));
+}
+
+char *new_string(const char *prefix, uint64_t number)
+{
+    char text[64];
+    const size_t size = (size_t)snprintf(text, sizeof text, "%s%" PRIx64, prefix, number) + 1;
+    return memcpy(new_object(size), text, size);
+}
+
+size_t random_below(size_t bound)
+{
+    static uint64_t state = 1;
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return (size_t)((state >> 32) * bound >> 32);
+}
+
+void image_create(image *to, const ferry_device *device, size_t capacity)
+{
+    *to = (image){.device = device,
+                  .staged = raw_alloc_pinned(device, capacity),
+                  .remote = raw_alloc(device, capacity),
+                  .used = capacity,
+                  .capacity = capacity};
+    memset(to->staged, 0xff, capacity); /* take the page faults now */
+    image_upload(to);
+}
+
+void *image_upload(const image *from)
+{
+    raw_upload(from->device, from->remote, from->staged, from->used);
+    return from->remote;
+}
+
+void image_download(const image *to)
+{
+    raw_download(to->device, to->staged, to->remote, to->used);
+}

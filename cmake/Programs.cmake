@@ -1,0 +1,24 @@
+# For the examples and the benchmark, whose kernels are C that nvcc can compile too.
+
+# ferry_program(name KERNELS source... [SOURCES source...])
+function(ferry_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "KERNELS;SOURCES")
+    add_executable(${name} ${arg_KERNELS} ${arg_SOURCES})
+    if(FERRY_HAVE_CUDA)
+        set_source_files_properties(${arg_KERNELS} PROPERTIES LANGUAGE CUDA)
+    endif()
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+    target_link_libraries(${name} PRIVATE ferry::ferry PkgConfig::CJSON)
+    ferry_strict(${name})
+endfunction()
+
+# Runs a command as the tests `name.cpu` and `name.cuda`. The second is skipped without a GPU.
+function(ferry_program_test name)
+    add_test(NAME ${name}.cpu COMMAND ${ARGN})
+    set_tests_properties(${name}.cpu PROPERTIES ENVIRONMENT EXAMPLE_DEVICE=cpu)
+    if(FERRY_HAVE_CUDA)
+        add_test(NAME ${name}.cuda COMMAND ${ARGN})
+        set_tests_properties(${name}.cuda PROPERTIES
+            ENVIRONMENT EXAMPLE_DEVICE=cuda LABELS gpu SKIP_RETURN_CODE 77)
+    endif()
+endfunction()
