@@ -1,0 +1,80 @@
+# Shortcuts that install what is missing, then call CMake.
+#
+#   make          the library alone
+#   make demo     a cJSON document to the device and back   [FILE=a.json] [DEVICE=cpu|cuda]
+#   make test     build everything, and run the tests
+#   make bench    the benchmark                             [ARGS="--threads 4 tree-4m"]
+#   make sanitize the tests under ASan with UBSan, then TSan
+#   make lint     clang-format, clang-tidy and shellcheck
+#   make format   rewrite the sources as clang-format would have them
+#
+# WERROR=ON makes warnings errors, and CMAKE_ARGS is passed to CMake.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+WERROR ?= OFF
+
+# Through the environment, so that no character in a path means anything to the shell.
+override FILE := $(value FILE)
+export FILE
+export EXAMPLE_DEVICE = $(DEVICE)
+
+EVERYTHING = -DFERRY_BUILD_TESTS=ON -DFERRY_BUILD_EXAMPLES=ON -DFERRY_BUILD_BENCH=ON
+
+# Each takes the name of a tree under $(BUILD), then further arguments.
+configure = cmake -S . -B "$(BUILD)/$1" -G Ninja --log-level=WARNING -DFERRY_WERROR=$(WERROR) \
+            $2 $(CMAKE_ARGS) >/dev/null
+compile = cmake --build "$(BUILD)/$1" -j $(JOBS) $2
+check = ctest --test-dir "$(BUILD)/$1" -j $(JOBS) --output-on-failure --no-tests=error $2
+
+.PHONY: library configured demo test bench sanitize sanitize-address sanitize-thread lint format clean
+.NOTPARALLEL:
+
+library:
+	@scripts/install-packages.sh library
+	@$(call configure,library,$(EVERYTHING:ON=OFF))
+	@$(call compile,library)
+
+configured:
+	@scripts/install-packages.sh library programs
+	@$(call configure,release,$(EVERYTHING))
+
+demo: configured
+	@$(call compile,release,--target json_document ferry_bench)
+	@echo
+	@"$(BUILD)/release/examples/json_document" $${FILE:+"$$FILE"}
+	@echo
+	@"$(BUILD)/release/bench/ferry_bench" $${FILE:+--json "$$FILE"} json
+
+test: configured
+	@$(call compile,release)
+	@$(call check,release)
+
+bench: configured
+	@$(call compile,release,--target ferry_bench)
+	@"$(BUILD)/release/bench/ferry_bench" $(ARGS)
+
+sanitize: sanitize-address sanitize-thread
+
+sanitize-address: SANITIZERS = address,undefined
+sanitize-thread: SANITIZERS = thread
+sanitize-address sanitize-thread:
+	@scripts/install-packages.sh library programs
+	@$(call configure,$@,$(EVERYTHING) -DCMAKE_BUILD_TYPE=RelWithDebInfo -DFERRY_SANITIZE=$(SANITIZERS))
+	@$(call compile,$@)
+	@$(FIXED_LAYOUT) $(call check,$@,--label-exclude gpu)
+
+# Older sanitizer runtimes crash under the wide address randomisation of recent kernels.
+FIXED_LAYOUT = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+
+lint:
+	@scripts/install-packages.sh library programs lint
+	@$(call configure,lint,$(EVERYTHING) -DFERRY_USE_NVCC=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+	@scripts/lint.sh check "$(BUILD)/lint" $(JOBS)
+
+format:
+	@scripts/install-packages.sh lint
+	@scripts/lint.sh format
+
+clean:
+	rm -rf $(patsubst %,"$(BUILD)/%",library release sanitize-address sanitize-thread lint gpu)

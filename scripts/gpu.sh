@@ -1,0 +1,86 @@
+#!/usr/bin/env bash
+# Builds, tests and measures on a machine with a GPU. Installs nothing, and needs no network.
+#
+# usage: gpu.sh [build] [test] [sanitize] [bench] [huge]      default: all but huge
+#
+#   FERRY_LOGS        folder for each step's log (default: the build folder's logs/)
+#   FERRY_DEPS        prefix that holds cmocka, cJSON and pkg-config, where the system lacks them
+#   FERRY_BUILD       build folder (default: build/gpu)
+#   FERRY_BENCH_ARGS  passed to the benchmark, such as "--threads 8 tree-4m"
+set -uo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+build=${FERRY_BUILD:-$root/build/gpu}
+logs=${FERRY_LOGS:-$build/logs}
+jobs=$(nproc)
+ctest=(ctest --test-dir "$build" -j "$jobs" --output-on-failure --no-tests=error --timeout 120)
+
+PATH=$PATH:${CUDA_PATH:-/usr/local/cuda}/bin
+if [[ -n ${FERRY_DEPS-} ]]; then
+    deps=$(cd "$FERRY_DEPS" && pwd) || exit 2
+    PATH=$PATH:$deps/bin
+    export PKG_CONFIG_PATH=$deps/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+    export LD_LIBRARY_PATH=$deps/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+fi
+
+# Keeps going after an error, so that one run shows them all.
+step_build() {
+    nvidia-smi --list-gpus && nvcc --version &&
+        cmake -S "$root" -B "$build" -G Ninja \
+            -DFERRY_BUILD_TESTS=ON -DFERRY_BUILD_EXAMPLES=ON -DFERRY_BUILD_BENCH=ON &&
+        cmake --build "$build" -j "$jobs" -- -k 0
+}
+
+# Here a GPU test that skips itself has failed.
+step_test() {
+    local status=0
+    "${ctest[@]}" --label-exclude gpu || status=1
+    "${ctest[@]}" --label-regex gpu | tee "$build/gpu-tests.txt" || status=1
+    ! grep -q '(Skipped)' "$build/gpu-tests.txt" && ((status == 0))
+}
+
+# Tests labelled destructive provoke driver errors on purpose.
+step_sanitize() {
+    compute-sanitizer --target-processes all --error-exitcode 1 \
+        "${ctest[@]}" --label-regex gpu --label-exclude destructive
+}
+
+step_bench() {
+    local arguments
+    read -ra arguments <<<"${FERRY_BENCH_ARGS-}"
+    "$build/bench/ferry_bench" --device cuda "${arguments[@]}"
+}
+
+step_huge() {
+    "$build/bench/ferry_bench" --device cuda huge
+}
+
+steps=("$@")
+((${#steps[@]})) || steps=(build test sanitize bench)
+for step in "${steps[@]}"; do
+    if ! declare -F "step_$step" >/dev/null; then
+        echo "usage: gpu.sh [build] [test] [sanitize] [bench] [huge]" >&2
+        exit 2
+    fi
+done
+mkdir -p "$logs" || exit 2
+
+failed=0
+summary=
+tables=
+for step in "${steps[@]}"; do
+    echo "== $step"
+    SECONDS=0
+    outcome=passed
+    "step_$step" >"$logs/$step.log" 2>&1 || outcome=FAILED
+    summary+=$(printf '%-9s %s %4d s' "$step" $outcome $SECONDS)$'\n'
+    if [[ $step == bench || $step == huge ]]; then
+        tables+=$(<"$logs/$step.log")$'\n'
+    elif [[ $outcome == FAILED ]]; then
+        tail -n 25 "$logs/$step.log" | cut -c 1-200
+    fi
+    [[ $outcome == passed ]] || failed=1
+done
+
+printf '\n%s\n%sLogs are in %s\n' "$tables" "$summary" "$logs"
+((failed == 0))
