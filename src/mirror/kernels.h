@@ -1,0 +1,50 @@
+/* The inner loops of a sweep, in a plain version and a vector one that is chosen at run time. None
+ * of them reads or writes a host byte that is not sent. */
+#ifndef FY_KERNELS_H
+#define FY_KERNELS_H
+
+#include "mirror/layout.h"
+
+/* The links of one part, in order. Vector stores run a cell past the end. */
+typedef struct fy_links {
+    size_t count;
+    uintptr_t host[FY_LEAF_GRANULES + FY_CELL_GRANULES];
+    uint16_t places[FY_LEAF_GRANULES + FY_CELL_GRANULES];
+} fy_links;
+
+typedef struct fy_kernels {
+    /* May be given memory that has been freed, as long as it is mapped. */
+    void (*list_links)(const fy_part *part, fy_links *links);
+
+    /* Writes each granule that takes room, with zeros for the bytes that are not sent. May write
+     * zeros up to FY_PIECE_SLACK further. */
+    void (*compress)(const fy_part *part, char *image);
+
+    /* The reverse, writing only what differs. May read as far past the end. */
+    void (*expand)(const fy_part *part, const char *image);
+
+    /* A copy that writes only what differs. */
+    void (*write_changes)(char *host, const char *image, size_t size);
+} fy_kernels;
+
+/* The fastest for this processor, or the plain ones if FERRY_SIMD is 0. */
+const fy_kernels *fy_choose_kernels(void);
+
+/* NULL if this processor lacks the instructions. */
+const fy_kernels *fy_avx512_kernels(void);
+
+/* The plain code for one cell, which vector code calls for odd ones. */
+void fy_compress_cell(const fy_part *part, size_t index, char *image);
+void fy_expand_cell(const fy_part *part, size_t index, const char *image);
+
+static inline uintptr_t fy_read_word(const void *from)
+{
+    return (uintptr_t)ferry_walk_target_(from);
+}
+
+static inline void fy_write_word(void *to, uintptr_t word)
+{
+    memcpy(to, &word, sizeof word);
+}
+
+#endif

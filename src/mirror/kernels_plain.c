@@ -1,0 +1,139 @@
+#include "mirror/kernels.h"
+
+#include "os/checkers.h"
+#include "os/pages.h"
+
+#include <stdlib.h>
+
+/* Host objects have types of their own. */
+typedef uintptr_t __attribute__((may_alias)) host_word;
+
+static char *cell_host(const fy_part *part, size_t index)
+{
+    return (char *)(part->host + index * FY_CELL_SPAN);
+}
+
+FY_DOUBTFUL_READS static void list_links(const fy_part *part, fy_links *links)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < FY_LEAF_CELLS; index++) {
+        const fy_cell cell = part->cells[index];
+        const host_word *host = (const host_word *)(void *)cell_host(part, index);
+        for (unsigned slots = fy_plane(cell, FY_SLOT); slots; slots &= slots - 1) {
+            const unsigned granule = fy_lowest_one(slots);
+            links->host[count] = host[granule];
+            links->places[count++] = (uint16_t)fy_place_of(part, cell, granule);
+        }
+    }
+    links->count = count;
+}
+
+static unsigned ragged_bytes(const fy_part *part, size_t index, unsigned granule)
+{
+    return part->ragged ? fy_ragged_bytes(part->ragged, index * FY_CELL_GRANULES + granule) : 0;
+}
+
+void fy_compress_cell(const fy_part *part, size_t index, char *image)
+{
+    const fy_cell cell = part->cells[index];
+    const unsigned live = fy_plane(cell, FY_LIVE);
+    for (unsigned space = fy_plane(cell, FY_SPACE); space; space &= space - 1) {
+        const unsigned granule = fy_lowest_one(space);
+        const char *from = cell_host(part, index) + granule * FY_GRANULE;
+        char *to = image + fy_place_of(part, cell, granule);
+        if (live >> granule & 1) {
+            memcpy(to, from, FY_GRANULE);
+            continue;
+        }
+        fy_write_word(to, 0);
+        for (unsigned bytes = ragged_bytes(part, index, granule); bytes; bytes &= bytes - 1)
+            to[fy_lowest_one(bytes)] = from[fy_lowest_one(bytes)];
+    }
+}
+
+/* Most cells are whole granules, packed in a row. */
+static bool is_simple(fy_cell cell)
+{
+    return fy_plane(cell, FY_LIVE) == fy_plane(cell, FY_SPACE) &&
+           !(fy_plane(cell, FY_RANK) & FY_ODD_CELL);
+}
+
+static void compress(const fy_part *part, char *image)
+{
+    for (size_t index = 0; index < FY_LEAF_CELLS; index++) {
+        const fy_cell cell = part->cells[index];
+        if (!is_simple(cell)) {
+            fy_compress_cell(part, index, image);
+            continue;
+        }
+        const char *host = cell_host(part, index);
+        char *to = image + fy_plane(cell, FY_RANK);
+        unsigned live = fy_plane(cell, FY_LIVE);
+        if (live == 0xffff)
+            memcpy(to, host, FY_CELL_SPAN);
+        else
+            for (; live; live &= live - 1, to += FY_GRANULE)
+                memcpy(to, host + fy_lowest_one(live) * FY_GRANULE, FY_GRANULE);
+    }
+}
+
+/* Padding is compared too, and a byte that is skipped as equal has still been pulled. So valgrind
+ * is told that both sides are initialised. */
+static inline void write_if_changed(char *host, const char *image, size_t size, bool vouch)
+{
+    if (vouch) {
+        fy_vouch_for(host, size);
+        fy_vouch_for(image, size);
+    }
+    if (memcmp(host, image, size) != 0)
+        memcpy(host, image, size);
+}
+
+static inline void expand_cell(const fy_part *part, size_t index, const char *image, bool vouch)
+{
+    const fy_cell cell = part->cells[index];
+    const unsigned live = fy_plane(cell, FY_LIVE);
+    for (unsigned space = fy_plane(cell, FY_SPACE); space; space &= space - 1) {
+        const unsigned granule = fy_lowest_one(space);
+        char *to = cell_host(part, index) + granule * FY_GRANULE;
+        const char *from = image + fy_place_of(part, cell, granule);
+        if (live >> granule & 1)
+            write_if_changed(to, from, FY_GRANULE, vouch);
+        else
+            for (unsigned bytes = ragged_bytes(part, index, granule); bytes; bytes &= bytes - 1)
+                write_if_changed(to + fy_lowest_one(bytes), from + fy_lowest_one(bytes), 1, vouch);
+    }
+}
+
+void fy_expand_cell(const fy_part *part, size_t index, const char *image)
+{
+    expand_cell(part, index, image, fy_under_valgrind());
+}
+
+static void expand(const fy_part *part, const char *image)
+{
+    const bool vouch = fy_under_valgrind();
+    for (size_t index = 0; index < FY_LEAF_CELLS; index++)
+        expand_cell(part, index, image, vouch);
+}
+
+/* Stretches are aligned, so one that is written lies within a page that has a change. */
+static void write_changes(char *host, const char *image, size_t size)
+{
+    fy_vouch_for(host, size);
+    fy_vouch_for(image, size);
+    const uintptr_t end = (uintptr_t)host + size;
+    for (size_t done = 0, length = 0; done < size; done += length) {
+        const uintptr_t at = (uintptr_t)host + done;
+        length = fy_stretch_end(at, end, 512) - at;
+        write_if_changed(host + done, image + done, length, false);
+    }
+}
+
+const fy_kernels *fy_choose_kernels(void)
+{
+    static const fy_kernels plain = {list_links, compress, expand, write_changes};
+    const char *setting = getenv("FERRY_SIMD");
+    const fy_kernels *vector = setting && strcmp(setting, "0") == 0 ? NULL : fy_avx512_kernels();
+    return vector ? vector : &plain;
+}

@@ -1,0 +1,114 @@
+/* Where each sent byte lies in the image, and so on the device.
+ *
+ * The image has three sections. First come the parts, one for each leaf, in address order: the
+ * leaf's granules with the dead ones squeezed out. Then the solids, large arrays that hold no link
+ * and touch nothing else, which need no bitmap. Last is scratch, which has no bytes on the host. */
+#ifndef FY_LAYOUT_H
+#define FY_LAYOUT_H
+
+#include "mirror/walk.h"
+
+/* In a cell's rank: the rest is an index into its part's `odd_cells`. */
+#define FY_ODD_CELL 0x8000U
+
+#define FY_NOWHERE SIZE_MAX
+
+/* The place of each granule of a cell, where counting bits would not give it. */
+typedef uint16_t fy_odd_cell[FY_CELL_GRANULES];
+
+/* One leaf's share of the image. A "place" is an offset from the start of a part. */
+typedef struct fy_part {
+    uintptr_t host;
+    size_t offset;
+    fy_cell *cells;
+    uint64_t *ragged; /* or NULL */
+    fy_odd_cell *odd_cells;
+    size_t first_link, first_special;
+    uint64_t digest; /* of its links as last sent or pulled */
+    bool padded;     /* it has bytes that belong to no granule */
+} fy_part;
+
+typedef struct fy_solid {
+    uintptr_t host;
+    size_t offset, size;
+    size_t align;
+} fy_solid;
+
+/* What one thread packs into one staging buffer. It holds whole parts. */
+typedef struct fy_piece {
+    size_t offset, first_part;
+} fy_piece;
+
+/* `parts` and `pieces` have one more entry, which marks the end of the last. */
+typedef struct fy_layout {
+    fy_arena arena; /* holds all below */
+    size_t part_count, solid_count, special_count, empty_count, piece_count;
+    fy_part *parts;
+    fy_solid *solids;
+    fy_special *specials;
+    uintptr_t *empties; /* the second half is room for sorting */
+    fy_piece *pieces;
+    uint8_t *prints; /* a fingerprint of each link as last sent or pulled */
+    bool empties_sorted;
+
+    const fy_table *table;
+    size_t *entry_offsets; /* by entry of `table`: its part's offset, and its part's index */
+    uint32_t *entry_parts;
+
+    size_t image_size; /* parts and solids */
+    size_t size;       /* with scratch */
+    size_t align;
+    uintptr_t link_base; /* what a link to offset 0 holds; never 0 */
+} fy_layout;
+
+/* Turns the marks of a walk, made in layout->arena, into a layout. */
+ferry_status fy_lay_out(fy_layout *layout, fy_marks *marks, const fy_roots *roots, int threads);
+
+void fy_layout_free(fy_layout *layout);
+
+/* The stages of fy_lay_out, in order. */
+ferry_status fy_settle(fy_layout *layout, fy_marks *marks, int threads);
+ferry_status fy_rank(fy_layout *layout, fy_marks *marks, const fy_roots *roots, int threads);
+ferry_status fy_place_specials(fy_layout *layout, fy_marks *marks, const fy_roots *roots,
+                               int threads);
+
+/* ---- Lookups --------------------------------------------------------------------------------- */
+
+static inline size_t fy_place_of(const fy_part *part, fy_cell cell, unsigned granule)
+{
+    const unsigned rank = fy_plane(cell, FY_RANK);
+    if (rank & FY_ODD_CELL)
+        return part->odd_cells[rank - FY_ODD_CELL][granule];
+    return rank + FY_GRANULE * fy_ones_below(fy_plane(cell, FY_SPACE), granule);
+}
+
+/* The granules of a cell that have any sent byte. */
+static inline unsigned fy_occupied(const fy_part *part, size_t cell)
+{
+    enum { WORDS = FY_CELL_SPAN / 64 };
+    unsigned occupied = fy_plane(part->cells[cell], FY_LIVE);
+    for (unsigned word = 0; part->ragged && word < WORDS; word++)
+        occupied |= fy_granules_with(part->ragged[cell * WORDS + word]) << word * (64 / FY_GRANULE);
+    return occupied;
+}
+
+/* The part whose leaf covers the address, or NULL. */
+fy_part *fy_part_at(const fy_layout *layout, uintptr_t host);
+
+/* The solid that has this byte or ends just before it, or NULL. */
+const fy_solid *fy_solid_at(const fy_layout *layout, uintptr_t host);
+
+/* Whether every byte of the range is sent. */
+bool fy_layout_has(const fy_layout *layout, uintptr_t host, size_t size);
+
+/* The offset of a sent byte, or of an end pointer that has room. Otherwise FY_NOWHERE. */
+size_t fy_offset_of(const fy_layout *layout, uintptr_t host);
+
+/* The reverse, or 0. */
+uintptr_t fy_host_of(const fy_layout *layout, size_t offset);
+
+/* Whether this was a target with a count of 0. Needs fy_sort_empties first. */
+bool fy_is_empty_target(const fy_layout *layout, uintptr_t host);
+void fy_sort_empties(fy_layout *layout);
+
+#endif

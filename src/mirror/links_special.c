@@ -1,0 +1,138 @@
+/* Special slots in a sweep. One that is not aligned may lie across two windows; each handles its
+ * own bytes, and the one where it starts keeps its record. */
+#include "mirror/links.h"
+
+#include "os/checkers.h"
+#include "os/pages.h"
+
+static fy_special *specials_from(const fy_layout *layout, size_t offset)
+{
+    const size_t count = layout->special_count;
+    return layout->specials + (offset ? fy_count_up_to(&layout->specials->offset, count,
+                                                       sizeof(fy_special), offset - 1)
+                                      : 0);
+}
+
+typedef struct row {
+    fy_special *next, *end;
+} row;
+
+static row specials_in(const fy_layout *layout, const fy_window *window)
+{
+    return (row){specials_from(layout, window->offset - fy_min(window->offset, FY_GRANULE - 1)),
+                 specials_from(layout, window->offset + window->size)};
+}
+
+const fy_special *fy_special_at(const fy_layout *layout, size_t offset)
+{
+    const row found = specials_in(layout, &(fy_window){.offset = offset, .size = 1});
+    return found.next < found.end ? found.next : NULL;
+}
+
+static bool starts_in(const fy_special *special, const fy_window *window)
+{
+    return special->offset >= window->offset;
+}
+
+static uintptr_t host_link(const fy_special *special)
+{
+    return fy_read_word((const void *)special->slot);
+}
+
+static void put_word(const fy_window *window, size_t offset, uintptr_t word)
+{
+    if (offset >= window->offset && offset + sizeof word <= window->offset + window->size) {
+        fy_write_word(window->buffer + (offset - window->offset), word);
+        return;
+    }
+    for (size_t byte = 0; byte < sizeof word; byte++)
+        if (offset + byte - window->offset < window->size)
+            window->buffer[offset + byte - window->offset] = ((const char *)&word)[byte];
+}
+
+void fy_find_stray_specials(const fy_layout *layout, const fy_window *window, fy_strays *strays)
+{
+    for (row each = specials_in(layout, window); each.next < each.end; each.next++) {
+        if (each.next->kind != FY_SPECIAL_LINK || !starts_in(each.next, window))
+            continue;
+        const uintptr_t host = host_link(each.next);
+        if (host && !fy_link_for(layout, host) && !fy_is_empty_target(layout, host))
+            fy_add_stray(strays, each.next->slot);
+    }
+}
+
+void fy_store_specials(const fy_layout *layout, const fy_window *window)
+{
+    for (row each = specials_in(layout, window); each.next < each.end; each.next++) {
+        fy_special *special = each.next;
+        switch (special->kind) {
+        case FY_SPECIAL_LINK:
+            put_word(window, special->offset, fy_link_for(layout, host_link(special)));
+            if (starts_in(special, window))
+                special->value = host_link(special);
+            break;
+        case FY_SPECIAL_OUT:
+        case FY_SPECIAL_SET:
+            put_word(window, special->offset, special->value);
+            break;
+        case FY_SPECIAL_SCRATCH:
+            put_word(window, special->offset, layout->link_base + special->value);
+            break;
+        case FY_SPECIAL_KEEP:
+            break;
+        }
+    }
+}
+
+FY_DOUBTFUL_READS uintptr_t fy_changed_special(const fy_layout *layout, const fy_window *window)
+{
+    typedef uintptr_t __attribute__((may_alias, aligned(1))) any_word;
+    uintptr_t changed = 0;
+    fy_begin_doubtful_reads();
+    for (row each = specials_in(layout, window); !changed && each.next < each.end; each.next++)
+        if (each.next->kind == FY_SPECIAL_LINK &&
+            *(const any_word *)each.next->slot != each.next->value)
+            changed = each.next->slot;
+    fy_end_doubtful_reads();
+    return changed;
+}
+
+/* An unset slot's value is NULL, so it is a link like any other here. */
+static bool fetch_link(const fy_layout *layout, const fy_window *window, fy_special *special,
+                       fy_strays *strays)
+{
+    const uintptr_t device = fy_read_word(window->buffer + (special->offset - window->offset));
+    if (device == fy_link_for(layout, special->value))
+        return false;
+    special->relinked = fy_link_from(layout, device, &special->value);
+    if (!special->relinked)
+        fy_add_stray(strays, special->slot);
+    return special->relinked;
+}
+
+bool fy_fetch_specials(const fy_layout *layout, const fy_window *window, fy_strays *strays)
+{
+    bool relinked = false;
+    for (row each = specials_in(layout, window); each.next < each.end; each.next++) {
+        fy_special *special = each.next;
+        if (special->kind == FY_SPECIAL_KEEP)
+            continue;
+        if ((special->kind == FY_SPECIAL_LINK || special->kind == FY_SPECIAL_OUT) &&
+            starts_in(special, window))
+            relinked |= fetch_link(layout, window, special, strays);
+        put_word(window, special->offset, host_link(special));
+    }
+    return relinked;
+}
+
+void fy_write_specials(const fy_layout *layout, const fy_window *window)
+{
+    for (row each = specials_in(layout, window); each.next < each.end; each.next++) {
+        fy_special *special = each.next;
+        if (!starts_in(special, window) || !special->relinked)
+            continue;
+        fy_write_word((void *)special->slot, special->value);
+        special->kind = FY_SPECIAL_LINK;
+        special->relinked = false;
+    }
+}

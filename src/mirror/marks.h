@@ -1,0 +1,134 @@
+/* All that a walk finds: bitmaps for what is small and common, and lists for the rest. */
+#ifndef FY_MARKS_H
+#define FY_MARKS_H
+
+#include "mirror/directory.h"
+#include "mirror/list.h"
+#include "os/error.h"
+
+/* A large array. It is kept out of the bitmaps until it turns out to hold or touch something. */
+typedef struct fy_span {
+    uintptr_t begin, end;
+    size_t align;
+} fy_span;
+
+/* A FERRY_INSIDE whose target had not been marked when it was met. */
+typedef struct fy_inside {
+    uintptr_t target;
+    const ferry_site *site;
+} fy_inside;
+
+typedef enum fy_special_kind {
+    FY_SPECIAL_LINK, /* not on a granule, or once a FERRY_OUT; `value` is the host's link */
+    FY_SPECIAL_OUT,
+    FY_SPECIAL_SET, /* `value` is what the device sees */
+    FY_SPECIAL_KEEP,
+    FY_SPECIAL_SCRATCH /* `value` is its size, and after ranking its offset */
+} fy_special_kind;
+
+/* A slot that one bit cannot describe. */
+typedef struct fy_special {
+    uintptr_t slot;
+    uintptr_t value;
+    size_t offset; /* of the slot in the image */
+    fy_special_kind kind;
+    uint16_t align; /* of scratch */
+    bool relinked;  /* a pull has yet to write `value` to the host */
+} fy_special;
+
+enum {
+    FY_SPANS,    /* fy_span */
+    FY_INSIDES,  /* fy_inside */
+    FY_EMPTIES,  /* uintptr_t: targets with a count of 0 */
+    FY_SPECIALS, /* fy_special */
+    FY_REPEATS,  /* fy_special, for a granule that already had one */
+    FY_LISTS
+};
+
+typedef struct fy_marks {
+    fy_arena *kept;      /* the mirror's, for the main and ragged layers */
+    fy_directory leaves; /* the main layer */
+    fy_directory layers; /* all others */
+    atomic_uint layers_used;
+    fy_first_error error;
+    fy_arena temporary;
+    fy_list lists[FY_LISTS];
+    fy_cell spoiled[FY_RAGGED_WORDS]; /* stands in for a leaf once memory has run out */
+} fy_marks;
+
+ferry_status fy_marks_init(fy_marks *marks, fy_arena *kept);
+void fy_marks_free(fy_marks *marks);
+
+static inline fy_cell fy_load(const fy_cell *cell)
+{
+    return __atomic_load_n(cell, __ATOMIC_RELAXED);
+}
+
+/* The leaf, or NULL. */
+static inline fy_cell *fy_marks_leaf(const fy_marks *marks, uintptr_t address, unsigned layer)
+{
+    return fy_directory_find(layer == FY_LAYER_MAIN ? &marks->leaves : &marks->layers,
+                             fy_key(address, layer));
+}
+
+static inline bool fy_marks_use(const fy_marks *marks, unsigned layer)
+{
+    return atomic_load_explicit(&marks->layers_used, memory_order_relaxed) >> layer & 1;
+}
+
+/* Whether the bitmaps have this byte. */
+bool fy_marks_have(const fy_marks *marks, uintptr_t address);
+
+/* Whether the bitmaps have a byte or a slot in [begin, end). */
+bool fy_marks_touch(const fy_marks *marks, uintptr_t begin, uintptr_t end);
+
+/* One thread's means of marking. When memory runs out it sets marks->error and carries on
+ * harmlessly, which spares its callers a check on every bit. */
+typedef struct fy_brush {
+    fy_marks *marks;
+    bool shared; /* other threads are marking too */
+    fy_cursor kept, temporary;
+    fy_batch *batches[FY_LISTS];
+} fy_brush;
+
+fy_brush fy_brush_for(fy_marks *marks, bool shared);
+
+fy_cell *fy_brush_new_leaf(fy_brush *brush, uintptr_t address, unsigned layer);
+
+static inline fy_cell *fy_brush_leaf(fy_brush *brush, uintptr_t address, unsigned layer)
+{
+    fy_cell *leaf = fy_marks_leaf(brush->marks, address, layer);
+    return leaf ? leaf : fy_brush_new_leaf(brush, address, layer);
+}
+
+static inline fy_cell *fy_brush_cell(fy_brush *brush, uintptr_t address, unsigned layer)
+{
+    return fy_brush_leaf(brush, address, layer) + fy_cell_index(address);
+}
+
+static inline void fy_brush_or(const fy_brush *brush, fy_cell *cell, fy_cell bits)
+{
+    if (brush->shared)
+        __atomic_fetch_or(cell, bits, __ATOMIC_RELAXED);
+    else
+        *cell |= bits;
+}
+
+/* Sets the bit of the address's granule. */
+void fy_brush_set(fy_brush *brush, uintptr_t address, unsigned plane);
+
+/* The same, and true for the one caller that found it clear. */
+bool fy_brush_claim(fy_brush *brush, uintptr_t address, unsigned plane);
+
+/* Marks [begin, end) as sent. */
+void fy_brush_paint(fy_brush *brush, uintptr_t begin, uintptr_t end);
+
+/* Keeps room in the image for a pointer to `end`, which is just past sent bytes. */
+void fy_brush_end(fy_brush *brush, uintptr_t end);
+
+/* The object at `address` must stay aligned to `align`, as it is on the host. */
+void fy_brush_align(fy_brush *brush, uintptr_t address, size_t align);
+
+void fy_brush_append(fy_brush *brush, int list, const void *item, size_t size);
+
+#endif

@@ -1,0 +1,61 @@
+/* A mirror: a layout, and the device memory that holds its image. */
+#ifndef FY_MIRROR_H
+#define FY_MIRROR_H
+
+#include "memory/device.h"
+#include "memory/staging.h"
+#include "mirror/links.h"
+
+struct ferry_mirror {
+    fy_owned owned; /* first, so that the device's record leads here */
+    ferry_device *device;
+    fy_roots roots;
+    int threads;
+    const fy_kernels *kernels;
+    fy_layout layout;
+    size_t walk_bytes;
+    fy_block block;
+    size_t block_asked;
+    size_t lead;   /* from the start of the block to the image, for alignment */
+    bool laid_out; /* the layout is whole, and was once sent */
+    bool current;  /* and the last push succeeded */
+};
+
+static inline char *fy_image_address(const ferry_mirror *mirror)
+{
+    return fy_block_address(&mirror->block) + mirror->lead;
+}
+
+/* A transfer to or from the image, still without its pieces. */
+static inline fy_transfer fy_image_transfer(const ferry_mirror *mirror, bool upload, void *context)
+{
+    return (fy_transfer){.upload = upload,
+                         .threads = mirror->threads,
+                         .segment = mirror->block.segment,
+                         .offset = mirror->block.offset + mirror->lead,
+                         .context = context};
+}
+
+/* Fails unless the mirror is there and its last push succeeded. */
+ferry_status fy_require_current(const ferry_mirror *mirror);
+
+/* sweep.c: the whole image, each way. `walked` says that the layout was made just now. */
+ferry_status fy_upload_image(ferry_mirror *mirror, bool walked);
+ferry_status fy_download_image(ferry_mirror *mirror);
+
+/* guard.c: fails if parts [first, end) have memory that has been unmapped, so cannot be read. */
+ferry_status fy_require_mapped(const ferry_mirror *mirror, size_t first, size_t end);
+
+/* Fails if the host's links within `window`, which those parts cover, are not those last sent or
+ * pulled. */
+ferry_status fy_require_same_links(const ferry_mirror *mirror, size_t first, size_t end,
+                                   const fy_window *window);
+
+/* Fails if there are strays, naming the first. */
+ferry_status fy_require_no_strays(const ferry_mirror *mirror, const fy_strays *strays, bool upload);
+
+/* audit.c: a walk that tests each pointer first, and a search for words that look like one. */
+ferry_status fy_audit_walk(fy_marks *marks, const fy_roots *roots);
+ferry_status fy_audit_words(const fy_layout *layout, const fy_roots *roots);
+
+#endif

@@ -1,0 +1,36 @@
+/* Ranking a leaf whose objects need more alignment than squeezing would leave them.
+ *
+ * A run is a row of granules with sent bytes. It moves as one, so padding goes only before a run,
+ * and the run takes the strictest alignment of anything in it, even in later leaves. */
+#ifndef FY_PADDING_H
+#define FY_PADDING_H
+
+#include "mirror/layout.h"
+
+enum { FY_PLACING_LAYERS = FY_LAYER_SPECIAL - FY_LAYER_PLACING };
+
+typedef struct fy_padding {
+    const fy_cell *layers[FY_PLACING_LAYERS]; /* each may be NULL */
+
+    /* From fy_padding_survey. */
+    uint16_t first_run_align; /* of the run at the leaf's first granule */
+    bool ends_in_run, is_one_run;
+
+    /* From the neighbours. */
+    bool continues_run;
+    uint16_t last_run_align; /* what later leaves ask of the run at the last granule */
+
+    /* From fy_padding_measure. The body starts at the first run that needs alignment, on a multiple
+     * of body_align, which makes its size the same wherever the part begins. */
+    uint16_t head_size, body_size, body_align;
+} fy_padding;
+
+void fy_padding_survey(const fy_part *part, fy_padding *padding);
+
+/* Leaves body_align at 0 if the leaf's plain ranks will do. */
+void fy_padding_measure(const fy_part *part, fy_padding *padding);
+
+/* Rewrites the ranks, once the part has its offset. */
+ferry_status fy_padding_apply(fy_part *part, const fy_padding *padding, fy_cursor *memory);
+
+#endif

@@ -1,0 +1,101 @@
+#include "mirror/steps.h"
+
+enum { PACKET_STEPS = FY_STACK_STEPS / 2 };
+
+typedef struct fy_packet {
+    struct fy_packet *next;
+    size_t count;
+    ferry_step steps[PACKET_STEPS];
+} fy_packet;
+
+static fy_packet *empty_packet(fy_exchange *exchange)
+{
+    fy_spin_lock(&exchange->lock);
+    fy_packet *packet = exchange->spare;
+    if (packet)
+        exchange->spare = packet->next;
+    fy_spin_unlock(&exchange->lock);
+    if (!packet && !(packet = fy_arena_take(&exchange->marks->temporary, 1, sizeof *packet)))
+        fy_first_error_keep(&exchange->marks->error, FERRY_ERROR_HOST_MEMORY);
+    return packet;
+}
+
+static void offer(fy_exchange *exchange, fy_packet *packet, size_t count)
+{
+    packet->count = count;
+    fy_spin_lock(&exchange->lock);
+    packet->next = exchange->full;
+    exchange->full = packet;
+    atomic_fetch_add(&exchange->packets, 1);
+    fy_spin_unlock(&exchange->lock);
+}
+
+void fy_stack_spill(fy_stack *stack, fy_exchange *exchange)
+{
+    /* A body runs to its end even when the walk has failed, and then its steps are dropped. */
+    fy_packet *packet =
+        fy_first_error_is_set(&exchange->marks->error) ? NULL : empty_packet(exchange);
+    if (packet) {
+        memcpy(packet->steps, stack->steps, sizeof packet->steps);
+        offer(exchange, packet, PACKET_STEPS);
+    }
+    memcpy(stack->steps, stack->steps + PACKET_STEPS, sizeof(ferry_step) * PACKET_STEPS);
+    stack->walk.top -= PACKET_STEPS;
+}
+
+/* Older steps lead to more work, so taking every other one splits it about evenly. */
+void fy_stack_share(fy_stack *stack, fy_exchange *exchange)
+{
+    const size_t depth = fy_stack_depth(stack);
+    const size_t waiting = (size_t)atomic_load_explicit(&exchange->waiting, memory_order_relaxed);
+    if (depth < 2 || waiting <= atomic_load_explicit(&exchange->packets, memory_order_relaxed))
+        return;
+    fy_packet *packet = empty_packet(exchange);
+    if (!packet)
+        return;
+    for (size_t i = 0; i < depth; i++)
+        (i % 2 ? packet->steps : stack->steps)[i / 2] = stack->steps[i];
+    stack->walk.top -= depth / 2;
+    offer(exchange, packet, depth / 2);
+}
+
+static bool take_packet(fy_stack *stack, fy_exchange *exchange, bool working)
+{
+    fy_spin_lock(&exchange->lock);
+    fy_packet *packet = exchange->full;
+    if (packet) {
+        exchange->full = packet->next;
+        if (!working)
+            atomic_fetch_add(&exchange->working, 1);
+        atomic_fetch_sub(&exchange->packets, 1);
+    } else if (working) {
+        atomic_fetch_sub(&exchange->working, 1);
+    }
+    fy_spin_unlock(&exchange->lock);
+    if (!packet)
+        return false;
+
+    memcpy(stack->steps, packet->steps, packet->count * sizeof(ferry_step));
+    stack->walk.top = stack->steps + packet->count;
+    fy_spin_lock(&exchange->lock);
+    packet->next = exchange->spare;
+    exchange->spare = packet;
+    fy_spin_unlock(&exchange->lock);
+    return true;
+}
+
+/* A thread stops working only on finding no packet, under the lock. So once nobody works there is
+ * no packet, and there will be none. */
+bool fy_stack_refill(fy_stack *stack, fy_exchange *exchange, bool working)
+{
+    if (working && take_packet(stack, exchange, true))
+        return true;
+    bool filled = false;
+    atomic_fetch_add(&exchange->waiting, 1);
+    for (unsigned rounds = 0; !filled && atomic_load(&exchange->working) > 0 &&
+                              !fy_first_error_is_set(&exchange->marks->error);
+         fy_back_off(&rounds))
+        filled = atomic_load(&exchange->packets) > 0 && take_packet(stack, exchange, false);
+    atomic_fetch_sub(&exchange->waiting, 1);
+    return filled;
+}

@@ -1,0 +1,179 @@
+/* Moves the whole image, a piece to a thread at a time. */
+#include "mirror/mirror.h"
+#include "os/parallel.h"
+
+typedef struct sweep {
+    const ferry_mirror *mirror;
+    bool walked;
+    fy_strays strays;
+    atomic_bool specials_relinked;
+} sweep;
+
+static fy_window window_of(const fy_layout *layout, size_t piece, char *buffer)
+{
+    const fy_piece *bounds = &layout->pieces[piece];
+    return (fy_window){buffer, bounds->offset, bounds[1].offset - bounds->offset};
+}
+
+/* The bytes of a solid that lie in a window. */
+typedef struct slice {
+    char *host, *staged;
+    size_t size;
+} slice;
+
+static const fy_solid *first_solid(const fy_layout *layout, const fy_window *window)
+{
+    const size_t before = fy_count_up_to(&layout->solids->offset, layout->solid_count,
+                                         sizeof(fy_solid), window->offset);
+    return layout->solids + (before > 0 ? before - 1 : 0);
+}
+
+static bool next_slice(const fy_layout *layout, const fy_window *window, const fy_solid **next,
+                       slice *found)
+{
+    const size_t window_end = window->offset + window->size;
+    for (; *next < layout->solids + layout->solid_count && (*next)->offset < window_end; ++*next) {
+        const fy_solid *solid = *next;
+        const size_t begin = fy_max(solid->offset, window->offset);
+        const size_t end = fy_min(solid->offset + solid->size, window_end);
+        if (begin < end) {
+            *found = (slice){(char *)solid->host + (begin - solid->offset),
+                             window->buffer + (begin - window->offset), end - begin};
+            ++*next;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* ---- Up -------------------------------------------------------------------------------------- */
+
+static void pack_part(sweep *job, fy_part *part, const fy_window *window)
+{
+    const fy_layout *layout = &job->mirror->layout;
+    char *image = window->buffer + (part->offset - window->offset);
+    if (part->padded)
+        memset(image, 0, part[1].offset - part->offset);
+    job->mirror->kernels->compress(part, image);
+
+    fy_translation links;
+    fy_select_links(&links, job->mirror->kernels, part, window);
+    fy_translate_links(&links, layout);
+    if (!job->walked)
+        fy_find_stray_links(&links, layout, &job->strays);
+    fy_store_links(&links, layout, window);
+}
+
+/* Gaps are zeroed, so that the image never holds what an earlier transfer left in the buffer. */
+static void pack_solids(const fy_layout *layout, const fy_window *window)
+{
+    const size_t parts_end = layout->parts[layout->part_count].offset;
+    if (window->offset + window->size <= parts_end)
+        return;
+    char *packed = window->buffer + (fy_max(parts_end, window->offset) - window->offset);
+    const fy_solid *next = first_solid(layout, window);
+    for (slice bytes; next_slice(layout, window, &next, &bytes);
+         packed = bytes.staged + bytes.size) {
+        memset(packed, 0, (size_t)(bytes.staged - packed));
+        memcpy(bytes.staged, bytes.host, bytes.size);
+    }
+    memset(packed, 0, (size_t)(window->buffer + window->size - packed));
+}
+
+static ferry_status pack_piece(void *context, size_t piece, char *buffer)
+{
+    sweep *job = context;
+    const fy_layout *layout = &job->mirror->layout;
+    const fy_window window = window_of(layout, piece, buffer);
+    for (size_t i = layout->pieces[piece].first_part; i < layout->pieces[piece + 1].first_part; i++)
+        pack_part(job, &layout->parts[i], &window);
+    pack_solids(layout, &window);
+    if (!job->walked)
+        fy_find_stray_specials(layout, &window, &job->strays);
+    fy_store_specials(layout, &window);
+    return FERRY_OK;
+}
+
+static fy_extent upload_extent(void *context, size_t piece)
+{
+    const fy_window window = window_of(&((const sweep *)context)->mirror->layout, piece, NULL);
+    return (fy_extent){window.offset, window.size};
+}
+
+ferry_status fy_upload_image(ferry_mirror *mirror, bool walked)
+{
+    fy_layout *layout = &mirror->layout;
+    sweep job = {.mirror = mirror, .walked = walked};
+    fy_transfer transfer = fy_image_transfer(mirror, true, &job);
+    transfer.pieces = layout->piece_count;
+    transfer.extent = upload_extent;
+    transfer.visit = pack_piece;
+    if (walked)
+        transfer.zeroed = (fy_extent){layout->image_size, layout->size - layout->image_size};
+    else
+        fy_sort_empties(layout);
+    FY_TRY(fy_staging_run(mirror->device->staging, &transfer));
+    return fy_require_no_strays(mirror, &job.strays, true);
+}
+
+/* ---- Down ------------------------------------------------------------------------------------ */
+
+/* The staged bytes are first made into what the host should hold. Then one pass writes whatever
+ * differs, links and all. */
+static ferry_status unpack_piece(void *context, size_t piece, char *buffer)
+{
+    sweep *job = context;
+    const fy_layout *layout = &job->mirror->layout;
+    const fy_kernels *kernels = job->mirror->kernels;
+    const fy_window window = window_of(layout, piece, buffer);
+    if (fy_fetch_specials(layout, &window, &job->strays))
+        atomic_store(&job->specials_relinked, true);
+    for (size_t i = layout->pieces[piece].first_part; i < layout->pieces[piece + 1].first_part;
+         i++) {
+        fy_part *part = &layout->parts[i];
+        fy_translation links;
+        fy_select_links(&links, kernels, part, &window);
+        fy_translate_links(&links, layout);
+        fy_fetch_links(&links, layout, &window, &job->strays);
+        kernels->expand(part, buffer + (part->offset - window.offset));
+    }
+    const fy_solid *next = first_solid(layout, &window);
+    for (slice bytes; next_slice(layout, &window, &next, &bytes);)
+        kernels->write_changes(bytes.host, bytes.staged, bytes.size);
+    return FERRY_OK;
+}
+
+/* A little more than the piece, for a special slot that lies across its end. */
+static fy_extent download_extent(void *context, size_t piece)
+{
+    fy_extent extent = upload_extent(context, piece);
+    const size_t image_size = ((const sweep *)context)->mirror->layout.image_size;
+    extent.size = fy_min(extent.size + FY_GRANULE, image_size - extent.offset);
+    return extent;
+}
+
+static void write_specials(void *context, size_t begin, size_t end)
+{
+    const fy_layout *layout = context;
+    for (size_t piece = begin; piece < end; piece++) {
+        const fy_window window = window_of(layout, piece, NULL);
+        fy_write_specials(layout, &window);
+    }
+}
+
+ferry_status fy_download_image(ferry_mirror *mirror)
+{
+    fy_layout *layout = &mirror->layout;
+    FY_TRY(fy_require_same_links(mirror, 0, layout->part_count,
+                                 &(fy_window){.size = layout->image_size}));
+    sweep job = {.mirror = mirror};
+    fy_transfer transfer = fy_image_transfer(mirror, false, &job);
+    transfer.pieces = layout->piece_count;
+    transfer.extent = download_extent;
+    transfer.visit = unpack_piece;
+    const ferry_status status = fy_staging_run(mirror->device->staging, &transfer);
+    if (job.specials_relinked)
+        fy_parallel_for(mirror->threads, layout->piece_count, 1, write_specials, layout);
+    FY_TRY(status);
+    return fy_require_no_strays(mirror, &job.strays, false);
+}

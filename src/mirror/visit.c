@@ -1,0 +1,369 @@
+/* Visiting one step: an object of any type, an array, a string or a FERRY_INSIDE. */
+#include "memory/address_map.h"
+#include "mirror/site.h"
+#include "mirror/walker.h"
+#include "os/pages.h"
+
+#include <inttypes.h>
+
+/* An array of described objects is cut up until its parts are this small. */
+#define ELEMENTS_AT_ONCE (16 * FY_KIB)
+
+/* From this size on, a system call to test a count costs nothing beside the copy. */
+#define WORTH_TESTING (16 * FY_MIB)
+
+/* ---- What has been walked -------------------------------------------------------------------- */
+
+/* One address may be reached as several types, so each has a plane of its own. `variant` tells
+ * apart the objects that start within one granule, and the sizes of block in visit_elements. The
+ * size is part of the type since linkers merge identical functions. */
+typedef struct fy_seen_plane {
+    struct fy_seen_plane *next;
+    ferry_describe *describe;
+    size_t size;
+    unsigned variant;
+    unsigned plane;
+} fy_seen_plane;
+
+static const fy_seen_plane *find_plane(const fy_seen_plane *known, const ferry_site *site,
+                                       unsigned variant)
+{
+    while (known && (known->describe != site->describe || known->size != site->size ||
+                     known->variant != variant))
+        known = known->next;
+    return known;
+}
+
+static const fy_seen_plane *add_plane(fy_walker *walker, fy_seen_plane *_Atomic *bucket,
+                                      const ferry_site *site, unsigned variant)
+{
+    fy_team *team = walker->team;
+    unsigned plane = FY_SEEN;
+    if (!team->main_plane_taken && site->describe && variant == 0)
+        team->main_plane_taken = true;
+    else
+        plane = 4 * FY_LAYER_SEEN + team->other_planes++;
+    if (plane >= 4 * FY_LAYERS) {
+        fy_walker_fail(walker, fy_fail_at(site, FERRY_ERROR_DESCRIPTION,
+                                          "is past the limit of %d kinds of object in one mirror",
+                                          4 * (FY_LAYERS - FY_LAYER_SEEN)));
+        return NULL;
+    }
+    fy_seen_plane *added = fy_cursor_take(&walker->brush.temporary, sizeof *added);
+    if (!added) {
+        fy_walker_fail(walker, FERRY_ERROR_HOST_MEMORY);
+        return NULL;
+    }
+    *added = (fy_seen_plane){*bucket, site->describe, site->size, variant, plane};
+    atomic_store_explicit(bucket, added, memory_order_release);
+    return added;
+}
+
+static unsigned seen_plane(fy_walker *walker, const ferry_site *site, uintptr_t object,
+                           unsigned level)
+{
+    fy_team *team = walker->team;
+    const unsigned variant = (unsigned)(level * FY_GRANULE + object % FY_GRANULE);
+    fy_seen_plane *_Atomic *bucket =
+        &team->planes[((uintptr_t)site->describe / 16 + variant + level) % FY_PLANE_BUCKETS];
+    const fy_seen_plane *known =
+        find_plane(atomic_load_explicit(bucket, memory_order_acquire), site, variant);
+    if (known)
+        return known->plane;
+    fy_spin_lock(&team->planes_lock);
+    if (!(known = find_plane(*bucket, site, variant)))
+        known = add_plane(walker, bucket, site, variant);
+    fy_spin_unlock(&team->planes_lock);
+    return known ? known->plane : FY_SEEN; /* the walk has failed, so any will do */
+}
+
+static bool first_to_see(fy_walker *walker, const ferry_site *site, uintptr_t object,
+                         unsigned level)
+{
+    return fy_brush_claim(&walker->brush, object, seen_plane(walker, site, object, level));
+}
+
+/* ---- Checks ---------------------------------------------------------------------------------- */
+
+size_t fy_checked_size(fy_walker *walker, const ferry_site *site, uintptr_t address, int64_t count)
+{
+    ptrdiff_t size = 0;
+    const char *fault = NULL;
+    if (count < 0)
+        fault = "is negative";
+    else if (__builtin_mul_overflow(count, site->size, &size) ||
+             address + (size_t)size + FY_LEAF_SPAN < address)
+        fault = "overflows the address space";
+    else if (address && (size_t)size >= WORTH_TESTING &&
+             !fy_pages_mapped(address + (size_t)size - 1, 1))
+        fault = "runs past the end of mapped memory";
+
+    if (fault)
+        fy_walker_fail(walker, fy_fail_at(site, FERRY_ERROR_DESCRIPTION,
+                                          "has a count of %" PRId64 ", which %s", count, fault));
+    else if (site->align > FY_MOST_ALIGNED)
+        fy_walker_fail(walker, fy_fail_at(site, FERRY_ERROR_DESCRIPTION,
+                                          "needs an alignment of %zu, and the limit is %zu",
+                                          site->align, FY_MOST_ALIGNED));
+    else
+        return (size_t)size;
+    return 0;
+}
+
+static bool is_device_memory(fy_team *team, const void *target)
+{
+    if (fy_is_ferry_device_memory(target))
+        return true;
+    const uintptr_t region = (uintptr_t)target / FY_HUGE_PAGE + 1;
+    _Atomic uintptr_t *known = &team->host_regions[region % FY_KNOWN_REGIONS];
+    if (atomic_load_explicit(known, memory_order_relaxed) == region)
+        return false;
+    if (fy_is_driver_device_memory(target))
+        return true;
+    atomic_store_explicit(known, region, memory_order_relaxed);
+    return false;
+}
+
+/* ---- Memory ---------------------------------------------------------------------------------- */
+
+/* Kernels read arrays in vectors, counting on malloc's alignment, and bytes may be of any type. So
+ * these keep more than their element asks for, as far as they have it on the host. */
+static size_t alignment_to_keep(const ferry_site *site, uintptr_t address, size_t size)
+{
+    size_t align = site->align;
+    const size_t fits = (size_t)1 << fy_highest_one(size);
+    if (site->kind == FERRY_SITE_BYTES || site->kind == FERRY_SITE_INCLUDE_BYTES)
+        align = fy_min(fits, FY_LARGE_ALIGN);
+    else if (site->kind == FERRY_SITE_ARRAY)
+        align = fy_max(align, fy_min(fits, 16));
+    return fy_min(align, (size_t)1 << fy_lowest_one(address));
+}
+
+static void mark_span(fy_walker *walker, fy_span span)
+{
+    fy_brush_append(&walker->brush, FY_SPANS, &span, sizeof span);
+}
+
+static void mark_memory(fy_walker *walker, const ferry_site *site, uintptr_t begin, size_t size,
+                        bool is_array)
+{
+    const size_t align = alignment_to_keep(site, begin, size);
+    if (size >= FY_LARGE_SIZE) {
+        mark_span(walker, (fy_span){begin, begin + size, align});
+        return;
+    }
+    fy_brush_paint(&walker->brush, begin, begin + size);
+    fy_brush_align(&walker->brush, begin, align);
+    if (is_array)
+        fy_brush_end(&walker->brush, begin + size);
+}
+
+void fy_mark_cells(fy_walker *walker, uintptr_t address, uint64_t live, uint64_t slots)
+{
+    for (; live | slots; address += FY_CELL_SPAN) {
+        const fy_cell bits = fy_as_plane(live, FY_LIVE) | fy_as_plane(slots, FY_SLOT);
+        if (bits)
+            fy_brush_or(&walker->brush, fy_brush_cell(&walker->brush, address, FY_LAYER_MAIN),
+                        bits);
+        live >>= FY_CELL_GRANULES;
+        slots >>= FY_CELL_GRANULES;
+    }
+}
+
+/* ---- Described objects ----------------------------------------------------------------------- */
+
+/* Runs the description of any object, and marks its links but not its memory. */
+static void run_body(fy_walker *walker, const ferry_site *site, uintptr_t object)
+{
+    ferry_walk *walk = &walker->stack.walk;
+    walk->slots = 0;
+    fy_walker_set_limit(walker);
+    site->describe(walk, (void *)object);
+    for (uint64_t slots = walk->slots; slots; slots &= slots - 1)
+        fy_note_link(walker, object + fy_lowest_one(slots) * FY_GRANULE);
+}
+
+static void visit_compact(fy_walker *walker, const ferry_site *site, uintptr_t object,
+                          fy_cell *cell, unsigned plane)
+{
+    fy_walker_set_limit(walker);
+    if (plane == FY_SEEN)
+        fy_visit_main(walker, site, object, cell);
+    else if (fy_brush_claim(&walker->brush, object, plane))
+        fy_run_compact(walker, site, object, cell, 0);
+}
+
+/* Whether an object's memory is marked must not depend on who came first, or the image would vary.
+ * A compact object is marked by whoever runs it, and any other by every visit like this one. */
+static void visit_object(fy_walker *walker, const ferry_site *site, uintptr_t object, fy_cell *cell)
+{
+    if (!site->field) { /* a root's type is often met just once, so it gets no plane yet */
+        mark_memory(walker, site, object, site->size, false);
+        run_body(walker, site, object);
+    } else if (fy_is_compact(object, site->size)) {
+        const unsigned plane = seen_plane(walker, site, object, 0);
+        if (site->align > FY_GRANULE) {
+            fy_brush_align(&walker->brush, object, alignment_to_keep(site, object, site->size));
+        } else if (plane == FY_SEEN && !walker->team->observer) {
+            walker->main_describe = site->describe;
+            walker->main_size = site->size;
+        }
+        visit_compact(walker, site, object,
+                      cell ? cell : fy_brush_cell(&walker->brush, object, FY_LAYER_MAIN), plane);
+    } else {
+        mark_memory(walker, site, object, site->size, false);
+        if (first_to_see(walker, site, object, 0))
+            run_body(walker, site, object);
+    }
+}
+
+static void run_elements(fy_walker *walker, const ferry_site *site, uintptr_t first, size_t count)
+{
+    const size_t size = site->size;
+    const uintptr_t end = first + count * size;
+    walker->until_pause -= (long)count;
+    if (fy_is_compact(first, size)) {
+        const unsigned plane = seen_plane(walker, site, first, 0);
+        for (uintptr_t object = first; object < end; object += size)
+            visit_compact(walker, site, object,
+                          fy_brush_cell(&walker->brush, object, FY_LAYER_MAIN), plane);
+    } else {
+        for (uintptr_t object = first; object < end; object += size)
+            if (first_to_see(walker, site, object, 0))
+                run_body(walker, site, object);
+    }
+}
+
+/* A step for part of an array whose memory is already marked has the low bit of its site set. */
+static bool is_part(const ferry_step *step)
+{
+    return (uintptr_t)step->site & 1;
+}
+
+/* Halves the elements at the roundest address among them, and leaves one half for any thread. Any
+ * two slices of an array thus fall into the same aligned blocks, and each block is claimed once, so
+ * a million overlapping slices cost a few steps each. */
+static void visit_elements(fy_walker *walker, const ferry_site *site, uintptr_t first, size_t count)
+{
+    const size_t size = site->size;
+    while (count > 1 && count * size > ELEMENTS_AT_ONCE) {
+        const uintptr_t last = first + (count - 1) * size;
+        const unsigned level = fy_highest_one(first ^ last);
+        const uintptr_t half = (uintptr_t)1 << level;
+        const uintptr_t middle = last - last % half;
+        const bool whole_block = first % half < size && last % half + size >= half;
+        if (whole_block && !first_to_see(walker, site, first, level))
+            return;
+        const size_t below = (middle - first + size - 1) / size;
+        fy_walker_push(walker,
+                       (ferry_step){(const void *)(first + below * size), (int64_t)(count - below),
+                                    (const ferry_site *)((uintptr_t)site | 1)});
+        count = below;
+    }
+    run_elements(walker, site, first, count);
+}
+
+/* ---- Plain data ------------------------------------------------------------------------------ */
+
+/* A long string is read in aligned stretches, each by whoever claims it, so that many pointers into
+ * one text do not each read to its end. The spans touch, and are joined later. */
+static void visit_string(fy_walker *walker, const ferry_site *site, uintptr_t begin)
+{
+    size_t length = strnlen((const char *)begin, FY_LARGE_SIZE);
+    if (length < FY_LARGE_SIZE) {
+        mark_memory(walker, site, begin, length + 1, true);
+        return;
+    }
+    uintptr_t end = begin + FY_LARGE_SIZE - begin % FY_LARGE_SIZE;
+    while (length == FY_LARGE_SIZE && first_to_see(walker, site, end, 0)) {
+        length = strnlen((const char *)end, FY_LARGE_SIZE);
+        end += fy_min(length + 1, FY_LARGE_SIZE);
+    }
+    mark_span(walker, (fy_span){begin, end, 1});
+}
+
+static void visit_inside(fy_walker *walker, const ferry_step *step, const fy_cell *cell)
+{
+    const fy_inside inside = {(uintptr_t)step->target, step->site};
+    if (!cell || !fy_plane_has(fy_load(cell), FY_LIVE, inside.target))
+        fy_brush_append(&walker->brush, FY_INSIDES, &inside, sizeof inside);
+}
+
+/* ---- Steps ----------------------------------------------------------------------------------- */
+
+/* Marking is right however often it is repeated. This only makes a much-shared array cheap. */
+static bool just_visited(fy_walker *walker, const ferry_step *step)
+{
+    const uint64_t hash = (uintptr_t)step->target * UINT64_C(0x9e3779b97f4a7c15);
+    ferry_step *recent = &walker->recent_arrays[(hash >> 48) % FY_RECENT_ARRAYS];
+    if (recent->target == step->target && recent->count == step->count &&
+        recent->site == step->site)
+        return true;
+    *recent = *step;
+    return false;
+}
+
+static void visit_followed(fy_walker *walker, const ferry_step *step, fy_cell *cell, size_t size)
+{
+    const ferry_site *site = step->site;
+    const uintptr_t target = (uintptr_t)step->target;
+    const bool single =
+        site->kind == FERRY_SITE_ONE || (site->kind == FERRY_SITE_INCLUDE && step->count == 1);
+    if (single && size < FY_LARGE_SIZE) {
+        visit_object(walker, site, target, cell);
+    } else if (size >= FY_CELL_SPAN && just_visited(walker, step)) {
+        return;
+    } else if (site->kind == FERRY_SITE_STRING) {
+        visit_string(walker, site, target);
+    } else {
+        mark_memory(walker, site, target, size, true);
+        if (site->describe)
+            visit_elements(walker, site, target, (size_t)step->count);
+    }
+}
+
+void fy_visit(fy_walker *walker, const ferry_step *step, fy_cell *cell)
+{
+    const ferry_site *site = step->site;
+    const uintptr_t target = (uintptr_t)step->target;
+    if (is_part(step)) {
+        visit_elements(walker, (const ferry_site *)((uintptr_t)site - 1), target,
+                       (size_t)step->count);
+        return;
+    }
+    if (site->kind == FERRY_SITE_INSIDE) {
+        visit_inside(walker, step, cell);
+        return;
+    }
+    const size_t size = fy_checked_size(walker, site, target, step->count);
+    if (size == 0)
+        fy_brush_append(&walker->brush, FY_EMPTIES, &target, sizeof target);
+    else if (!cell && is_device_memory(walker->team, step->target)) /* a leaf means host memory */
+        fy_walker_fail(walker, fy_fail_at(site, FERRY_ERROR_DESCRIPTION,
+                                          "points into device memory (%p); a pointer that is "
+                                          "already the device's takes FERRY_KEEP",
+                                          step->target));
+    else
+        visit_followed(walker, step, cell, size);
+}
+
+void fy_prefetch_layers(fy_walker *walker, const ferry_step *step)
+{
+    if (is_part(step))
+        return;
+    const ferry_site *site = step->site;
+    const uintptr_t target = (uintptr_t)step->target;
+    unsigned layer = FY_LAYER_PLACING;
+    size_t word = fy_cell_index(target);
+    if (site->kind == FERRY_SITE_STRING) {
+        layer = FY_LAYER_RAGGED;
+        word = target % FY_LEAF_SPAN / 64;
+    } else if (site->describe && site->field) {
+        layer = seen_plane(walker, site, target, 0) / 4;
+    } else if (site->kind == FERRY_SITE_INSIDE) {
+        return;
+    }
+    const fy_cell *leaf = fy_marks_leaf(walker->team->marks, target, layer);
+    if (leaf)
+        __builtin_prefetch(leaf + word, 1);
+}
