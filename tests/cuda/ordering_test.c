@@ -135,6 +135,7 @@ static void assert_refused_during_capture(ferry_device *device, fy_cu_stream str
     assert_int_equal(ferry_pull(mirror), FERRY_ERROR_CAPTURING);
     assert_int_equal(ferry_push_values(mirror), FERRY_ERROR_CAPTURING);
     assert_int_equal(ferry_push(mirror), FERRY_ERROR_CAPTURING);
+    assert_int_equal(ferry_release(mirror), FERRY_ERROR_CAPTURING);
     assert_int_equal(ferry_close(device), FERRY_ERROR_CAPTURING);
     assert_true(double_end_capture(stream));
 
