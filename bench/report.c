@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#define ROW "%-17s %7s %7s %8s %7s  %-42s %6s %5s %4s %-6s %7s %7s %6s\n"
+#define ROW "%-15s %6s %7s %6s %4s %4s %-6s %6s %8s %6s %6s %7s %6s  %s\n"
 
 typedef struct cell {
     char text[24];
@@ -63,11 +63,11 @@ void report_heading(const ferry_device *device, int threads)
         printf("at most %d threads.", threads);
     else
         printf("default threads.");
-    puts(" Median ms, sizes in MiB; every copy is checked on the device.\n"
-         "Ratio: ferry's speed over the best hand-written copy's (x), or the bare link's (%). "
-         "Tables: kept + while walking, as a share of the image.");
-    printf(ROW, "case", "ferry", "first", "1 thread", "link", "by hand", "ratio", "must", "aim", "",
-           "image", "tables", "pinned");
+    puts(" Medians in ms, sizes in MiB.\n"
+         "Ratio is ferry's speed over the fastest hand-written copy's (x) or the bare link's (%).\n"
+         "Tables are those kept + those of the walk, over the image. Every copy is checked.\n");
+    printf(ROW, "case", "ferry", "by hand", "ratio", "must", "aim", "", "first", "1 thread", "link",
+           "image", "tables", "pinned", "baselines");
 }
 
 void report(const result *row)
@@ -86,11 +86,11 @@ void report(const result *row)
     const bool of_link = row->target.of_link || row->by_hand_count == 0;
     const double ratio = (of_link ? 100 * row->link : best) / row->ferry;
     const char *unit = of_link ? "%" : "x";
-    printf(ROW, name, milliseconds(row->ferry).text, milliseconds(row->first).text,
-           milliseconds(row->one_thread).text, milliseconds(row->link).text, by_hand,
+    printf(ROW, name, milliseconds(row->ferry).text, milliseconds(best).text,
            number(ratio, unit).text, goal(row->target.must, unit).text,
            goal(row->target.aim, unit).text, verdict(ratio, row->target),
-           megabytes(row->footprint.device_bytes).text, tables(row->footprint).text,
-           megabytes(row->pinned).text);
+           milliseconds(row->first).text, milliseconds(row->one_thread).text,
+           milliseconds(row->link).text, megabytes(row->footprint.device_bytes).text,
+           tables(row->footprint).text, megabytes(row->pinned).text, by_hand);
     fflush(stdout);
 }
