@@ -1,0 +1,37 @@
+# The conformance suite: one program, run on every back end. See main.c for how to run it by hand.
+
+set(topics links includes slots calls pull layout errors audit scale process)
+list(TRANSFORM topics REPLACE ".+" "conformance/\\0.c" OUTPUT_VARIABLE topic_sources)
+list(APPEND topics random)
+
+find_package(Threads REQUIRED)
+add_executable(conformance main.c ${topic_sources}
+    random/graph.c random/image.c random/model_transfer.c random/model_walk.c random/random.c
+    random/shapes.c
+    support/host_posix.c support/kernel.c support/target.c support/test.c)
+target_include_directories(conformance PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(conformance PRIVATE _GNU_SOURCE)
+target_link_libraries(conformance PRIVATE
+    ferry::ferry PkgConfig::CMOCKA Threads::Threads ${CMAKE_DL_LIBS})
+ferry_strict(conformance)
+
+list(TRANSFORM topics REPLACE ".+" "X(\\0)" OUTPUT_VARIABLE topic_list)
+list(JOIN topic_list " " topic_list)
+file(CONFIGURE OUTPUT topics.h CONTENT "#define TOPICS(X) ${topic_list}\n")
+
+# Any further arguments are test properties.
+function(ferry_add_conformance target)
+    foreach(topic IN LISTS topics)
+        add_test(NAME ${topic}_on_${target} COMMAND conformance ${target} ${topic})
+        set_tests_properties(${topic}_on_${target} PROPERTIES TIMEOUT 600 ${ARGN})
+    endforeach()
+endfunction()
+
+ferry_add_conformance(cpu)
+ferry_add_conformance(cuda LABELS gpu SKIP_RETURN_CODE 77)
+
+add_subdirectory(compile)
+add_subdirectory(cuda)
+
+add_dependencies(conformance cuda_double)
+ferry_add_conformance(double ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cuda_double>")

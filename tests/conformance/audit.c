@@ -1,0 +1,126 @@
+/* FERRY_AUDIT=1. */
+#include "conformance/types.h"
+
+#include <stdlib.h>
+
+struct profile {
+    struct profile *next;
+    const char *name;
+    int *scores;
+    size_t count;
+    void *forgotten;
+};
+
+FERRY_TYPE(audited_link, struct profile, p)
+{
+    CULPRIT(FERRY_ONE(p->next, audited_link));
+}
+
+FERRY_TYPE(audited_string, struct profile, p)
+{
+    CULPRIT(FERRY_STRING(p->name));
+}
+
+FERRY_TYPE(audited_array, struct profile, p)
+{
+    CULPRIT(FERRY_ARRAY(p->scores, p->count));
+}
+
+#define assert_audit_blames(root, type, field)                                    \
+    do {                                                                          \
+        host_set_variable("FERRY_AUDIT", "1");                                    \
+        assert_refused(ferry_send(test_device(), root, type), FERRY_ERROR_AUDIT); \
+        assert_error_blames(type, field);                                         \
+    } while (0)
+
+TEST(an_uninitialised_link_is_not_followed)
+{
+    const uintptr_t junk[] = {16, (uintptr_t)test_guarded_page() - 64,
+                              (uintptr_t)0xcdcdcdcdcdcdcdc8U};
+    for (size_t i = 0; i < COUNT_OF(junk); i++) {
+        struct profile second = {.next = (struct profile *)junk[i]};
+        struct profile first = {.next = &second};
+        assert_audit_blames(&first, audited_link, p->next);
+    }
+}
+
+TEST(an_array_must_be_readable_to_its_end)
+{
+    struct profile profile = {.scores = (void *)test_guarded_page(),
+                              .count = host_page_size() / sizeof(int) + 1};
+    assert_audit_blames(&profile, audited_array, p->scores);
+    profile.count--;
+    assert_ok(ferry_pull(SEND(&profile, audited_array)));
+}
+
+TEST(a_string_must_end_in_readable_memory)
+{
+    char *page = test_guarded_page();
+    struct profile profile = {.name = memset(page, 'a', host_page_size())};
+    assert_audit_blames(&profile, audited_string, p->name);
+    page[host_page_size() - 1] = '\0';
+    assert_ok(ferry_pull(SEND(&profile, audited_string)));
+}
+
+TEST(a_forgotten_field_is_reported)
+{
+    static int in_data;
+    int on_stack = 0;
+    void *on_heap = malloc(1);
+    struct profile second = {0};
+    struct profile first = {.next = &second};
+    void *const targets[] = {on_heap, &on_stack, &in_data, &first};
+    host_set_variable("FERRY_AUDIT", "1");
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        second.forgotten = targets[i];
+        assert_refused(ferry_send(test_device(), &first, audited_link), FERRY_ERROR_AUDIT);
+        assert_error_mentions("audited_link");
+    }
+    free(on_heap);
+}
+
+TEST(the_setting_is_read_at_each_send_and_push)
+{
+    struct profile profile = {.forgotten = &profile};
+    ferry_mirror *mirror = SEND(&profile, audited_link);
+    host_set_variable("FERRY_AUDIT", "1");
+    assert_status(ferry_push(mirror), FERRY_ERROR_AUDIT);
+    assert_status(ferry_pull(mirror), FERRY_ERROR_NEEDS_PUSH);
+    host_set_variable("FERRY_AUDIT", "0");
+    assert_ok(ferry_push(mirror));
+}
+
+struct thorough {
+    struct node *list;
+    int *empty;
+    void *inside, *out, *set, *kept;
+    int *scratch;
+    size_t number;
+};
+
+FERRY_TYPE(thorough, struct thorough, t)
+{
+    FERRY_ONE(t->list, node);
+    FERRY_ARRAY(t->empty, 0);
+    FERRY_INSIDE(t->inside);
+    FERRY_OUT(t->out);
+    FERRY_SET(t->set, NULL);
+    FERRY_KEEP(t->kept);
+    FERRY_SCRATCH(t->scratch, 4);
+}
+
+TEST(described_host_addresses_pass)
+{
+    int host = 0;
+    int *unreadable = (void *)(test_guarded_page() + host_page_size());
+    struct node *list = make_list(1000);
+    struct thorough thorough = {list, unreadable, list + 1000, &host, &host, &host, &host, 1234};
+    host_set_variable("FERRY_AUDIT", "1");
+    ferry_mirror *mirror = SEND(&thorough, thorough);
+    assert_linked(mirror, list[998].next);
+}
+
+TOPIC(audit, CASE(an_uninitialised_link_is_not_followed),
+      CASE(an_array_must_be_readable_to_its_end), CASE(a_string_must_end_in_readable_memory),
+      CASE(a_forgotten_field_is_reported), CASE(the_setting_is_read_at_each_send_and_push),
+      CASE(described_host_addresses_pass))

@@ -1,0 +1,168 @@
+/* Large inputs. Work that grew with the square of one of these would never finish. */
+#include "conformance/types.h"
+#include "support/dice.h"
+
+#include <stdatomic.h>
+
+enum { MILLION = 1000000 };
+
+TEST(a_long_list_needs_no_stack)
+{
+    const size_t length = test_scaled((size_t)3 * MILLION);
+    struct node *list = make_list(length);
+    ferry_mirror *mirror = SEND(list, node);
+    assert_linked(mirror, list[length - 2].next);
+    kernel_set_int(mirror, &list[length - 1].value, -1);
+    assert_ok(ferry_pull(mirror));
+    assert_int_equal(list[length - 1].value, -1);
+}
+
+FERRY_TYPE(included_node, struct node, n)
+{
+    FERRY_INSIDE(n->next);
+    FERRY_INCLUDE(n->next, included_node, 1);
+}
+
+TEST(a_long_chain_of_includes_needs_no_stack)
+{
+    const size_t length = test_scaled(MILLION);
+    struct node *list = make_list(length);
+    ferry_mirror *mirror = SEND(list, included_node);
+    assert_linked(mirror, list[length - 2].next);
+}
+
+/* Where each of many views of one array begins. All end where the array does. */
+enum order { SAME, SHRINKING, GROWING, ORDERS };
+
+static size_t view_begin(enum order order, size_t view, size_t count)
+{
+    const size_t begins[ORDERS] = {0, view, count - 1 - view};
+    return begins[order];
+}
+
+TEST(a_string_and_its_suffixes_are_measured_once)
+{
+    const size_t count = test_scaled(MILLION);
+    const size_t length = 8 * count;
+    const char *text = memset(test_pages(length + 1), 'a', length);
+    struct label *labels = test_pages(count * sizeof *labels);
+    for (enum order order = SAME; order < ORDERS; order++) {
+        for (size_t i = 0; i < count; i++)
+            labels[i].text = text + view_begin(order, i, count);
+        ferry_mirror *mirror = SEND_WITH(labels, label, count, 0);
+        assert_linked(mirror, labels[count / 2].text);
+        assert_true(device_bytes_equal(on_device(mirror, text), text, length + 1));
+    }
+}
+
+TEST(an_array_and_its_suffixes_are_marked_once)
+{
+    const size_t count = test_scaled(MILLION);
+    const size_t length = 4 * count;
+    int *items = memset(test_pages(length * sizeof *items), 1, length * sizeof *items);
+    struct vector *vectors = test_pages(count * sizeof *vectors);
+    for (enum order order = SAME; order < ORDERS; order++) {
+        for (size_t i = 0; i < count; i++) {
+            const size_t begin = view_begin(order, i, count);
+            vectors[i] = (struct vector){items + begin, (int64_t)(length - begin)};
+        }
+        ferry_mirror *mirror = SEND_WITH(vectors, vector, count, 0);
+        assert_linked(mirror, vectors[count / 2].items);
+        assert_true(device_bytes_equal(on_device(mirror, items), items, length * sizeof *items));
+    }
+}
+
+FERRY_TYPE(tallied_node, struct node, n)
+{
+    atomic_fetch_add_explicit((atomic_size_t *)FERRY_CONTEXT, 1, memory_order_relaxed);
+    FERRY_ONE(n->next, tallied_node);
+}
+
+FERRY_TYPE(tallied_slice, struct slice, s)
+{
+    FERRY_MANY(s->nodes, tallied_node, s->count);
+}
+
+TEST(a_described_array_and_its_suffixes_are_walked_once)
+{
+    const size_t count = test_scaled(MILLION);
+    struct node *nodes = make_list(count);
+    struct slice *slices = test_pages(count * sizeof *slices);
+    for (enum order order = SAME; order < ORDERS; order++) {
+        for (size_t i = 0; i < count; i++) {
+            const size_t begin = view_begin(order, i, count);
+            slices[i] = (struct slice){nodes + begin, count - begin};
+        }
+        atomic_size_t visits = 0;
+        ferry_mirror *mirror = SEND_WITH(slices, tallied_slice, count, .context = &visits);
+        assert_linked(mirror, nodes[count - 2].next);
+        assert_in_range(visits, count, 2 * count); /* threads that race may repeat a few */
+    }
+}
+
+static size_t side_tables(const ferry_mirror *mirror)
+{
+    const ferry_footprint footprint = ferry_mirror_footprint(mirror);
+    return footprint.table_bytes + footprint.walk_bytes;
+}
+
+TEST(sparse_headers_are_a_small_job)
+{
+    const size_t count = sizeof(void *) > 4 && !test_is_short() ? 20000 : 300;
+    const size_t stride = 2 * MIB / sizeof(struct node);
+    struct node *nodes = test_pages(count * 2 * MIB);
+    for (size_t i = 1; i < count; i++)
+        nodes[(i - 1) * stride].next = &nodes[i * stride];
+    ferry_mirror *mirror = SEND(nodes, node);
+    assert_linked(mirror, nodes[(count - 2) * stride].next);
+    assert_in_range(ferry_mirror_footprint(mirror).device_bytes, count * sizeof *nodes,
+                    2 * count * sizeof *nodes);
+    /* Less than the pages that the headers themselves take. */
+    assert_in_range(side_tables(mirror), 1, count * 4 * KIB + 4 * MIB);
+}
+
+struct tree {
+    struct tree *left, *right;
+    int64_t key, value;
+};
+
+FERRY_TYPE(tree, struct tree, t)
+{
+    FERRY_ONE(t->left, tree);
+    FERRY_ONE(t->right, tree);
+}
+
+/* A complete binary tree whose nodes lie in random order. */
+static struct tree *make_scattered_tree(size_t count)
+{
+    struct tree *nodes = test_pages(count * sizeof *nodes);
+    uint32_t *order = test_pages(count * sizeof *order);
+    dice rolls = {1};
+    for (uint32_t i = 0; i < count; i++) {
+        const size_t other = dice_below(&rolls, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    for (size_t i = 1; i < count; i++) {
+        struct tree *parent = &nodes[order[(i - 1) / 2]];
+        *(i % 2 ? &parent->left : &parent->right) = &nodes[order[i]];
+    }
+    return &nodes[order[0]];
+}
+
+TEST(side_tables_take_at_most_a_quarter_of_a_big_tree)
+{
+    if (test_is_short())
+        skip();
+    const size_t count = (size_t)4 * MILLION;
+    const size_t size = count * sizeof(struct tree);
+    ferry_mirror *mirror = SEND(make_scattered_tree(count), tree);
+    assert_in_range(ferry_mirror_footprint(mirror).device_bytes, size, size + 4 * KIB);
+    assert_in_range(side_tables(mirror), 1, size / 4);
+}
+
+TOPIC(scale, CASE(a_long_list_needs_no_stack), CASE(a_long_chain_of_includes_needs_no_stack),
+      CASE(a_string_and_its_suffixes_are_measured_once),
+      CASE(an_array_and_its_suffixes_are_marked_once),
+      CASE(a_described_array_and_its_suffixes_are_walked_once),
+      CASE(sparse_headers_are_a_small_job), CASE(side_tables_take_at_most_a_quarter_of_a_big_tree))

@@ -1,0 +1,71 @@
+/* What transfers and edits do to each side. */
+#include "random/model.h"
+
+static size_t choose_within(range bytes, dice *rolls)
+{
+    return bytes.begin + dice_below(rolls, bytes.end - bytes.begin);
+}
+
+uintptr_t model_choose_target(const model *self, dice *rolls)
+{
+    const range bytes = self->runs[dice_below(rolls, self->run_count)].bytes;
+    size_t target = dice_one_in(rolls, 2) ? bytes.begin : choose_within(bytes, rolls);
+    if (self->places[bytes.end].is_end && dice_one_in(rolls, 3))
+        target = bytes.end;
+    return (uintptr_t)(self->graph->arena + target);
+}
+
+range model_choose_range(const model *self, dice *rolls)
+{
+    range bytes = self->runs[dice_below(rolls, self->run_count)].bytes;
+    if (dice_one_in(rolls, 4))
+        return bytes;
+    bytes.begin = choose_within(bytes, rolls);
+    bytes.end = choose_within(bytes, rolls) + 1;
+    while (self->roles[bytes.begin] == SLOT_TAIL)
+        bytes.begin--;
+    while (self->roles[bytes.end] == SLOT_TAIL)
+        bytes.end++;
+    return bytes;
+}
+
+static void copy(const model *self, unsigned char *to, const unsigned char *from, range bytes)
+{
+    for (size_t at = bytes.begin; at < bytes.end; at += role_width(self->roles[at])) {
+        if (self->roles[at] == VALUE)
+            to[at] = from[at];
+        else if (self->roles[at] == LINK || self->roles[at] == KEEP)
+            store_word(to + at, load_word(from + at));
+    }
+}
+
+void model_push(model *self, range bytes)
+{
+    copy(self, self->device, self->host, bytes);
+}
+
+void model_pull(model *self, range bytes)
+{
+    for (size_t at = bytes.begin; at < bytes.end; at++)
+        if (self->roles[at] == OUT && load_word(self->device + at) != 0)
+            self->roles[at] = LINK;
+    copy(self, self->host, self->device, bytes);
+}
+
+void model_edit_values(const model *self, dice *rolls, unsigned char *side)
+{
+    const size_t spacing = dice_one_in(rolls, 2) ? 16 : 1000;
+    for (size_t at = 0; at < self->graph->size; at += 1 + dice_below(rolls, spacing))
+        if (self->roles[at] == VALUE || self->roles[at] == KEEP || self->roles[at] == UNSENT)
+            side[at] = (unsigned char)dice_roll(rolls);
+}
+
+void model_edit_links(const model *self, dice *rolls, unsigned char *side, range bytes)
+{
+    const size_t one_in = dice_one_in(rolls, 2) ? 2 : 50;
+    for (size_t at = bytes.begin; at < bytes.end; at++) {
+        const bool may = self->roles[at] == LINK || (self->roles[at] == OUT && side != self->host);
+        if (may && dice_one_in(rolls, one_in))
+            store_word(side + at, dice_one_in(rolls, 8) ? 0 : model_choose_target(self, rolls));
+    }
+}

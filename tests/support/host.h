@@ -1,0 +1,57 @@
+/* What the tests need from the operating system and the sanitizers. */
+#ifndef TESTS_HOST_H
+#define TESTS_HOST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __has_feature
+#define HOST_HAS_FEATURE(feature) __has_feature(feature)
+#else
+#define HOST_HAS_FEATURE(feature) 0
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || HOST_HAS_FEATURE(address_sanitizer)
+#define HOST_ASAN 1
+#else
+#define HOST_ASAN 0
+#endif
+
+#if defined(__SANITIZE_THREAD__) || HOST_HAS_FEATURE(thread_sanitizer)
+#define HOST_TSAN 1
+#else
+#define HOST_TSAN 0
+#endif
+
+#define KIB ((size_t)1024)
+#define MIB (KIB * KIB)
+
+typedef enum host_access { HOST_NO_ACCESS, HOST_READ_ONLY, HOST_READ_WRITE } host_access;
+
+size_t host_page_size(void);
+
+/* Zeroed small pages that cost nothing until they are touched, or NULL. */
+void *host_map(size_t size);
+bool host_unmap(void *pages, size_t size);
+bool host_protect(void *pages, size_t size, host_access access);
+
+/* Under ASan, makes touching these bytes an error, or allows it again. */
+void host_poison(const void *bytes, size_t size);
+void host_unpoison(const void *bytes, size_t size);
+
+/* NULL unsets it. */
+void host_set_variable(const char *name, const char *value);
+
+/* Stores the function in the function pointer at `pointer`. */
+bool host_load_function(const char *library, const char *symbol, void *pointer);
+
+/* Whether `check` held in a forked child, which neither crashed nor hung. */
+bool host_holds_in_child(bool (*check)(void *context), void *context);
+
+/* Whether `check` held on each of several threads that ran at once. */
+bool host_holds_on_threads(bool (*check)(void *context), void *context);
+
+/* Lets the address space grow by only `room` bytes. SIZE_MAX lifts the limit. */
+bool host_limit_growth(size_t room);
+
+#endif

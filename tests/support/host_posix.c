@@ -1,0 +1,140 @@
+#include "support/host.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#if HOST_ASAN
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(bytes, size) ((void)(bytes), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(bytes, size) ((void)(bytes), (void)(size))
+#endif
+
+enum { CHILD_DEADLINE_SECONDS = 120, THREADS = 4 };
+
+size_t host_page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void *host_map(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    (void)madvise(pages, size, MADV_NOHUGEPAGE); /* fails only where there are no huge pages */
+    return pages;
+}
+
+bool host_unmap(void *pages, size_t size)
+{
+    return munmap(pages, size) == 0;
+}
+
+bool host_protect(void *pages, size_t size, host_access access)
+{
+    static const int flags[] = {PROT_NONE, PROT_READ, PROT_READ | PROT_WRITE};
+    return mprotect(pages, size, flags[access]) == 0;
+}
+
+void host_poison(const void *bytes, size_t size)
+{
+    ASAN_POISON_MEMORY_REGION(bytes, size);
+}
+
+void host_unpoison(const void *bytes, size_t size)
+{
+    ASAN_UNPOISON_MEMORY_REGION(bytes, size);
+}
+
+void host_set_variable(const char *name, const char *value)
+{
+    if ((value ? setenv(name, value, 1) : unsetenv(name)) != 0)
+        abort();
+}
+
+bool host_load_function(const char *library, const char *symbol, void *pointer)
+{
+    void *handle = dlopen(library, RTLD_NOW);
+    void *function = handle ? dlsym(handle, symbol) : NULL;
+    memcpy(pointer, (const void *)&function, sizeof function);
+    return function != NULL;
+}
+
+bool host_holds_in_child(bool (*check)(void *context), void *context)
+{
+    (void)fflush(NULL);
+    const pid_t child = fork();
+    if (child == 0) {
+        /* cmocka's handlers would go on to the next test. */
+        (void)signal(SIGSEGV, SIG_DFL);
+        (void)signal(SIGBUS, SIG_DFL);
+        alarm(CHILD_DEADLINE_SECONDS);
+        _exit(check(context) ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child)
+        return false;
+    if (WIFSIGNALED(status))
+        (void)fprintf(stderr, "the child died of signal %d\n", WTERMSIG(status));
+    return status == 0;
+}
+
+typedef struct job {
+    pthread_t thread;
+    bool (*check)(void *context);
+    void *context;
+    bool held;
+} job;
+
+static void *run_job(void *argument)
+{
+    job *self = argument;
+    self->held = self->check(self->context);
+    return NULL;
+}
+
+bool host_holds_on_threads(bool (*check)(void *context), void *context)
+{
+    job jobs[THREADS];
+    int started = 0;
+    for (; started < THREADS; started++) {
+        jobs[started] = (job){.check = check, .context = context};
+        if (pthread_create(&jobs[started].thread, NULL, run_job, &jobs[started]) != 0)
+            break;
+    }
+    bool held = started == THREADS;
+    for (int i = 0; i < started; i++)
+        held = pthread_join(jobs[i].thread, NULL) == 0 && jobs[i].held && held;
+    return held;
+}
+
+static size_t address_space_in_use(void)
+{
+    char line[128] = "";
+    FILE *file = fopen("/proc/self/statm", "r");
+    if (!file)
+        return 0;
+    const bool read = fgets(line, sizeof line, file) != NULL;
+    (void)fclose(file);
+    return read ? strtoul(line, NULL, 10) * host_page_size() : 0;
+}
+
+bool host_limit_growth(size_t room)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0)
+        return false;
+    limit.rlim_cur = room == SIZE_MAX ? limit.rlim_max : address_space_in_use() + room;
+    return setrlimit(RLIMIT_AS, &limit) == 0;
+}

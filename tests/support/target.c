@@ -1,0 +1,138 @@
+#include "support/target.h"
+
+#include "support/host.h"
+
+#include <stdio.h>
+
+typedef struct target {
+    const char *name, *device;
+    bool optional, survives_fork;
+    bool (*load)(void);
+    /* 0 on success. */
+    int (*read)(void *to, const void *device_address, size_t size);
+    int (*write)(void *device_address, const void *from, size_t size);
+} target;
+
+static target chosen;
+
+#define LOAD(pointer, symbol) host_load_function("libcuda.so.1", symbol, (void *)&(pointer))
+
+static int copy_plainly(void *to, const void *from, size_t size)
+{
+    memcpy(to, from, size);
+    return 0;
+}
+
+static bool load_cpu(void)
+{
+    chosen.read = chosen.write = copy_plainly;
+    return true;
+}
+
+static bool load_double(void)
+{
+    return LOAD(chosen.read, "double_read") && LOAD(chosen.write, "double_write");
+}
+
+static struct {
+    void *context;
+    int (*retain)(void **context, int ordinal);
+    int (*push)(void *context);
+    int (*pop)(void **context);
+    int (*synchronize)(void);
+    int (*download)(void *to, uintptr_t from, size_t size);
+    int (*upload)(uintptr_t to, const void *from, size_t size);
+} cuda;
+
+/* Leaves no context current, so that ferry cannot lean on ours. */
+static int leave_cuda(int result)
+{
+    void *context = NULL;
+    const int waited = cuda.synchronize();
+    return cuda.pop(&context) || waited || result;
+}
+
+static int read_cuda(void *to, const void *from, size_t size)
+{
+    return cuda.push(cuda.context) || leave_cuda(cuda.download(to, (uintptr_t)from, size));
+}
+
+static int write_cuda(void *to, const void *from, size_t size)
+{
+    return cuda.push(cuda.context) || leave_cuda(cuda.upload((uintptr_t)to, from, size));
+}
+
+static bool load_cuda(void)
+{
+    chosen.read = read_cuda;
+    chosen.write = write_cuda;
+    return LOAD(cuda.retain, "cuDevicePrimaryCtxRetain") &&
+           LOAD(cuda.push, "cuCtxPushCurrent_v2") && LOAD(cuda.pop, "cuCtxPopCurrent_v2") &&
+           LOAD(cuda.synchronize, "cuCtxSynchronize") && LOAD(cuda.download, "cuMemcpyDtoH_v2") &&
+           LOAD(cuda.upload, "cuMemcpyHtoD_v2") && cuda.retain(&cuda.context, 0) == 0;
+}
+
+static const target targets[] = {
+    {.name = "cpu", .device = "cpu", .survives_fork = true, .load = load_cpu},
+    {.name = "double", .device = "cuda", .load = load_double},
+    {.name = "cuda", .device = "cuda", .optional = true, .load = load_cuda},
+};
+
+static target_state prepare(void)
+{
+    ferry_device *device = target_open();
+    if (!device) {
+        const ferry_status why = ferry_last_status();
+        const bool absent = why == FERRY_ERROR_NO_DRIVER || why == FERRY_ERROR_NO_DEVICE;
+        (void)fprintf(stderr, "%s: %s\n", chosen.name, ferry_last_error());
+        return absent && chosen.optional ? TARGET_ABSENT : TARGET_BROKEN;
+    }
+    const bool loaded = chosen.load();
+    if (!loaded)
+        (void)fprintf(stderr, "%s: the driver gives no way to device memory\n", chosen.name);
+    return ferry_close(device) == FERRY_OK && loaded ? TARGET_READY : TARGET_BROKEN;
+}
+
+target_state target_choose(const char *name)
+{
+    for (size_t i = 0; i < sizeof targets / sizeof *targets; i++) {
+        if (strcmp(name, targets[i].name) == 0) {
+            chosen = targets[i];
+            return prepare();
+        }
+    }
+    (void)fprintf(stderr, "no target is called \"%s\"\n", name);
+    return TARGET_BROKEN;
+}
+
+ferry_device *target_open(void)
+{
+    return ferry_open(chosen.device);
+}
+
+bool target_survives_fork(void)
+{
+    return chosen.survives_fork;
+}
+
+bool target_read(void *to, const void *device_address, size_t size)
+{
+    return device_address && chosen.read(to, device_address, size) == 0;
+}
+
+bool target_write(void *device_address, const void *from, size_t size)
+{
+    return device_address && chosen.write(device_address, from, size) == 0;
+}
+
+char *target_decode_link(const ferry_mirror *mirror, uintptr_t bits)
+{
+    (void)mirror; /* every target here stores addresses */
+    return (char *)bits;
+}
+
+uintptr_t target_encode_link(const ferry_mirror *mirror, const void *device_address)
+{
+    (void)mirror;
+    return (uintptr_t)device_address;
+}
