@@ -11,9 +11,9 @@ struct record {
 
 FERRY_TYPE(record, struct record, r)
 {
+    FERRY_INCLUDE(r->nothing, label, 1);
     FERRY_INCLUDE(&r->name, label, 1);
     FERRY_INCLUDE(r->nodes, node, 2);
-    FERRY_INCLUDE(r->nothing, label, 1);
 }
 
 TEST(include_describes_embedded_structs)

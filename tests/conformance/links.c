@@ -72,11 +72,11 @@ TEST(array_and_bytes_send_their_length)
     assert_reaches(mirror, vector.items, 4 * sizeof(int));
     assert_not_sent(mirror, &items[5]);
 
-    struct blob blob = {(char *)items + 1, 5};
+    struct blob blob = {(char *)items + 9, 5};
     mirror = SEND(&blob, blob);
     assert_reaches(mirror, blob.bytes, 5);
-    assert_not_sent(mirror, items);
-    assert_not_sent(mirror, (char *)items + 7);
+    assert_not_sent(mirror, (char *)items + 8);
+    assert_not_sent(mirror, (char *)items + 15);
 }
 
 struct matrix {

@@ -140,7 +140,7 @@ static bool push_fails_cleanly_until_it_fits(void *context)
 
 TEST(running_out_of_host_memory_is_an_error)
 {
-    if (!target_survives_fork() || HOST_ASAN || HOST_TSAN || test_is_short())
+    if (!target_survives_fork() || HOST_SANITIZED || test_is_short())
         skip(); /* checking tools need the address space themselves */
     struct slice slice = make_slice((size_t)10 * WIDTH);
     assert_true(host_holds_in_child(send_fails_cleanly_until_it_fits, &slice));

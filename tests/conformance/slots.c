@@ -169,7 +169,7 @@ TEST(scratch_is_zeroed_at_send_and_push_and_never_comes_back)
     struct workspace spaces[] = {{own, NULL, 5}, {NULL, NULL, 20000}};
     ferry_mirror *mirror = SEND_WITH(spaces, workspace, 2, 0);
     assert_true(ferry_mirror_footprint(mirror).device_bytes >= 20005 * sizeof(struct line));
-    assert_not_sent(mirror, own);
+    assert_not_sent(mirror, &own[1]);
     for (int round = 0; round < 2; round++) {
         use_workspace(mirror, &spaces[0]);
         use_workspace(mirror, &spaces[1]);

@@ -23,6 +23,8 @@
 #define HOST_TSAN 0
 #endif
 
+#define HOST_SANITIZED (HOST_ASAN + HOST_TSAN > 0)
+
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
 

@@ -37,6 +37,7 @@ bool device_bytes_equal(const void *device_address, const void *expected, size_t
         assert_true(device_bytes_equal(on_device(mirror, field), field, size)); \
     } while (0)
 
+/* The address just past an object may translate too, so `host` must not be one. */
 #define assert_not_sent(mirror, host) assert_null(ferry_on_device(mirror, host))
 #define assert_aligned(address, alignment) assert_int_equal((uintptr_t)(address) % (alignment), 0)
 
