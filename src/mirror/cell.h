@@ -111,6 +111,13 @@ static inline unsigned fy_granules_with(uint64_t bytes)
     return (unsigned)(bytes * 0x0001001001001000 >> 48);
 }
 
+/* `cells` is a leaf, or NULL. */
+static inline void fy_prefetch_cells(const fy_cell *cells)
+{
+    for (size_t line = 0; cells && line < FY_LEAF_CELLS * sizeof *cells / 64; line++)
+        __builtin_prefetch((const char *)cells + 64 * line);
+}
+
 /* Whether a byte is sent, by its leaves in the main and ragged layers. Either may be NULL. */
 static inline bool fy_leaf_has(const fy_cell *cells, const uint64_t *ragged, uintptr_t address)
 {

@@ -33,6 +33,19 @@ ferry_status fy_directory_init(fy_directory *directory, fy_arena *arena)
     return directory->table ? FERRY_OK : FERRY_ERROR_HOST_MEMORY;
 }
 
+const fy_entry *fy_table_search(const fy_table *table, uint64_t key, size_t home)
+{
+    for (size_t tries = 0; tries <= table->mask; tries++) {
+        const fy_entry *entry = &table->entries[(home + tries) & table->mask];
+        const uint64_t found = atomic_load_explicit(&entry->key, memory_order_relaxed);
+        if (found == key)
+            return entry;
+        if (found <= SEALED)
+            break;
+    }
+    return NULL;
+}
+
 /* An entry's key is set a moment before its leaf. */
 static fy_cell *await_cells(const fy_entry *entry)
 {

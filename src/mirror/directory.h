@@ -28,6 +28,9 @@ typedef struct fy_directory {
 
 enum { FY_KEY_LAYER_SHIFT = 51 };
 
+/* 2^64 over the golden ratio: multiplying by it spreads a number into the top bits. */
+#define FY_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
+
 static inline uint64_t fy_key(uintptr_t address, unsigned layer)
 {
     return (uint64_t)(layer + 1) << FY_KEY_LAYER_SHIFT | address / FY_LEAF_SPAN;
@@ -42,30 +45,33 @@ static inline uintptr_t fy_key_address(uint64_t key)
  * with almost no collisions. */
 static inline size_t fy_table_home(const fy_table *table, uint64_t key)
 {
-    return (size_t)((key / 4 * UINT64_C(0x9e3779b97f4a7c15)) >> table->shift ^ key % 4);
+    return (size_t)((key / 4 * FY_GOLDEN) >> table->shift ^ key % 4);
 }
+
+__attribute__((pure)) const fy_entry *fy_table_search(const fy_table *table, uint64_t key,
+                                                      size_t home);
 
 /* The key's entry, or NULL. */
 static inline const fy_entry *fy_table_find(const fy_table *table, uint64_t key)
 {
-    size_t index = fy_table_home(table, key);
-    for (size_t tries = 0; tries <= table->mask; tries++, index = (index + 1) & table->mask) {
-        const uint64_t found =
-            atomic_load_explicit(&table->entries[index].key, memory_order_relaxed);
-        if (__builtin_expect(found == key, 1))
-            return &table->entries[index];
-        if (found >> FY_KEY_LAYER_SHIFT == 0) /* empty, or sealed for growth */
-            break;
-    }
-    return NULL;
+    const size_t home = fy_table_home(table, key);
+    const fy_entry *entry = &table->entries[home];
+    return __builtin_expect(atomic_load_explicit(&entry->key, memory_order_relaxed) == key, 1)
+               ? entry
+               : fy_table_search(table, key, home);
 }
 
 /* The leaf, or NULL. It may miss one that another thread is adding. */
-static inline fy_cell *fy_directory_find(const fy_directory *directory, uint64_t key)
+static inline fy_cell *fy_table_leaf(const fy_table *table, uint64_t key)
 {
-    const fy_entry *entry =
-        fy_table_find(atomic_load_explicit(&directory->table, memory_order_acquire), key);
+    const fy_entry *entry = fy_table_find(table, key);
     return entry ? atomic_load_explicit(&entry->cells, memory_order_acquire) : NULL;
+}
+
+/* It stays readable when the directory outgrows it, but lacks what is added after that. */
+static inline const fy_table *fy_directory_table(const fy_directory *directory)
+{
+    return atomic_load_explicit(&directory->table, memory_order_acquire);
 }
 
 ferry_status fy_directory_init(fy_directory *directory, fy_arena *arena);

@@ -16,6 +16,13 @@ typedef struct fy_kernels {
     /* May be given memory that has been freed, as long as it is mapped. */
     void (*list_links)(const fy_part *part, fy_links *links);
 
+    /* Sets device[i] to fy_link_for(host[i]). Returns how many lead nowhere and are not NULL. */
+    size_t (*translate)(const fy_layout *layout, const uintptr_t *host, uintptr_t *device,
+                        size_t count);
+
+    /* Fills in a print for each link, and returns their digest. */
+    uint64_t (*fingerprint)(const uintptr_t *host, uint8_t *prints, size_t count);
+
     /* Writes each granule that takes room, with zeros for the bytes that are not sent. May write
      * zeros up to FY_PIECE_SLACK further. */
     void (*compress)(const fy_part *part, char *image);
@@ -36,6 +43,24 @@ const fy_kernels *fy_avx512_kernels(void);
 /* The plain code for one cell, which vector code calls for odd ones. */
 void fy_compress_cell(const fy_part *part, size_t index, char *image);
 void fy_expand_cell(const fy_part *part, size_t index, const char *image);
+
+static inline uint8_t fy_print_of(uintptr_t link)
+{
+    return (uint8_t)(link * FY_GOLDEN >> 56);
+}
+
+/* Each link has an odd weight of its own, so no single change or swap leaves the digest as it was.
+ * Both versions inline this, and the compiler vectorises it. */
+static inline uint64_t fy_fingerprint(const uintptr_t *restrict host, uint8_t *restrict prints,
+                                      size_t count)
+{
+    uint64_t digest = 0;
+    for (size_t i = 0; i < count; i++) {
+        prints[i] = fy_print_of(host[i]);
+        digest += (uint64_t)host[i] * (2 * i + 1);
+    }
+    return digest;
+}
 
 static inline uintptr_t fy_read_word(const void *from)
 {

@@ -4,16 +4,25 @@
 
 #ifdef __x86_64__
 #include "os/checkers.h"
+#include "os/pages.h"
 
 #include <immintrin.h>
 
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512vl,bmi,bmi2,popcnt")))
+#define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,popcnt")))
 
-enum { VECTOR = 64 };
+enum { VECTOR = 64, LANES = 8, CELL_BITS = 7, LEAF_BITS = 13 };
+_Static_assert(FY_CELL_SPAN == 1 << CELL_BITS && FY_LEAF_SPAN == 1 << LEAF_BITS, "the geometry");
 
 static __mmask8 half_plane(fy_cell cell, unsigned plane, unsigned half)
 {
     return (__mmask8)(fy_plane(cell, plane) >> 8 * half);
+}
+
+/* The processor's own prefetching starts afresh on each page. */
+static void prefetch_next_leaf(const char *host)
+{
+    __builtin_prefetch(host + FY_LEAF_SPAN, 0, 2);
+    __builtin_prefetch(host + FY_LEAF_SPAN + VECTOR, 0, 2);
 }
 
 AVX512 static __m256i link_places(const fy_part *part, fy_cell cell)
@@ -44,6 +53,7 @@ FY_DOUBTFUL_READS AVX512 static void list_links(const fy_part *part, fy_links *l
         const fy_cell cell = cells[index];
         if (fy_plane(cell, FY_SLOT) == 0)
             continue;
+        prefetch_next_leaf(host);
         _mm256_storeu_si256((void *)&links->places[count], link_places(part, cell));
         for (unsigned half = 0; half < 2; half++) {
             const __mmask8 slots = half_plane(cell, FY_SLOT, half);
@@ -54,6 +64,124 @@ FY_DOUBTFUL_READS AVX512 static void list_links(const fy_part *part, fy_links *l
         }
     }
     links->count = count;
+}
+
+AVX512 static __m512i each(uint64_t value)
+{
+    return _mm512_set1_epi64((long long)value);
+}
+
+AVX512 static __mmask8 first_lanes(size_t count)
+{
+    return (__mmask8)_bzhi_u32(0xff, (unsigned)fy_min(count, LANES));
+}
+
+AVX512 static __m512i gather(__mmask8 lanes, const void *base, __m512i words)
+{
+    return _mm512_mask_i64gather_epi64(_mm512_setzero_si512(), lanes, words, base, 8);
+}
+
+/* Of the low 16 bits of each lane. */
+AVX512 static __m512i count_ones(__m512i bits)
+{
+    const __m512i in_nibble = _mm512_set4_epi32(0x04030302, 0x03020201, 0x03020201, 0x02010100);
+    const __m512i nibbles = (bits | _mm512_slli_epi64(bits, 12)) & each(0x0f0f0f0f);
+    return _mm512_sad_epu8(_mm512_shuffle_epi8(in_nibble, nibbles), _mm512_setzero_si512());
+}
+
+/* Links that are not NULL, on their way through the two halves of fy_link_for. */
+typedef struct lookups {
+    size_t count;
+    uintptr_t links[FY_LEAF_GRANULES + LANES];
+    const fy_cell *cells[FY_LEAF_GRANULES + LANES];
+    size_t part_offsets[FY_LEAF_GRANULES + LANES];
+} lookups;
+
+/* A link whose leaf is not at its home in the table gets a cell with no space, and so goes the slow
+ * way. */
+AVX512 static void find_cells(const fy_layout *layout, lookups *found)
+{
+    static const fy_cell no_space = 0;
+    const fy_table *table = layout->table;
+    const __m512i shift = each(table->shift);
+    for (size_t i = 0; i < found->count; i += LANES) {
+        const __m512i links = _mm512_loadu_si512(&found->links[i]);
+        const __m512i keys = _mm512_srli_epi64(links, LEAF_BITS) | each(fy_key(0, FY_LAYER_MAIN));
+        const __m512i spread = _mm512_mullo_epi64(_mm512_srli_epi64(keys, 2), each(FY_GOLDEN));
+        __m512i entries = _mm512_srlv_epi64(spread, shift) ^ (keys & each(3));
+        const __mmask8 lanes = first_lanes(found->count - i);
+        __mmask8 hits = _mm512_mask_cmpeq_epi64_mask(
+            lanes, keys, gather(lanes, &table->entries->key, entries + entries));
+        const __m512i leaves = gather(hits, &table->entries->cells, entries + entries);
+        const __m512i within =
+            _mm512_srli_epi64(links, CELL_BITS - 3) & each((FY_LEAF_CELLS - 1) << 3);
+        _mm512_storeu_si512(&found->cells[i], _mm512_mask_add_epi64(each((uintptr_t)&no_space),
+                                                                    hits, leaves, within));
+        _mm512_storeu_si512(&found->part_offsets[i], gather(hits, layout->entry_offsets, entries));
+    }
+}
+
+AVX512 static size_t rank_links(const fy_layout *layout, lookups *found)
+{
+    enum { AHEAD = 6 * LANES };
+    const size_t count = found->count;
+    size_t nowhere = 0;
+    for (size_t i = 0, prefetched = 0; i < count; i += LANES) {
+        for (const size_t until = fy_min(i + AHEAD, count); prefetched < until; prefetched++)
+            __builtin_prefetch(found->cells[prefetched], 0, 2);
+        const __mmask8 lanes = first_lanes(count - i);
+        const __m512i links = _mm512_loadu_si512(&found->links[i]);
+        const __m512i cells = _mm512_mask_i64gather_epi64(
+            links, lanes, _mm512_loadu_si512(&found->cells[i]), NULL, 1);
+        const __m512i bit =
+            _mm512_sllv_epi64(each(1), _mm512_srli_epi64(links, 3) & each(FY_CELL_GRANULES - 1));
+        const __m512i space = _mm512_srli_epi64(cells, fy_plane_shift(FY_SPACE));
+        const __m512i rank = _mm512_srli_epi64(cells, fy_plane_shift(FY_RANK));
+        const __mmask8 plain = _mm512_mask_testn_epi64_mask(_mm512_test_epi64_mask(space, bit),
+                                                            rank, each(FY_ODD_CELL));
+        const __m512i device =
+            each(layout->link_base) + _mm512_loadu_si512(&found->part_offsets[i]) + rank +
+            _mm512_slli_epi64(count_ones(space & (bit - 1)), 3) + (links & each(FY_GRANULE - 1));
+        _mm512_storeu_si512(&found->links[i], _mm512_mask_mov_epi64(links, plain, device));
+        for (unsigned slow = lanes & ~(unsigned)plain; slow; slow &= slow - 1) {
+            uintptr_t *link = &found->links[i + fy_lowest_one(slow)];
+            *link = fy_link_for(layout, *link);
+            nowhere += *link == 0;
+        }
+    }
+    return nowhere;
+}
+
+/* Writes up to a vector past `device + count`. */
+AVX512 static size_t translate(const fy_layout *layout, const uintptr_t *host, uintptr_t *device,
+                               size_t count)
+{
+    lookups found;
+    __mmask8 followed[FY_LEAF_GRANULES / LANES];
+    size_t next = 0;
+    for (size_t i = 0; i < count; i += LANES) {
+        const __m512i links = _mm512_loadu_si512(host + i);
+        const __mmask8 lanes = followed[i / LANES] =
+            _mm512_mask_test_epi64_mask(first_lanes(count - i), links, links);
+        _mm512_storeu_si512(&found.links[next], _mm512_mask_compress_epi64(links, lanes, links));
+        next += fy_count_ones(lanes);
+    }
+    found.count = next;
+    find_cells(layout, &found);
+    const size_t nowhere = rank_links(layout, &found);
+    next = 0;
+    for (size_t i = 0; i < count; i += LANES) {
+        const __mmask8 lanes = followed[i / LANES];
+        _mm512_storeu_si512(
+            device + i, _mm512_maskz_expand_epi64(lanes, _mm512_loadu_si512(&found.links[next])));
+        next += fy_count_ones(lanes);
+    }
+    return nowhere;
+}
+
+AVX512 static uint64_t fingerprint(const uintptr_t *host, uint8_t *prints, size_t count)
+{
+    return fy_fingerprint(host, prints, count);
 }
 
 AVX512 static __m512i load_sent(const char *host, __mmask8 live, const uint64_t *ragged,
@@ -77,6 +205,7 @@ AVX512 static void compress(const fy_part *part, char *image)
             continue;
         }
         char *to = image + fy_plane(cell, FY_RANK);
+        prefetch_next_leaf(host);
         for (unsigned half = 0; half < 2; half++) {
             const __mmask8 space = half_plane(cell, FY_SPACE, half);
             const __m512i words = load_sent(host + half * VECTOR, half_plane(cell, FY_LIVE, half),
@@ -109,6 +238,8 @@ AVX512 static void expand(const fy_part *part, const char *image)
             continue;
         }
         const char *from = image + fy_plane(cell, FY_RANK);
+        prefetch_next_leaf(host);
+        __builtin_prefetch(from + FY_LEAF_SPAN, 0, 2);
         for (unsigned half = 0; half < 2; half++) {
             const __mmask8 space = half_plane(cell, FY_SPACE, half);
             const __m512i packed = _mm512_loadu_si512(from);
@@ -137,8 +268,10 @@ AVX512 static void write_changes(char *host, const char *image, size_t size)
 
 const fy_kernels *fy_avx512_kernels(void)
 {
-    static const fy_kernels kernels = {list_links, compress, expand, write_changes};
+    static const fy_kernels kernels = {list_links, translate, fingerprint,
+                                       compress,   expand,    write_changes};
     const bool supported = __builtin_cpu_supports("avx512bw") &&
+                           __builtin_cpu_supports("avx512dq") &&
                            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("bmi2");
     return supported ? &kernels : NULL;
 }

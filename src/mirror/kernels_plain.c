@@ -28,6 +28,26 @@ FY_DOUBTFUL_READS static void list_links(const fy_part *part, fy_links *links)
     links->count = count;
 }
 
+/* NULLs are sifted out with no branch first. Then nothing in the second loop is mispredicted, and
+ * the processor overlaps the cache misses of many links. */
+static size_t translate(const fy_layout *layout, const uintptr_t *host, uintptr_t *restrict device,
+                        size_t count)
+{
+    uint16_t followed[FY_LEAF_GRANULES + 1];
+    size_t followed_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        followed[followed_count] = (uint16_t)i;
+        followed_count += host[i] != 0;
+    }
+    memset(device, 0, count * sizeof *device);
+    size_t nowhere = 0;
+    for (size_t i = 0; i < followed_count; i++) {
+        device[followed[i]] = fy_link_for(layout, host[followed[i]]);
+        nowhere += device[followed[i]] == 0;
+    }
+    return nowhere;
+}
+
 static unsigned ragged_bytes(const fy_part *part, size_t index, unsigned granule)
 {
     return part->ragged ? fy_ragged_bytes(part->ragged, index * FY_CELL_GRANULES + granule) : 0;
@@ -132,7 +152,8 @@ static void write_changes(char *host, const char *image, size_t size)
 
 const fy_kernels *fy_choose_kernels(void)
 {
-    static const fy_kernels plain = {list_links, compress, expand, write_changes};
+    static const fy_kernels plain = {list_links, translate, fy_fingerprint,
+                                     compress,   expand,    write_changes};
     const char *setting = getenv("FERRY_SIMD");
     const fy_kernels *vector = setting && strcmp(setting, "0") == 0 ? NULL : fy_avx512_kernels();
     return vector ? vector : &plain;

@@ -107,6 +107,28 @@ size_t fy_offset_of(const fy_layout *layout, uintptr_t host);
 /* The reverse, or 0. */
 uintptr_t fy_host_of(const fy_layout *layout, size_t offset);
 
+/* What the device sees for a host link: 0 for NULL, and for one that leads nowhere.
+ *
+ * Nearly every link is one table entry and one cell away from its offset. Unlike fy_offset_of this
+ * accepts the dead bytes of a granule, where only a pointer with a count of 0 can lead. */
+static inline uintptr_t fy_link_for(const fy_layout *layout, uintptr_t host)
+{
+    const fy_table *table = layout->table;
+    const fy_entry *entry = fy_table_find(table, fy_key(host, FY_LAYER_MAIN));
+    if (entry) {
+        const fy_cell cell =
+            atomic_load_explicit(&entry->cells, memory_order_relaxed)[fy_cell_index(host)];
+        const unsigned rank = fy_plane(cell, FY_RANK);
+        /* The target's bit and those below it, at the top of a word. */
+        const uint32_t up_to = fy_plane(cell, FY_SPACE) << (31 - fy_granule_index(host));
+        if (__builtin_expect(up_to >> 31 && !(rank & FY_ODD_CELL), 1))
+            return layout->link_base + layout->entry_offsets[entry - table->entries] + rank +
+                   FY_GRANULE * (fy_count_ones(up_to) - 1) + host % FY_GRANULE;
+    }
+    const size_t offset = host ? fy_offset_of(layout, host) : FY_NOWHERE;
+    return offset == FY_NOWHERE ? 0 : layout->link_base + offset;
+}
+
 /* Whether this was a target with a count of 0. Needs fy_sort_empties first. */
 bool fy_is_empty_target(const fy_layout *layout, uintptr_t host);
 void fy_sort_empties(fy_layout *layout);

@@ -11,30 +11,6 @@ void fy_add_stray(fy_strays *strays, uintptr_t slot)
     }
 }
 
-/* Nearly every link is one table entry and one cell away from its offset. Unlike fy_offset_of this
- * accepts the dead bytes of a granule, where only a pointer with a count of 0 can lead. */
-static inline uintptr_t link_for(const fy_layout *layout, const fy_table *table, uintptr_t host)
-{
-    const fy_entry *entry = fy_table_find(table, fy_key(host, FY_LAYER_MAIN));
-    if (entry) {
-        const fy_cell cell =
-            atomic_load_explicit(&entry->cells, memory_order_relaxed)[fy_cell_index(host)];
-        const unsigned rank = fy_plane(cell, FY_RANK);
-        /* The target's bit and those below it, at the top of a word. */
-        const uint32_t up_to = fy_plane(cell, FY_SPACE) << (31 - fy_granule_index(host));
-        if (__builtin_expect(up_to >> 31 && !(rank & FY_ODD_CELL), 1))
-            return layout->link_base + layout->entry_offsets[entry - table->entries] + rank +
-                   FY_GRANULE * (fy_count_ones(up_to) - 1) + host % FY_GRANULE;
-    }
-    const size_t offset = fy_offset_of(layout, host);
-    return offset == FY_NOWHERE ? 0 : layout->link_base + offset;
-}
-
-uintptr_t fy_link_for(const fy_layout *layout, uintptr_t host)
-{
-    return host ? link_for(layout, layout->table, host) : 0;
-}
-
 bool fy_link_from(const fy_layout *layout, uintptr_t device, uintptr_t *host)
 {
     const uintptr_t found = device ? fy_host_of(layout, device - layout->link_base) : 0;
@@ -55,6 +31,7 @@ static size_t links_before(const fy_translation *links, size_t offset)
 void fy_select_links(fy_translation *links, const fy_kernels *kernels, fy_part *part,
                      const fy_window *window)
 {
+    links->kernels = kernels;
     links->part = part;
     links->links.count = 0;
     if (part[1].first_link > part->first_link) {
@@ -67,27 +44,11 @@ void fy_select_links(fy_translation *links, const fy_kernels *kernels, fy_part *
     links->end = end >= part[1].offset ? links->links.count : links_before(links, end);
 }
 
-/* NULLs are sifted out with no branch first. Then nothing in the second loop is mispredicted, and
- * the processor overlaps the cache misses of many links. */
 void fy_translate_links(fy_translation *links, const fy_layout *layout)
 {
-    const uintptr_t *host = links->links.host;
-    uint16_t followed[FY_LEAF_GRANULES + 1];
-    size_t count = 0;
-    for (size_t i = links->first, end = links->end; i < end; i++) {
-        followed[count] = (uint16_t)i;
-        count += host[i] != 0;
-    }
-    memset(links->device + links->first, 0, (links->end - links->first) * sizeof(uintptr_t));
-
-    const fy_table *table = layout->table;
-    size_t nowhere = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uintptr_t device = link_for(layout, table, host[followed[i]]);
-        links->device[followed[i]] = device;
-        nowhere += device == 0;
-    }
-    links->nowhere = nowhere;
+    links->nowhere =
+        links->kernels->translate(layout, links->links.host + links->first,
+                                  links->device + links->first, links->end - links->first);
 }
 
 static uintptr_t slot_of(const fy_translation *links, const fy_layout *layout, size_t index)
@@ -104,31 +65,13 @@ void fy_find_stray_links(const fy_translation *links, const fy_layout *layout, f
     }
 }
 
-static uint64_t mix(uintptr_t link)
-{
-    return link * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-static uint8_t print_of(uintptr_t link)
-{
-    return (uint8_t)(mix(link) >> 56);
-}
-
-/* Each step is one-to-one in both the digest and the link, so no single change can be missed. */
-static uint64_t digest_of(const fy_links *links)
-{
-    uint64_t digest = 0;
-    for (size_t i = 0; i < links->count; i++)
-        digest = (digest << 23 | digest >> 41) + mix(links->host[i]);
-    return digest;
-}
-
 static void record_links(const fy_translation *links, const fy_layout *layout)
 {
-    uint8_t *prints = layout->prints + links->part->first_link;
-    for (size_t i = links->first, end = links->end; i < end; i++)
-        prints[i] = print_of(links->links.host[i]);
-    links->part->digest = digest_of(&links->links);
+    uint8_t prints[FY_LEAF_GRANULES];
+    links->part->digest =
+        links->kernels->fingerprint(links->links.host, prints, links->links.count);
+    memcpy(layout->prints + links->part->first_link + links->first, prints + links->first,
+           links->end - links->first);
 }
 
 void fy_store_links(const fy_translation *links, const fy_layout *layout, const fy_window *window)
@@ -162,16 +105,16 @@ void fy_fetch_links(fy_translation *links, const fy_layout *layout, const fy_win
 
 uintptr_t fy_changed_link(const fy_translation *links, const fy_layout *layout)
 {
-    const uint8_t *prints = layout->prints + links->part->first_link;
-    bool elsewhere = false;
-    for (size_t i = 0; i < links->links.count; i++) {
-        if (prints[i] == print_of(links->links.host[i]))
-            continue;
-        if (i >= links->first && i < links->end)
+    const uint8_t *recorded = layout->prints + links->part->first_link;
+    const size_t count = links->links.count;
+    uint8_t prints[FY_LEAF_GRANULES];
+    const uint64_t digest = links->kernels->fingerprint(links->links.host, prints, count);
+    if (memcmp(prints, recorded, count) == 0)
+        return digest == links->part->digest ? 0 : links->part->host;
+    for (size_t i = links->first; i < links->end; i++)
+        if (prints[i] != recorded[i])
             return slot_of(links, layout, i);
-        elsewhere = true;
-    }
-    return elsewhere || digest_of(&links->links) == links->part->digest ? 0 : links->part->host;
+    return 0;
 }
 
 bool fy_link_has_changed(const fy_layout *layout, uintptr_t slot)
@@ -187,5 +130,5 @@ bool fy_link_has_changed(const fy_layout *layout, uintptr_t slot)
         part->first_link + fy_ones_below(fy_plane(*cell, FY_SLOT), fy_granule_index(slot));
     while (cell > part->cells)
         index += fy_count_ones(fy_plane(*--cell, FY_SLOT));
-    return layout->prints[index] != print_of(fy_read_word((const void *)slot));
+    return layout->prints[index] != fy_print_of(fy_read_word((const void *)slot));
 }

@@ -16,10 +16,11 @@ typedef struct fy_window {
 
 /* Some consecutive links of a part, as the host has them and as the device should. */
 typedef struct fy_translation {
+    const fy_kernels *kernels;
     fy_part *part;
     fy_links links;
     size_t first, end;
-    uintptr_t device[FY_LEAF_GRANULES];
+    uintptr_t device[FY_LEAF_GRANULES + FY_CELL_GRANULES];
     size_t nowhere; /* how many are not NULL and lead to nothing in the mirror */
 } fy_translation;
 
@@ -30,9 +31,6 @@ typedef struct fy_strays {
 } fy_strays;
 
 void fy_add_stray(fy_strays *strays, uintptr_t slot);
-
-/* What the device sees for a host link: 0 for NULL, and for one that leads nowhere. */
-uintptr_t fy_link_for(const fy_layout *layout, uintptr_t host);
 
 /* Reads the part's links, and selects those within `window`. */
 void fy_select_links(fy_translation *links, const fy_kernels *kernels, fy_part *part,

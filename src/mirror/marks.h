@@ -51,7 +51,7 @@ typedef struct fy_marks {
     fy_directory layers; /* all others */
     atomic_uint layers_used;
     fy_first_error error;
-    fy_arena temporary;
+    _Alignas(64) fy_arena temporary; /* from here on, threads write often */
     fy_list lists[FY_LISTS];
     fy_cell spoiled[FY_RAGGED_WORDS]; /* stands in for a leaf once memory has run out */
 } fy_marks;
@@ -67,8 +67,8 @@ static inline fy_cell fy_load(const fy_cell *cell)
 /* The leaf, or NULL. */
 static inline fy_cell *fy_marks_leaf(const fy_marks *marks, uintptr_t address, unsigned layer)
 {
-    return fy_directory_find(layer == FY_LAYER_MAIN ? &marks->leaves : &marks->layers,
-                             fy_key(address, layer));
+    const fy_directory *directory = layer == FY_LAYER_MAIN ? &marks->leaves : &marks->layers;
+    return fy_table_leaf(fy_directory_table(directory), fy_key(address, layer));
 }
 
 static inline bool fy_marks_use(const fy_marks *marks, unsigned layer)

@@ -77,6 +77,7 @@ ferry_status fy_require_current(const ferry_mirror *mirror)
 ferry_status ferry_push(ferry_mirror *mirror)
 {
     FY_TRY(require_mirror(mirror));
+    FY_TRY(fy_require_no_capture(mirror));
     fy_layout_free(&mirror->layout);
     mirror->kernels = fy_choose_kernels();
     const ferry_status status = send_all(mirror);
@@ -89,6 +90,7 @@ ferry_status ferry_push(ferry_mirror *mirror)
 ferry_status ferry_push_values(ferry_mirror *mirror)
 {
     FY_TRY(require_layout(mirror));
+    FY_TRY(fy_require_no_capture(mirror));
     const ferry_status status = fy_upload_image(mirror, false);
     mirror->current = status == FERRY_OK;
     return status;
@@ -113,8 +115,7 @@ ferry_status ferry_release(ferry_mirror *mirror)
 {
     if (!mirror)
         return FERRY_OK;
-    fy_driver *driver = mirror->device->driver;
-    FY_TRY(driver->backend->may_release(driver));
+    FY_TRY(fy_require_no_capture(mirror));
     destroy(&mirror->owned);
     return FERRY_OK;
 }

@@ -36,6 +36,13 @@ static inline fy_transfer fy_image_transfer(const ferry_mirror *mirror, bool upl
                          .context = context};
 }
 
+/* Asked first, so that a refused call leaves the mirror as it was. */
+static inline ferry_status fy_require_no_capture(const ferry_mirror *mirror)
+{
+    fy_driver *driver = mirror->device->driver;
+    return driver->backend->may_release(driver);
+}
+
 /* Fails unless the mirror is there and its last push succeeded. */
 ferry_status fy_require_current(const ferry_mirror *mirror);
 

@@ -18,6 +18,12 @@ static unsigned placing_plane(const fy_padding *padding, size_t cell, unsigned p
     return layer ? fy_plane(layer[cell], plane) : 0;
 }
 
+static fy_cell alignment_marks(const fy_padding *padding, unsigned layer, size_t cell)
+{
+    const fy_cell marks = padding->layers[layer] ? padding->layers[layer][cell] : 0;
+    return layer == 0 ? marks & UINT64_MAX << fy_plane_shift(FY_ALIGNED) : marks;
+}
+
 /* `run` is the granule where it starts, or FY_NOWHERE if that is in an earlier leaf. */
 static void add_need(needs *found, size_t run, unsigned need)
 {
@@ -33,22 +39,25 @@ static void add_need(needs *found, size_t run, unsigned need)
                         ((*known | need) & STARTS_LARGE));
 }
 
-static void find_needs(const fy_part *part, const fy_padding *padding, bool continues, needs *found)
+static void find_needs(const fy_part *part, const fy_padding *padding, bool continues, size_t cells,
+                       needs *found)
 {
     found->first_run = 0;
     memset(found->starts, 0, sizeof found->starts);
     size_t run = FY_NOWHERE;
     unsigned carry = continues;
-    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++) {
+    for (size_t cell = 0; cell < cells; cell++) {
         const size_t base = cell * FY_CELL_GRANULES;
         const unsigned occupied = fy_occupied(part, cell);
         const unsigned starts = occupied & ~(occupied << 1 | carry);
         for (unsigned bits = placing_plane(padding, cell, FY_LARGE) & starts; bits;
              bits &= bits - 1)
             add_need(found, base + fy_lowest_one(bits), STARTS_LARGE);
-        for (unsigned plane = FY_ALIGNED; occupied && plane < FY_SPECIAL; plane++)
-            for (unsigned bits = placing_plane(padding, cell, plane); bits; bits &= bits - 1) {
-                const unsigned before = starts & (bits ^ (bits - 1));
+        for (unsigned layer = 0; layer < FY_PLACING_LAYERS; layer++)
+            for (fy_cell marks = alignment_marks(padding, layer, cell); marks; marks &= marks - 1) {
+                const unsigned bit = fy_lowest_one(marks);
+                const unsigned plane = 4 * (FY_LAYER_PLACING + layer) + bit / FY_CELL_GRANULES;
+                const uint64_t before = starts & fy_ones(0, bit % FY_CELL_GRANULES + 1);
                 add_need(found, before ? base + fy_highest_one(before) : run,
                          8U << (plane - FY_ALIGNED));
             }
@@ -74,7 +83,7 @@ void fy_padding_survey(const fy_part *part, fy_padding *padding)
     padding->ends_in_run = fy_occupied(part, FY_LEAF_CELLS - 1) >> (FY_CELL_GRANULES - 1);
     if (has_marks(padding) && fy_occupied(part, 0) & 1) {
         needs found;
-        find_needs(part, padding, true, &found);
+        find_needs(part, padding, true, fy_min(whole + 1, FY_LEAF_CELLS), &found);
         padding->first_run_align = found.first_run;
     }
 }
@@ -84,7 +93,7 @@ void fy_padding_survey(const fy_part *part, fy_padding *padding)
 static size_t modulus_for(unsigned need, uintptr_t host, size_t *remainder)
 {
     const size_t align = fy_max(need & ~STARTS_LARGE, FY_GRANULE);
-    *remainder = host % align;
+    *remainder = host & (align - 1);
     return need & STARTS_LARGE && *remainder == 0 ? fy_max(align, FY_LARGE_ALIGN) : align;
 }
 
@@ -138,7 +147,7 @@ static void start_placer(placer *place, const fy_part *part, const fy_padding *p
     place->body_align = padding->body_align;
     place->offset = offset;
     place->in_body = false;
-    find_needs(part, padding, padding->continues_run, &place->needs);
+    find_needs(part, padding, padding->continues_run, FY_LEAF_CELLS, &place->needs);
 }
 
 void fy_padding_measure(const fy_part *part, fy_padding *padding)

@@ -121,8 +121,8 @@ static void survey_parts(void *context, size_t begin, size_t end)
     }
     for (size_t i = begin; i < end; i++) {
         fy_part *part = &layout->parts[i];
-        for (size_t cell = 0; i + 2 < end && cell < FY_LEAF_CELLS; cell += 64 / sizeof(fy_cell))
-            __builtin_prefetch(part[2].cells + cell, 1);
+        if (i + 2 < end)
+            fy_prefetch_cells(part[2].cells);
         if ((part->ragged = leaf_in(job->marks, part, FY_LAYER_RAGGED)))
             promote_whole_granules(part);
         rank_plainly(job, part);

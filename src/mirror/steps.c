@@ -1,5 +1,7 @@
 #include "mirror/steps.h"
 
+#include "os/pages.h"
+
 enum { PACKET_STEPS = FY_STACK_STEPS / 2 };
 
 typedef struct fy_packet {
@@ -30,17 +32,28 @@ static void offer(fy_exchange *exchange, fy_packet *packet, size_t count)
     fy_spin_unlock(&exchange->lock);
 }
 
-void fy_stack_spill(fy_stack *stack, fy_exchange *exchange)
+/* A body runs to its end even when the walk has failed, and then its steps are dropped. */
+static void give_oldest(fy_stack *stack, fy_exchange *exchange, size_t count)
 {
-    /* A body runs to its end even when the walk has failed, and then its steps are dropped. */
     fy_packet *packet =
         fy_first_error_is_set(&exchange->marks->error) ? NULL : empty_packet(exchange);
     if (packet) {
-        memcpy(packet->steps, stack->steps, sizeof packet->steps);
-        offer(exchange, packet, PACKET_STEPS);
+        memcpy(packet->steps, stack->steps, count * sizeof(ferry_step));
+        offer(exchange, packet, count);
     }
-    memcpy(stack->steps, stack->steps + PACKET_STEPS, sizeof(ferry_step) * PACKET_STEPS);
-    stack->walk.top -= PACKET_STEPS;
+    stack->walk.top -= count;
+    memmove(stack->steps, stack->steps + count, fy_stack_depth(stack) * sizeof(ferry_step));
+}
+
+void fy_stack_spill(fy_stack *stack, fy_exchange *exchange)
+{
+    give_oldest(stack, exchange, PACKET_STEPS);
+}
+
+void fy_stack_give_all(fy_stack *stack, fy_exchange *exchange)
+{
+    while (fy_stack_depth(stack) > 0)
+        give_oldest(stack, exchange, fy_min(fy_stack_depth(stack), PACKET_STEPS));
 }
 
 /* Older steps lead to more work, so taking every other one splits it about evenly. */

@@ -5,7 +5,7 @@
 
 #include "mirror/marks.h"
 
-enum { FY_STACK_STEPS = 512 };
+enum { FY_STACK_STEPS = 1024 };
 
 typedef struct fy_stack {
     ferry_walk walk; /* first: descriptions push through it */
@@ -36,6 +36,9 @@ static inline void fy_stack_push(fy_stack *stack, fy_exchange *exchange, ferry_s
         fy_stack_spill(stack, exchange);
     *stack->walk.top++ = step;
 }
+
+/* Leaves the stack empty. */
+void fy_stack_give_all(fy_stack *stack, fy_exchange *exchange);
 
 /* Gives half away if another thread is waiting for work. */
 void fy_stack_share(fy_stack *stack, fy_exchange *exchange);

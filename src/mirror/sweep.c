@@ -52,6 +52,7 @@ static void pack_part(sweep *job, fy_part *part, const fy_window *window)
 {
     const fy_layout *layout = &job->mirror->layout;
     char *image = window->buffer + (part->offset - window->offset);
+    fy_prefetch_cells(part[1].cells);
     if (part->padded)
         memset(image, 0, part[1].offset - part->offset);
     job->mirror->kernels->compress(part, image);
@@ -131,6 +132,7 @@ static ferry_status unpack_piece(void *context, size_t piece, char *buffer)
     for (size_t i = layout->pieces[piece].first_part; i < layout->pieces[piece + 1].first_part;
          i++) {
         fy_part *part = &layout->parts[i];
+        fy_prefetch_cells(part[1].cells);
         fy_translation links;
         fy_select_links(&links, kernels, part, &window);
         fy_translate_links(&links, layout);

@@ -128,7 +128,7 @@ static bool is_device_memory(fy_team *team, const void *target)
 
 /* Kernels read arrays in vectors, counting on malloc's alignment, and bytes may be of any type. So
  * these keep more than their element asks for, as far as they have it on the host. */
-static size_t alignment_to_keep(const ferry_site *site, uintptr_t address, size_t size)
+static inline size_t alignment_to_keep(const ferry_site *site, uintptr_t address, size_t size)
 {
     size_t align = site->align;
     const size_t fits = (size_t)1 << fy_highest_one(size);
@@ -148,6 +148,7 @@ static void mark_memory(fy_walker *walker, const ferry_site *site, uintptr_t beg
                         bool is_array)
 {
     const size_t align = alignment_to_keep(site, begin, size);
+    walker->has_other_layers |= is_array && site->field;
     if (size >= FY_LARGE_SIZE) {
         mark_span(walker, (fy_span){begin, begin + size, align});
         return;
@@ -191,6 +192,7 @@ static void visit_compact(fy_walker *walker, const ferry_site *site, uintptr_t o
         fy_visit_main(walker, site, object, cell);
     else if (fy_brush_claim(&walker->brush, object, plane))
         fy_run_compact(walker, site, object, cell, 0);
+    walker->has_other_layers |= plane != FY_SEEN;
 }
 
 /* Whether an object's memory is marked must not depend on who came first, or the image would vary.
@@ -221,7 +223,7 @@ static void run_elements(fy_walker *walker, const ferry_site *site, uintptr_t fi
 {
     const size_t size = site->size;
     const uintptr_t end = first + count * size;
-    walker->until_pause -= (long)count;
+    walker->objects += count;
     if (fy_is_compact(first, size)) {
         const unsigned plane = seen_plane(walker, site, first, 0);
         for (uintptr_t object = first; object < end; object += size)
@@ -232,12 +234,6 @@ static void run_elements(fy_walker *walker, const ferry_site *site, uintptr_t fi
             if (first_to_see(walker, site, object, 0))
                 run_body(walker, site, object);
     }
-}
-
-/* A step for part of an array whose memory is already marked has the low bit of its site set. */
-static bool is_part(const ferry_step *step)
-{
-    return (uintptr_t)step->site & 1;
 }
 
 /* Halves the elements at the roundest address among them, and leaves one half for any thread. Any
@@ -270,11 +266,13 @@ static void visit_elements(fy_walker *walker, const ferry_site *site, uintptr_t 
 static void visit_string(fy_walker *walker, const ferry_site *site, uintptr_t begin)
 {
     size_t length = strnlen((const char *)begin, FY_LARGE_SIZE);
-    if (length < FY_LARGE_SIZE) {
-        mark_memory(walker, site, begin, length + 1, true);
+    if (length < FY_LARGE_SIZE - 1) {
+        walker->has_other_layers = true;
+        fy_brush_paint(&walker->brush, begin, begin + length + 1);
+        fy_brush_end(&walker->brush, begin + length + 1);
         return;
     }
-    uintptr_t end = begin + FY_LARGE_SIZE - begin % FY_LARGE_SIZE;
+    uintptr_t end = begin + FY_LARGE_SIZE - (length < FY_LARGE_SIZE ? 0 : begin % FY_LARGE_SIZE);
     while (length == FY_LARGE_SIZE && first_to_see(walker, site, end, 0)) {
         length = strnlen((const char *)end, FY_LARGE_SIZE);
         end += fy_min(length + 1, FY_LARGE_SIZE);
@@ -294,7 +292,7 @@ static void visit_inside(fy_walker *walker, const ferry_step *step, const fy_cel
 /* Marking is right however often it is repeated. This only makes a much-shared array cheap. */
 static bool just_visited(fy_walker *walker, const ferry_step *step)
 {
-    const uint64_t hash = (uintptr_t)step->target * UINT64_C(0x9e3779b97f4a7c15);
+    const uint64_t hash = (uintptr_t)step->target * FY_GOLDEN;
     ferry_step *recent = &walker->recent_arrays[(hash >> 48) % FY_RECENT_ARRAYS];
     if (recent->target == step->target && recent->count == step->count &&
         recent->site == step->site)
@@ -326,13 +324,17 @@ void fy_visit(fy_walker *walker, const ferry_step *step, fy_cell *cell)
 {
     const ferry_site *site = step->site;
     const uintptr_t target = (uintptr_t)step->target;
-    if (is_part(step)) {
+    if (fy_step_is_part(step)) {
         visit_elements(walker, (const ferry_site *)((uintptr_t)site - 1), target,
                        (size_t)step->count);
         return;
     }
     if (site->kind == FERRY_SITE_INSIDE) {
         visit_inside(walker, step, cell);
+        return;
+    }
+    if (site->kind == FERRY_SITE_STRING && cell) {
+        visit_string(walker, site, target);
         return;
     }
     const size_t size = fy_checked_size(walker, site, target, step->count);
@@ -347,23 +349,25 @@ void fy_visit(fy_walker *walker, const ferry_step *step, fy_cell *cell)
         visit_followed(walker, step, cell, size);
 }
 
-void fy_prefetch_layers(fy_walker *walker, const ferry_step *step)
+void fy_prefetch_layers(fy_walker *walker, const ferry_step *steps, size_t count)
 {
-    if (is_part(step))
-        return;
-    const ferry_site *site = step->site;
-    const uintptr_t target = (uintptr_t)step->target;
-    unsigned layer = FY_LAYER_PLACING;
-    size_t word = fy_cell_index(target);
-    if (site->kind == FERRY_SITE_STRING) {
-        layer = FY_LAYER_RAGGED;
-        word = target % FY_LEAF_SPAN / 64;
-    } else if (site->describe && site->field) {
-        layer = seen_plane(walker, site, target, 0) / 4;
-    } else if (site->kind == FERRY_SITE_INSIDE) {
-        return;
+    const fy_table *layers = fy_directory_table(&walker->team->marks->layers);
+    for (const ferry_step *step = steps; step < steps + count; step++) {
+        const ferry_site *site = step->site;
+        const uintptr_t target = (uintptr_t)step->target;
+        if (fy_step_is_part(step) || site->kind == FERRY_SITE_INSIDE || !site->field ||
+            (site->describe && site->describe == walker->main_describe))
+            continue;
+        unsigned layer = FY_LAYER_PLACING;
+        size_t word = fy_cell_index(target);
+        if (site->kind == FERRY_SITE_STRING) {
+            layer = FY_LAYER_RAGGED;
+            word = target % FY_LEAF_SPAN / 64;
+        } else if (site->describe) {
+            layer = seen_plane(walker, site, target, 0) / 4;
+        }
+        const fy_cell *leaf = fy_table_leaf(layers, fy_key(target, layer));
+        if (leaf)
+            __builtin_prefetch(leaf + word, 1);
     }
-    const fy_cell *leaf = fy_marks_leaf(walker->team->marks, target, layer);
-    if (leaf)
-        __builtin_prefetch(leaf + word, 1);
 }

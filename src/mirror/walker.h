@@ -31,7 +31,9 @@ typedef struct fy_walker {
     fy_stack stack; /* first, so that a ferry_walk * leads here */
     fy_brush brush;
     fy_team *team;
-    long until_pause; /* objects to go before looking up from the work */
+    size_t objects;        /* visited so far */
+    bool may_ask;          /* it walks alone, and could have helpers */
+    bool has_other_layers; /* it has met steps that mark more than the main layer */
 
     /* The type whose plane is in the main layer, if it is compact. */
     ferry_describe *main_describe;
@@ -59,6 +61,12 @@ static inline void fy_walker_set_limit(fy_walker *walker)
 {
     ferry_walk *walk = &walker->stack.walk;
     walk->limit = walker->team->observer ? walk->top : walker->stack.steps + FY_STACK_STEPS;
+}
+
+/* A step for part of an array whose memory is already marked has the low bit of its site set. */
+static inline bool fy_step_is_part(const ferry_step *step)
+{
+    return (uintptr_t)step->site & 1;
 }
 
 /* A compact object is whole granules, few enough to be one shifted mask. */
@@ -111,7 +119,7 @@ static inline void fy_visit_main(fy_walker *walker, const ferry_site *site, uint
 void fy_visit(fy_walker *walker, const ferry_step *step, fy_cell *cell);
 
 /* Starts loading the other layers that fy_visit will need. */
-void fy_prefetch_layers(fy_walker *walker, const ferry_step *step);
+void fy_prefetch_layers(fy_walker *walker, const ferry_step *steps, size_t count);
 
 /* The bytes that `count` elements take at `address`. Fails the walk and returns 0 if that is
  * negative or absurd. */
