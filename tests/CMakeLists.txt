@@ -30,6 +30,10 @@ endfunction()
 ferry_add_conformance(cpu)
 ferry_add_conformance(cuda LABELS gpu SKIP_RETURN_CODE 77)
 
+add_test(NAME plain_code_on_cpu COMMAND conformance cpu)
+set_tests_properties(plain_code_on_cpu PROPERTIES
+    TIMEOUT 600 ENVIRONMENT "FERRY_TEST_PLAIN=1;FERRY_TEST_SHORT=1")
+
 add_subdirectory(compile)
 add_subdirectory(cuda)
 

@@ -18,7 +18,8 @@ static const struct {
 
 static int usage(void)
 {
-    (void)fputs("usage: [FERRY_TEST_SHORT=1] conformance cpu|double|cuda [TOPIC [TEST_PATTERN]]\n"
+    (void)fputs("usage: conformance cpu|double|cuda [TOPIC [TEST_PATTERN]]\n"
+                "FERRY_TEST_SHORT=1 shrinks the inputs; FERRY_TEST_PLAIN=1 turns vector code off.\n"
                 "topics:",
                 stderr);
     for (size_t i = 0; i < COUNT_OF(topics); i++)

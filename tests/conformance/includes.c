@@ -141,14 +141,37 @@ TEST(a_struct_is_walked_though_its_bytes_or_first_member_were_seen)
 TEST(the_longer_of_two_lengths_is_walked)
 {
     struct node outside = {9, NULL};
-    struct node nodes[3] = {{0, NULL}, {1, NULL}, {2, &outside}};
-    const struct slice orders[][2] = {{{nodes, 1}, {nodes, 3}}, {{nodes, 3}, {nodes, 1}}};
-    for (size_t i = 0; i < COUNT_OF(orders); i++) {
-        ferry_mirror *mirror = SEND_WITH(orders[i], slice, 2, 0);
-        assert_linked(mirror, orders[i][0].nodes);
-        assert_linked(mirror, orders[i][1].nodes);
-        assert_linked(mirror, nodes[2].next);
+    for (size_t length = 2; length < 5000; length *= 7) {
+        struct node *nodes = test_pages(length * sizeof *nodes);
+        nodes[length - 1].next = &outside;
+        const struct slice slices[] = {{nodes, length - 1}, {nodes, length}, {nodes, length - 1}};
+        for (size_t first = 0; first < 2; first++) {
+            ferry_mirror *mirror = SEND_WITH(&slices[first], slice, 2, 0);
+            assert_linked(mirror, slices[first].nodes);
+            assert_linked(mirror, nodes[length - 1].next);
+        }
     }
+}
+
+/* A one-byte index into the labels of the context. */
+FERRY_TYPE(token, unsigned char, t)
+{
+    FERRY_INCLUDE((struct label *)FERRY_CONTEXT + *t, label, 1);
+}
+
+FERRY_TYPE(tokens, struct blob, b)
+{
+    FERRY_MANY(b->bytes, token, b->size);
+}
+
+TEST(objects_smaller_than_a_word_are_each_walked)
+{
+    struct label labels[] = {{"zero"}, {"one"}, {"two"}, {"three"}};
+    _Alignas(8) unsigned char indices[] = {3, 1, 0, 2};
+    struct blob blob = {indices, sizeof indices};
+    ferry_mirror *mirror = SEND_WITH(&blob, tokens, 1, .context = labels);
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        assert_linked(mirror, labels[i].text);
 }
 
 struct mixed {
@@ -175,5 +198,5 @@ TOPIC(includes, CASE(include_describes_embedded_structs),
       CASE(include_bytes_sends_a_flexible_array_member),
       CASE(a_base_and_its_derived_type_may_include_each_other),
       CASE(a_struct_is_walked_though_its_bytes_or_first_member_were_seen),
-      CASE(the_longer_of_two_lengths_is_walked),
+      CASE(the_longer_of_two_lengths_is_walked), CASE(objects_smaller_than_a_word_are_each_walked),
       CASE(a_string_is_measured_though_parts_of_it_were_seen))

@@ -17,6 +17,35 @@ TEST(a_long_list_needs_no_stack)
     assert_int_equal(list[length - 1].value, -1);
 }
 
+static const uint32_t *shuffle(size_t count)
+{
+    uint32_t *order = test_pages(count * sizeof *order);
+    dice rolls = {1};
+    for (uint32_t i = 0; i < count; i++) {
+        const size_t other = dice_below(&rolls, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    return order;
+}
+
+/* A walk that guesses ahead along a list must not send the nodes that only look like part of it. */
+TEST(a_scattered_list_ends_where_it_is_cut)
+{
+    const size_t count = test_scaled(MILLION);
+    const size_t sent = count / 4 * 3;
+    struct node *nodes = test_pages(count * sizeof *nodes);
+    const uint32_t *order = shuffle(count);
+    for (size_t i = 1; i < count; i++)
+        nodes[order[i - 1]].next = i == sent ? NULL : &nodes[order[i]];
+    for (int threads = 1; threads <= 4; threads *= 4) {
+        ferry_mirror *mirror = SEND_WITH(&nodes[order[0]], node, 1, .threads = threads);
+        assert_linked(mirror, nodes[order[sent - 2]].next);
+        for (size_t i = 0; i < count; i++)
+            assert_int_equal(ferry_on_device(mirror, &nodes[order[i]].next) != NULL, i < sent);
+    }
+}
+
 FERRY_TYPE(included_node, struct node, n)
 {
     FERRY_INSIDE(n->next);
@@ -136,13 +165,7 @@ FERRY_TYPE(tree, struct tree, t)
 static struct tree *make_scattered_tree(size_t count)
 {
     struct tree *nodes = test_pages(count * sizeof *nodes);
-    uint32_t *order = test_pages(count * sizeof *order);
-    dice rolls = {1};
-    for (uint32_t i = 0; i < count; i++) {
-        const size_t other = dice_below(&rolls, i + 1);
-        order[i] = order[other];
-        order[other] = i;
-    }
+    const uint32_t *order = shuffle(count);
     for (size_t i = 1; i < count; i++) {
         struct tree *parent = &nodes[order[(i - 1) / 2]];
         *(i % 2 ? &parent->left : &parent->right) = &nodes[order[i]];
@@ -161,7 +184,8 @@ TEST(side_tables_take_at_most_a_quarter_of_a_big_tree)
     assert_in_range(side_tables(mirror), 1, size / 4);
 }
 
-TOPIC(scale, CASE(a_long_list_needs_no_stack), CASE(a_long_chain_of_includes_needs_no_stack),
+TOPIC(scale, CASE(a_long_list_needs_no_stack), CASE(a_scattered_list_ends_where_it_is_cut),
+      CASE(a_long_chain_of_includes_needs_no_stack),
       CASE(a_string_and_its_suffixes_are_measured_once),
       CASE(an_array_and_its_suffixes_are_marked_once),
       CASE(a_described_array_and_its_suffixes_are_walked_once),

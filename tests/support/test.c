@@ -18,11 +18,17 @@ static struct fixture {
 
 static atomic_int culprit_line;
 
+static bool is_set(const char *variable)
+{
+    const char *setting = getenv(variable);
+    return setting && strcmp(setting, "1") == 0;
+}
+
 int test_begin(void **state)
 {
     (void)state;
     host_set_variable("FERRY_AUDIT", NULL);
-    host_set_variable("FERRY_SIMD", NULL);
+    host_set_variable("FERRY_SIMD", is_set("FERRY_TEST_PLAIN") ? "0" : NULL);
     fixture = (struct fixture){.device = target_open()};
     assert_ok(fixture.device ? FERRY_OK : ferry_last_status());
     return 0;
@@ -46,8 +52,7 @@ ferry_device *test_device(void)
 
 bool test_is_short(void)
 {
-    const char *setting = getenv("FERRY_TEST_SHORT");
-    return setting && strcmp(setting, "1") == 0;
+    return is_set("FERRY_TEST_SHORT");
 }
 
 size_t test_scaled(size_t count)
