@@ -154,7 +154,7 @@ TEST(the_longer_of_two_lengths_is_walked)
 }
 
 /* A one-byte index into the labels of the context. */
-FERRY_TYPE(token, unsigned char, t)
+FERRY_TYPE(token, const unsigned char, t)
 {
     FERRY_INCLUDE((struct label *)FERRY_CONTEXT + *t, label, 1);
 }
