@@ -1,12 +1,11 @@
 #!/bin/sh
+# Runs from the top of the source tree.
 # usage: lint.sh format
 #        lint.sh check BUILD JOBS    BUILD holds a compile_commands.json made without nvcc
 set -eu
 
-root=$(dirname "$0")/..
-
 clang_format() {
-    find "$root/include" "$root/src" "$root/tests" "$root/examples" "$root/bench" \
+    find include src tests examples bench \
         \( -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh' \) \
         -exec clang-format "$@" {} +
 }
@@ -26,7 +25,7 @@ format)
 check)
     status=0
     clang_format --dry-run --Werror || status=1
-    find "$root/.ci" "$root/scripts" "$root/tests" -type f \( -name '*.sh' -o -name run \) \
+    find .ci scripts tests -type f \( -name '*.sh' -o -name run \) \
         -exec shellcheck {} + || status=1
     clang_tidy "$2" "$3" || status=1
     exit $status
