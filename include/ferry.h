@@ -15,21 +15,21 @@ extern "C" {
 
 /* ---- Errors ---------------------------------------------------------------------------------- */
 
-#define FERRY_STATUS_LIST(X)                                                                       \
-    X(FERRY_OK)                                                                                    \
-    X(FERRY_ERROR_ARGUMENT)      /* a call was given something that it cannot use */               \
-    X(FERRY_ERROR_DESCRIPTION)   /* a FERRY_TYPE does not fit the data */                          \
-    X(FERRY_ERROR_AUDIT)         /* FERRY_AUDIT=1 found a bad or undescribed pointer */            \
-    X(FERRY_ERROR_LINKS_CHANGED) /* the host was relinked since the last send, push or pull */     \
-    X(FERRY_ERROR_STRAY_LINK)    /* a link leads outside the mirror */                             \
-    X(FERRY_ERROR_NEEDS_PUSH)    /* the last push failed */                                        \
-    X(FERRY_ERROR_HOST_MEMORY)   /* host or pinned memory ran out */                               \
-    X(FERRY_ERROR_DEVICE_MEMORY) /* device memory ran out */                                       \
-    X(FERRY_ERROR_NO_DRIVER)     /* the driver is missing or too old */                            \
-    X(FERRY_ERROR_NO_DEVICE)     /* the driver has no such device */                               \
-    X(FERRY_ERROR_CAPTURING)     /* a stream is being captured into a graph */                     \
-    X(FERRY_ERROR_DEVICE_LOST)   /* the device was reset, or a kernel faulted */                   \
-    X(FERRY_ERROR_DRIVER)        /* the driver failed in another way */                            \
+#define FERRY_STATUS_LIST(X)                                                                   \
+    X(FERRY_OK)                                                                                \
+    X(FERRY_ERROR_ARGUMENT)      /* a call was given something that it cannot use */           \
+    X(FERRY_ERROR_DESCRIPTION)   /* a FERRY_TYPE does not fit the data */                      \
+    X(FERRY_ERROR_AUDIT)         /* FERRY_AUDIT=1 found a bad or undescribed pointer */        \
+    X(FERRY_ERROR_LINKS_CHANGED) /* the host was relinked since the last send, push or pull */ \
+    X(FERRY_ERROR_STRAY_LINK)    /* a link leads outside the mirror */                         \
+    X(FERRY_ERROR_NEEDS_PUSH)    /* the last push failed */                                    \
+    X(FERRY_ERROR_HOST_MEMORY)   /* host or pinned memory ran out */                           \
+    X(FERRY_ERROR_DEVICE_MEMORY) /* device memory ran out */                                   \
+    X(FERRY_ERROR_NO_DRIVER)     /* the driver is missing or too old */                        \
+    X(FERRY_ERROR_NO_DEVICE)     /* the driver has no such device */                           \
+    X(FERRY_ERROR_CAPTURING)     /* a stream is being captured into a graph */                 \
+    X(FERRY_ERROR_DEVICE_LOST)   /* the device was reset, or a kernel faulted */               \
+    X(FERRY_ERROR_DRIVER)        /* the driver failed in another way */                        \
     X(FERRY_ERROR_LEAK)          /* a device was closed with memory still live */
 
 #define FERRY_ENUMERATOR_(name) name,
@@ -67,12 +67,12 @@ FERRY_API const char *ferry_device_model(const ferry_device *device);
  *
  *     FERRY_TYPE(node, struct node, n) { FERRY_ONE(n->next, node); }
  */
-#define FERRY_TYPE(name, c_type, self)                                                             \
-    FERRY_TYPE_(ferry_ctype_##name, ferry_describe_##name, ferry_root_site_##name,                 \
+#define FERRY_TYPE(name, c_type, self)                                             \
+    FERRY_TYPE_(ferry_ctype_##name, ferry_describe_##name, ferry_root_site_##name, \
                 ferry_body_##name, #name, c_type, self)
 
 /* Comes first where types refer to each other. */
-#define FERRY_DECLARE(name, c_type)                                                                \
+#define FERRY_DECLARE(name, c_type) \
     FERRY_DECLARE_(ferry_ctype_##name, ferry_describe_##name, ferry_root_site_##name, c_type)
 
 /* In a body: the `void *` given as ferry_send_options.context. */
@@ -82,9 +82,9 @@ FERRY_API const char *ferry_device_model(const ferry_device *device);
  * target is never read, the device gets no host address, and the host keeps its pointer. */
 
 /* `field` points to one described object, or to `count` of them. */
-#define FERRY_ONE(field, type)                                                                     \
+#define FERRY_ONE(field, type) \
     FERRY_OBJECTS_(FERRY_SITE_ONE, field, #field, ferry_ctype_##type, ferry_describe_##type, 1)
-#define FERRY_MANY(field, type, count)                                                             \
+#define FERRY_MANY(field, type, count) \
     FERRY_OBJECTS_(FERRY_SITE_MANY, field, #field, ferry_ctype_##type, ferry_describe_##type, count)
 
 /* `field` points to `count` plain elements, or to pointers that the next lines describe. */
@@ -101,10 +101,10 @@ FERRY_API const char *ferry_device_model(const ferry_device *device);
 
 /* Sends this too, changing no field: embedded structs, derived types, container_of, flexible array
  * members. */
-#define FERRY_INCLUDE(address, type, count)                                                        \
-    FERRY_INCLUDE_(FERRY_SITE_INCLUDE, address, #address, ferry_describe_##type,                   \
+#define FERRY_INCLUDE(address, type, count)                                      \
+    FERRY_INCLUDE_(FERRY_SITE_INCLUDE, address, #address, ferry_describe_##type, \
                    sizeof(ferry_ctype_##type), FERRY_ALIGNOF_(ferry_ctype_##type), count)
-#define FERRY_INCLUDE_BYTES(address, size)                                                         \
+#define FERRY_INCLUDE_BYTES(address, size) \
     FERRY_INCLUDE_(FERRY_SITE_INCLUDE_BYTES, address, #address, NULL, 1, 1, size)
 
 /* `field` is unset on the host. The device sees NULL, and a link that a kernel stores comes back.
@@ -133,14 +133,14 @@ typedef struct ferry_send_options {
 
 /* Copies all that `root` reaches into one device allocation, and returns its mirror. The host's
  * objects are only read, and stay the caller's. */
-#define ferry_send(device, root, type)                                                             \
-    ferry_send_one_(device, FERRY_ROOT_(root, ferry_ctype_##type), ferry_root_site_##type(),       \
+#define ferry_send(device, root, type)                                                       \
+    ferry_send_one_(device, FERRY_ROOT_(root, ferry_ctype_##type), ferry_root_site_##type(), \
                     __FILE__, __LINE__)
 
 /* The same for an array of `count` roots. The last argument is a ferry_send_options *, or NULL. */
-#define ferry_send_with(device, roots, type, count, ...)                                           \
-    ferry_send_many_(device, FERRY_ROOT_(roots, ferry_ctype_##type), ferry_root_site_##type(),     \
-                     FERRY_COUNT_(count), (__VA_ARGS__), sizeof(ferry_send_options), __FILE__,     \
+#define ferry_send_with(device, roots, type, count, ...)                                       \
+    ferry_send_many_(device, FERRY_ROOT_(roots, ferry_ctype_##type), ferry_root_site_##type(), \
+                     FERRY_COUNT_(count), (__VA_ARGS__), sizeof(ferry_send_options), __FILE__, \
                      __LINE__)
 
 /* Addresses, or NULL for what is not in the mirror. They hold until a push changes the shape. */

@@ -47,29 +47,29 @@ template <class Root, class Type> constexpr void check_root()
 #define FERRY_COPYABLE_(type) (std::is_trivially_copyable_v<type>)
 #define FERRY_ELEMENT_COPYABLE_(field) FERRY_COPYABLE_(ferry_internal::pointee<decltype(field)>)
 #define FERRY_ELEMENT_ALIGN_(field) alignof(ferry_internal::pointee<decltype(field)>)
-#define FERRY_ROOT_(root, type)                                                                    \
+#define FERRY_ROOT_(root, type) \
     (ferry_internal::check_root<decltype(root), type>(), (const void *)(root))
 #else
 #define FERRY_ASSERT_(condition, why) _Static_assert(condition, why)
 #define FERRY_ALIGNOF_(type) _Alignof(type)
 /* Four selections, not one, since `type` may be qualified already. */
 #define FERRY_HAS_TYPE_(value, type) _Generic((value), type : 1, default : 0)
-#define FERRY_POINTS_TO_(field, type)                                                              \
-    (FERRY_HAS_TYPE_(field, type *) | FERRY_HAS_TYPE_(field, const type *) |                       \
+#define FERRY_POINTS_TO_(field, type)                                        \
+    (FERRY_HAS_TYPE_(field, type *) | FERRY_HAS_TYPE_(field, const type *) | \
      FERRY_HAS_TYPE_(field, volatile type *) | FERRY_HAS_TYPE_(field, const volatile type *))
 #define FERRY_COPYABLE_(type) 1
 #define FERRY_ELEMENT_COPYABLE_(field) 1
-#define FERRY_ROOT_(root, type)                                                                    \
-    ((void)sizeof(struct {                                                                         \
-         int unused;                                                                               \
-         _Static_assert(FERRY_FITS_(root, type),                                                   \
-                        "ferry: the root does not point to the named type");                       \
-     }),                                                                                           \
+#define FERRY_ROOT_(root, type)                                              \
+    ((void)sizeof(struct {                                                   \
+         int unused;                                                         \
+         _Static_assert(FERRY_FITS_(root, type),                             \
+                        "ferry: the root does not point to the named type"); \
+     }),                                                                     \
      (const void *)(root))
 #if FERRY_GNU_
 #define FERRY_DECAYS_TO_POINTER_(field) (__builtin_classify_type(field) == 5)
-#define FERRY_IS_ARRAY_(field)                                                                     \
-    (FERRY_DECAYS_TO_POINTER_(field) &&                                                            \
+#define FERRY_IS_ARRAY_(field)          \
+    (FERRY_DECAYS_TO_POINTER_(field) && \
      !__builtin_types_compatible_p(__typeof__(field), __typeof__(1 ? (field) : 0)))
 #define FERRY_IS_POINTER_(field) (FERRY_DECAYS_TO_POINTER_(field) && !FERRY_IS_ARRAY_(field))
 #define FERRY_ELEMENT_ALIGN_(field) __alignof__(*(field))
@@ -83,14 +83,15 @@ template <class Root, class Type> constexpr void check_root()
 
 #define FERRY_FITS_(field, type) (FERRY_POINTS_TO_(field, type) | FERRY_POINTS_TO_(field, void))
 
-#define FERRY_CHECK_POINTER_(field)                                                                \
-    FERRY_ASSERT_(FERRY_IS_POINTER_(field),                                                        \
+#define FERRY_CHECK_POINTER_(field)         \
+    FERRY_ASSERT_(FERRY_IS_POINTER_(field), \
                   "ferry: the field is not a pointer; an inline array is sent with its struct")
 
-#define FERRY_CHECK_ELEMENTS_(field)                                                               \
-    FERRY_ASSERT_(!FERRY_POINTS_TO_(field, void),                                                  \
-                  "ferry: a void * has no element size; use FERRY_BYTES or a typed field");        \
-    FERRY_ASSERT_(FERRY_ELEMENT_COPYABLE_(field), "ferry: the elements are not trivially copyable")
+#define FERRY_CHECK_ELEMENTS_(field)                                                        \
+    FERRY_ASSERT_(!FERRY_POINTS_TO_(field, void),                                           \
+                  "ferry: a void * has no element size; use FERRY_BYTES or a typed field"); \
+    FERRY_ASSERT_(FERRY_ELEMENT_COPYABLE_(field), "ferry: the elements are not trivially "  \
+                                                  "copyable")
 
 /* ---- The walk -------------------------------------------------------------------------------- */
 
@@ -155,20 +156,26 @@ static inline const void *ferry_walk_target_(const void *slot)
     return target;
 }
 
-/* For a member of the object the offset is a constant, which leaves a handful of stores and no
- * branch on the data. */
+/* Needs room on the stack. A NULL link is written too, and then not counted, to spare a branch. */
+static inline void ferry_walk_push_(ferry_walk *walk, const ferry_site *site, const void *slot,
+                                    int64_t count)
+{
+    const void *target = ferry_walk_target_(slot);
+    ferry_step *step = walk->top;
+    step->target = target;
+    step->count = count;
+    step->site = site;
+    walk->top = step + (target != NULL);
+}
+
+/* For a member of the object the offset is a constant, which leaves a handful of stores. */
 static inline void ferry_walk_link_(ferry_walk *walk, const void *object, const ferry_site *site,
                                     const void *slot, int64_t count)
 {
     const uintptr_t offset = (uintptr_t)slot - (uintptr_t)object;
-    ferry_step *step = walk->top;
     if (offset % sizeof(void *) == 0 && offset / sizeof(void *) < FERRY_INLINE_SLOTS_ &&
-        step != walk->limit) {
-        const void *target = ferry_walk_target_(slot);
-        step->target = target;
-        step->count = count;
-        step->site = site;
-        walk->top = step + (target != NULL);
+        walk->top != walk->limit) {
+        ferry_walk_push_(walk, site, slot, count);
         walk->slots |= (uint64_t)1 << offset / sizeof(void *);
     } else {
         ferry_walk_note_(walk, site, slot, count);
@@ -184,102 +191,103 @@ static inline void ferry_walk_link_(ferry_walk *walk, const void *object, const 
 /* A count too large for int64_t turns negative, and is refused like one. */
 #define FERRY_COUNT_(count) ((int64_t)(count))
 
-#define FERRY_DECLARE_(alias, describe, root_site, c_type)                                         \
-    typedef c_type alias;                                                                          \
-    FERRY_UNUSED_ static inline const ferry_site *root_site(void);                                 \
+#define FERRY_DECLARE_(alias, describe, root_site, c_type)         \
+    typedef c_type alias;                                          \
+    FERRY_UNUSED_ static inline const ferry_site *root_site(void); \
     FERRY_UNUSED_ static inline void describe(ferry_walk *ferry_walk_, void *ferry_object_)
 
-#define FERRY_BODY_(alias, body, self)                                                             \
-    static inline void body(FERRY_UNUSED_ ferry_walk *ferry_walk_,                                 \
+#define FERRY_BODY_(alias, body, self)                             \
+    static inline void body(FERRY_UNUSED_ ferry_walk *ferry_walk_, \
                             FERRY_UNUSED_ const void *ferry_object_, FERRY_UNUSED_ alias *self)
 
-#define FERRY_TYPE_(alias, describe, root_site, body, name, c_type, self)                          \
-    FERRY_DECLARE_(alias, describe, root_site, c_type);                                            \
-    FERRY_ASSERT_(FERRY_COPYABLE_(alias), "ferry: the type is not trivially copyable");            \
-    FERRY_BODY_(alias, body, self);                                                                \
-    static inline void describe(ferry_walk *ferry_walk_, void *ferry_object_)                      \
-    {                                                                                              \
-        body(ferry_walk_, ferry_object_, (alias *)ferry_object_);                                  \
-    }                                                                                              \
-    static inline const ferry_site *root_site(void)                                                \
-    {                                                                                              \
-        static const ferry_site ferry_site_ = {                                                    \
-            describe, sizeof(alias), FERRY_ALIGNOF_(alias), FERRY_SITE_ONE,                        \
-            __LINE__, __FILE__,      "ferry_body_" name,    NULL};                                 \
-        return &ferry_site_;                                                                       \
-    }                                                                                              \
+#define FERRY_TYPE_(alias, describe, root_site, body, name, c_type, self)               \
+    FERRY_DECLARE_(alias, describe, root_site, c_type);                                 \
+    FERRY_ASSERT_(FERRY_COPYABLE_(alias), "ferry: the type is not trivially copyable"); \
+    FERRY_BODY_(alias, body, self);                                                     \
+    static inline void describe(ferry_walk *ferry_walk_, void *ferry_object_)           \
+    {                                                                                   \
+        (void)root_site; /* for a type that is never a root */                          \
+        body(ferry_walk_, ferry_object_, (alias *)ferry_object_);                       \
+    }                                                                                   \
+    static inline const ferry_site *root_site(void)                                     \
+    {                                                                                   \
+        static const ferry_site ferry_site_ = {                                         \
+            describe, sizeof(alias), FERRY_ALIGNOF_(alias), FERRY_SITE_ONE,             \
+            __LINE__, __FILE__,      "ferry_body_" name,    NULL};                      \
+        return &ferry_site_;                                                            \
+    }                                                                                   \
     FERRY_BODY_(alias, body, self)
 
-#define FERRY_SITE_(kind, text, describe, size, align)                                             \
-    static const ferry_site ferry_site_ = {describe, size,     align,    kind,                     \
+#define FERRY_SITE_(kind, text, describe, size, align)                         \
+    static const ferry_site ferry_site_ = {describe, size,     align,    kind, \
                                            __LINE__, __FILE__, __func__, text}
 
-#define FERRY_LINK_(kind, field, text, describe, size, align, count)                               \
-    FERRY_CHECK_POINTER_(field);                                                                   \
-    FERRY_SITE_(kind, text, describe, size, align);                                                \
-    const void *ferry_slot_ = (const void *)&(field);                                              \
-    ferry_walk_link_(ferry_walk_, ferry_object_, &ferry_site_, ferry_slot_,                        \
+#define FERRY_LINK_(kind, field, text, describe, size, align, count)        \
+    FERRY_CHECK_POINTER_(field);                                            \
+    FERRY_SITE_(kind, text, describe, size, align);                         \
+    const void *ferry_slot_ = (const void *)&(field);                       \
+    ferry_walk_link_(ferry_walk_, ferry_object_, &ferry_site_, ferry_slot_, \
                      ferry_walk_target_(ferry_slot_) ? FERRY_COUNT_(count) : 1)
 
-#define FERRY_OBJECTS_(kind, field, text, alias, describe, count)                                  \
-    do {                                                                                           \
-        FERRY_ASSERT_(FERRY_FITS_(field, alias),                                                   \
-                      "ferry: the field does not point to the named type");                        \
-        FERRY_LINK_(kind, field, text, describe, sizeof(alias), FERRY_ALIGNOF_(alias), count);     \
+#define FERRY_OBJECTS_(kind, field, text, alias, describe, count)                              \
+    do {                                                                                       \
+        FERRY_ASSERT_(FERRY_FITS_(field, alias),                                               \
+                      "ferry: the field does not point to the named type");                    \
+        FERRY_LINK_(kind, field, text, describe, sizeof(alias), FERRY_ALIGNOF_(alias), count); \
     } while (0)
 
-#define FERRY_PLAIN_(kind, field, text, size, align, count)                                        \
-    do {                                                                                           \
-        FERRY_LINK_(kind, field, text, NULL, size, align, count);                                  \
+#define FERRY_PLAIN_(kind, field, text, size, align, count)       \
+    do {                                                          \
+        FERRY_LINK_(kind, field, text, NULL, size, align, count); \
     } while (0)
 
-#define FERRY_ARRAY_(field, text, count)                                                           \
-    do {                                                                                           \
-        FERRY_CHECK_ELEMENTS_(field);                                                              \
-        FERRY_LINK_(FERRY_SITE_ARRAY, field, text, NULL, sizeof *(field),                          \
-                    FERRY_ELEMENT_ALIGN_(field), count);                                           \
+#define FERRY_ARRAY_(field, text, count)                                  \
+    do {                                                                  \
+        FERRY_CHECK_ELEMENTS_(field);                                     \
+        FERRY_LINK_(FERRY_SITE_ARRAY, field, text, NULL, sizeof *(field), \
+                    FERRY_ELEMENT_ALIGN_(field), count);                  \
     } while (0)
 
-#define FERRY_STRING_(field, text)                                                                 \
-    do {                                                                                           \
-        FERRY_ASSERT_(FERRY_FITS_(field, char) | FERRY_POINTS_TO_(field, signed char) |            \
-                          FERRY_POINTS_TO_(field, unsigned char),                                  \
-                      "ferry: the field does not point to a char type");                           \
-        FERRY_LINK_(FERRY_SITE_STRING, field, text, NULL, 1, 1, 1);                                \
+#define FERRY_STRING_(field, text)                                                      \
+    do {                                                                                \
+        FERRY_ASSERT_(FERRY_FITS_(field, char) | FERRY_POINTS_TO_(field, signed char) | \
+                          FERRY_POINTS_TO_(field, unsigned char),                       \
+                      "ferry: the field does not point to a char type");                \
+        FERRY_LINK_(FERRY_SITE_STRING, field, text, NULL, 1, 1, 1);                     \
     } while (0)
 
-#define FERRY_INCLUDE_(kind, address, text, describe, size, align, count)                          \
-    do {                                                                                           \
-        FERRY_SITE_(kind, text, describe, size, align);                                            \
-        const void *ferry_address_ = (address);                                                    \
-        if (ferry_address_)                                                                        \
-            ferry_walk_note_(ferry_walk_, &ferry_site_, ferry_address_, FERRY_COUNT_(count));      \
+#define FERRY_INCLUDE_(kind, address, text, describe, size, align, count)                     \
+    do {                                                                                      \
+        FERRY_SITE_(kind, text, describe, size, align);                                       \
+        const void *ferry_address_ = (address);                                               \
+        if (ferry_address_)                                                                   \
+            ferry_walk_note_(ferry_walk_, &ferry_site_, ferry_address_, FERRY_COUNT_(count)); \
     } while (0)
 
-#define FERRY_NOTE_(kind, field, text, size, align, value)                                         \
-    FERRY_SITE_(kind, text, NULL, size, align);                                                    \
+#define FERRY_NOTE_(kind, field, text, size, align, value) \
+    FERRY_SITE_(kind, text, NULL, size, align);            \
     ferry_walk_note_(ferry_walk_, &ferry_site_, (const void *)&(field), value)
 
-#define FERRY_OUT_(field, text)                                                                    \
-    do {                                                                                           \
-        FERRY_CHECK_POINTER_(field);                                                               \
-        FERRY_NOTE_(FERRY_SITE_OUT, field, text, 1, 1, 0);                                         \
+#define FERRY_OUT_(field, text)                            \
+    do {                                                   \
+        FERRY_CHECK_POINTER_(field);                       \
+        FERRY_NOTE_(FERRY_SITE_OUT, field, text, 1, 1, 0); \
     } while (0)
 
-#define FERRY_CHECK_WORD_(field)                                                                   \
-    FERRY_ASSERT_(!FERRY_IS_ARRAY_(field) && sizeof(1 ? (field) : 0) == sizeof(void *),            \
+#define FERRY_CHECK_WORD_(field)                                                        \
+    FERRY_ASSERT_(!FERRY_IS_ARRAY_(field) && sizeof(1 ? (field) : 0) == sizeof(void *), \
                   "ferry: the field is not a pointer, nor an integer of a pointer's size")
 
-#define FERRY_SET_(field, text, value)                                                             \
-    do {                                                                                           \
-        FERRY_CHECK_WORD_(field);                                                                  \
-        FERRY_NOTE_(FERRY_SITE_SET, field, text, 1, 1, (int64_t)(uintptr_t)(value));               \
+#define FERRY_SET_(field, text, value)                                               \
+    do {                                                                             \
+        FERRY_CHECK_WORD_(field);                                                    \
+        FERRY_NOTE_(FERRY_SITE_SET, field, text, 1, 1, (int64_t)(uintptr_t)(value)); \
     } while (0)
 
-#define FERRY_KEEP_(field, text)                                                                   \
-    do {                                                                                           \
-        FERRY_CHECK_WORD_(field);                                                                  \
-        FERRY_NOTE_(FERRY_SITE_KEEP, field, text, 1, 1, 0);                                        \
+#define FERRY_KEEP_(field, text)                            \
+    do {                                                    \
+        FERRY_CHECK_WORD_(field);                           \
+        FERRY_NOTE_(FERRY_SITE_KEEP, field, text, 1, 1, 0); \
     } while (0)
 
 #define FERRY_SCRATCH_(field, text, count)                                                         \

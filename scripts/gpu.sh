@@ -41,7 +41,7 @@ step_test() {
 
 # Tests labelled destructive provoke driver errors on purpose.
 step_sanitize() {
-    compute-sanitizer --target-processes all --error-exitcode 1 \
+    FERRY_TEST_SHORT=1 compute-sanitizer --target-processes all --error-exitcode 1 \
         "${ctest[@]}" --label-regex gpu --label-exclude destructive
 }
 

@@ -6,39 +6,55 @@
 
 #include <stdlib.h>
 
-#define BUFFER_SIZE (FY_PIECE_LIMIT + FY_PAGE)
-_Static_assert(FY_PIECE_SLACK <= FY_PAGE, "the slack is part of a buffer");
+#define SMALLEST_PIECE (32 * FY_KIB)
+#define LARGEST_PIECE (256 * FY_KIB)
+#define LARGEST_BATCH (4 * FY_MIB)
 
-/* With two buffers each, a device pins at most 64 MiB. */
-enum { MOST_LANES = 32 };
+/* Rings are pinned when first needed. With all of them, a device holds 80 MiB. */
+enum { BAYS = 4, LARGE_RINGS = 4, RINGS = LARGE_RINGS + 16 };
 
-/* What one thread transfers through: it works on one buffer while the other is on the link. */
-typedef struct lane {
+/* The pinned memory of one transfer. Batch n goes through bay n % BAYS. */
+typedef struct ring {
     atomic_bool taken;
+    size_t bay_size;
     fy_segment pinned;
-    fy_fence *fences[2];
-} lane;
+    fy_fence *fences[BAYS];
+} ring;
 
 struct fy_staging {
     fy_driver *driver;
-    lane lanes[MOST_LANES];
+    ring rings[RINGS];
 };
 
+/* A batch waits for the copy that is ahead of it in its bay: its own for a download, and the last
+ * batch's for an upload. The thread with its first piece does the waiting, and then opens it. The
+ * thread that finishes its last piece queues the bay's next copy. */
+typedef struct bay {
+    _Alignas(64) _Atomic size_t queued; /* batches below this have that copy in the queue */
+    _Atomic size_t opened;              /* batches below this may be visited */
+    _Atomic size_t pieces_left;
+} bay;
+
 typedef struct job {
-    fy_staging *staging;
+    bay bays[BAYS];
+    _Alignas(64) _Atomic size_t next_piece;
+    _Alignas(64) fy_driver *driver;
     const fy_transfer *transfer;
-    lane *lanes[FY_MAX_THREADS]; /* by worker; held until the link is idle */
-    _Atomic size_t next_piece;
+    ring *ring;
+    size_t batch_pieces, batches;
     fy_first_error error;
 } job;
 
 fy_staging *fy_staging_create(fy_driver *driver)
 {
     fy_staging *staging = calloc(1, sizeof *staging);
-    if (staging)
-        staging->driver = driver;
-    else
+    if (!staging) {
         fy_fail_memory(sizeof *staging, "a device's records");
+        return NULL;
+    }
+    staging->driver = driver;
+    for (size_t i = 0; i < RINGS; i++)
+        staging->rings[i].bay_size = i < LARGE_RINGS ? LARGEST_BATCH : LARGEST_PIECE;
     return staging;
 }
 
@@ -47,137 +63,187 @@ void fy_staging_destroy(fy_staging *staging)
     if (!staging)
         return;
     fy_driver *driver = staging->driver;
-    for (lane *each = staging->lanes; each < staging->lanes + MOST_LANES; each++) {
-        for (int turn = 0; turn < 2; turn++)
-            if (each->fences[turn])
-                driver->backend->fence_destroy(driver, each->fences[turn]);
+    for (ring *each = staging->rings; each < staging->rings + RINGS; each++) {
+        for (size_t i = 0; i < BAYS; i++)
+            if (each->fences[i])
+                driver->backend->fence_destroy(driver, each->fences[i]);
         if (each->pinned.address)
             driver->backend->free(driver, &each->pinned);
     }
     free(staging);
 }
 
-/* Several pieces for each thread keep the link busy from early on, but each costs driver calls. */
 size_t fy_piece_size(size_t total, int threads)
 {
-    const size_t smallest = 128 * FY_KIB;
-    return fy_min(fy_max(total / (4 * (size_t)threads), smallest), FY_PIECE_LIMIT);
+    size_t size = SMALLEST_PIECE;
+    while (size < LARGEST_PIECE && size < total / 16 / (size_t)threads)
+        size *= 2;
+    return size;
 }
 
-static lane *try_take_lane(fy_staging *staging)
+static ring *take_ring(fy_staging *staging, size_t first)
 {
-    for (lane *each = staging->lanes; each < staging->lanes + MOST_LANES; each++)
-        if (!atomic_load_explicit(&each->taken, memory_order_relaxed) &&
-            !atomic_exchange_explicit(&each->taken, true, memory_order_acquire))
-            return each;
-    return NULL;
+    for (unsigned rounds = 0;; fy_back_off(&rounds))
+        for (ring *each = staging->rings + first; each < staging->rings + RINGS; each++)
+            if (!atomic_load_explicit(&each->taken, memory_order_relaxed) &&
+                !atomic_exchange_explicit(&each->taken, true, memory_order_acquire))
+                return each;
 }
 
-static ferry_status pin_lane(fy_driver *driver, lane *own)
+static void give_ring(ring *own)
+{
+    atomic_store_explicit(&own->taken, false, memory_order_release);
+}
+
+static ferry_status pin_ring(fy_driver *driver, ring *own)
 {
     if (own->pinned.address)
         return FERRY_OK;
-    fy_segment pinned = {.kind = FY_SEGMENT_PINNED, .size = 2 * BUFFER_SIZE};
+    fy_segment pinned = {.kind = FY_SEGMENT_PINNED, .size = BAYS * own->bay_size + FY_PIECE_SLACK};
     FY_TRY(driver->backend->allocate(driver, &pinned));
     own->pinned = pinned;
     return FERRY_OK;
 }
 
-static bool claim_piece(job *run, size_t *piece)
+/* A large transfer settles for a small ring if the large ones are taken or cannot be pinned. */
+static ferry_status get_ring(fy_staging *staging, size_t size, ring **own)
 {
-    *piece = atomic_fetch_add_explicit(&run->next_piece, 1, memory_order_relaxed);
-    return *piece < run->transfer->pieces && !fy_first_error_is_set(&run->error);
+    *own = take_ring(staging, size > BAYS * LARGEST_PIECE ? 0 : LARGE_RINGS);
+    const ferry_status status = pin_ring(staging->driver, *own);
+    if (status != FERRY_ERROR_HOST_MEMORY || (*own)->bay_size == LARGEST_PIECE)
+        return status;
+    give_ring(*own);
+    *own = take_ring(staging, LARGE_RINGS);
+    return pin_ring(staging->driver, *own);
 }
 
-static ferry_status queue_piece(const job *run, lane *own, size_t turn, size_t piece)
+static size_t boundary(const job *run, size_t piece)
 {
-    fy_driver *driver = run->staging->driver;
+    return run->transfer->boundary(run->transfer->context, fy_min(piece, run->transfer->pieces));
+}
+
+/* Bays are packed, so that smaller batches keep to less of the cache. */
+static size_t bay_offset(const job *run, size_t batch)
+{
+    return batch % BAYS * run->batch_pieces * run->transfer->piece_size;
+}
+
+static ferry_status queue_batch(const job *run, size_t batch)
+{
+    const fy_backend *backend = run->driver->backend;
     const fy_transfer *transfer = run->transfer;
-    const fy_extent extent = transfer->extent(transfer->context, piece);
-    return (transfer->upload ? driver->backend->upload : driver->backend->download)(
-        driver, transfer->segment, transfer->offset + extent.offset, &own->pinned,
-        turn * BUFFER_SIZE, extent.size);
+    const size_t begin = boundary(run, batch * run->batch_pieces);
+    const size_t size = boundary(run, (batch + 1) * run->batch_pieces) - begin;
+    FY_TRY((transfer->upload ? backend->upload : backend->download)(
+        run->driver, transfer->segment, transfer->offset + begin, &run->ring->pinned,
+        bay_offset(run, batch), size));
+    const bool awaited = transfer->upload ? batch + BAYS < run->batches : run->batches > 1;
+    return awaited ? backend->fence_record(run->driver, &run->ring->fences[batch % BAYS])
+                   : FERRY_OK;
 }
 
-static ferry_status visit_piece(const job *run, const lane *own, size_t turn, size_t piece)
+/* False if the transfer has failed instead. */
+static bool await_batch(const job *run, const _Atomic size_t *progress, size_t batch)
+{
+    for (unsigned rounds = 0; !fy_first_error_is_set(&run->error); fy_back_off(&rounds))
+        if (atomic_load_explicit(progress, memory_order_acquire) > batch)
+            return true;
+    return false;
+}
+
+static ferry_status open_batch(job *run, size_t batch)
+{
+    const fy_backend *backend = run->driver->backend;
+    bay *own = &run->bays[batch % BAYS];
+    if (!await_batch(run, &own->queued, batch))
+        return FERRY_OK;
+    if (!run->transfer->upload && run->batches == 1)
+        FY_TRY(backend->finish(run->driver));
+    else if (!run->transfer->upload || batch >= BAYS)
+        FY_TRY(backend->fence_wait(run->driver, run->ring->fences[batch % BAYS]));
+    atomic_store_explicit(
+        &own->pieces_left,
+        fy_min(run->batch_pieces, run->transfer->pieces - batch * run->batch_pieces),
+        memory_order_relaxed);
+    atomic_store_explicit(&own->opened, batch + 1, memory_order_release);
+    return FERRY_OK;
+}
+
+static ferry_status close_batch(job *run, size_t batch)
+{
+    const size_t next_copy = run->transfer->upload ? batch : batch + BAYS;
+    if (next_copy < run->batches)
+        FY_TRY(queue_batch(run, next_copy));
+    atomic_store_explicit(&run->bays[batch % BAYS].queued, batch + BAYS + 1, memory_order_release);
+    return FERRY_OK;
+}
+
+static ferry_status move_pieces(job *run)
 {
     const fy_transfer *transfer = run->transfer;
-    return transfer->visit(transfer->context, piece, own->pinned.address + turn * BUFFER_SIZE);
-}
-
-static ferry_status upload_pieces(job *run, lane *own)
-{
-    fy_driver *driver = run->staging->driver;
     size_t piece = 0;
-    for (size_t round = 0; claim_piece(run, &piece); round++) {
-        const size_t turn = round % 2;
-        if (round >= 2)
-            FY_TRY(driver->backend->fence_wait(driver, own->fences[turn]));
-        FY_TRY(visit_piece(run, own, turn, piece));
-        FY_TRY(queue_piece(run, own, turn, piece));
-        if (piece + 2 < run->transfer->pieces) /* else this buffer is not needed again */
-            FY_TRY(driver->backend->fence_record(driver, &own->fences[turn]));
+    while ((piece = atomic_fetch_add(&run->next_piece, 1)) < transfer->pieces) {
+        const size_t batch = piece / run->batch_pieces;
+        const size_t first = batch * run->batch_pieces;
+        bay *own = &run->bays[batch % BAYS];
+        if (piece == first)
+            FY_TRY(open_batch(run, batch));
+        if (!await_batch(run, &own->opened, batch))
+            break;
+        transfer->visit(transfer->context, piece,
+                        run->ring->pinned.address + bay_offset(run, batch) +
+                            (boundary(run, piece) - boundary(run, first)));
+        if (atomic_fetch_sub(&own->pieces_left, 1) == 1)
+            FY_TRY(close_batch(run, batch));
     }
     return FERRY_OK;
 }
 
-static ferry_status fetch_piece(const job *run, lane *own, size_t turn, size_t piece)
-{
-    fy_driver *driver = run->staging->driver;
-    FY_TRY(queue_piece(run, own, turn, piece));
-    return driver->backend->fence_record(driver, &own->fences[turn]);
-}
-
-static ferry_status download_pieces(job *run, lane *own)
-{
-    fy_driver *driver = run->staging->driver;
-    size_t pieces[2];
-    bool more = claim_piece(run, &pieces[0]);
-    if (more)
-        FY_TRY(fetch_piece(run, own, 0, pieces[0]));
-    for (size_t turn = 0; more; turn ^= 1) {
-        FY_TRY(driver->backend->fence_wait(driver, own->fences[turn]));
-        more = claim_piece(run, &pieces[turn ^ 1]);
-        if (more)
-            FY_TRY(fetch_piece(run, own, turn ^ 1, pieces[turn ^ 1]));
-        FY_TRY(visit_piece(run, own, turn, pieces[turn]));
-    }
-    return FERRY_OK;
-}
-
-static void move_pieces(job *run, lane *own)
-{
-    fy_first_error_keep(&run->error, run->transfer->upload ? upload_pieces(run, own)
-                                                           : download_pieces(run, own));
-}
-
-/* A helper that cannot enter the device or get a lane leaves the work to the others. */
+/* A helper that cannot enter the device leaves the work to the others. */
 static void work(void *context, int worker)
 {
     job *run = context;
-    fy_driver *driver = run->staging->driver;
-    if (worker == 0) {
-        move_pieces(run, run->lanes[0]);
-    } else if (atomic_load(&run->next_piece) < run->transfer->pieces &&
-               driver->backend->enter(driver) == FERRY_OK) {
-        lane *own = run->lanes[worker] = try_take_lane(run->staging);
-        if (own && pin_lane(driver, own) == FERRY_OK)
-            move_pieces(run, own);
-        driver->backend->leave(driver);
-    }
+    if (worker > 0 && (atomic_load(&run->next_piece) >= run->transfer->pieces ||
+                       run->driver->backend->enter(run->driver) != FERRY_OK))
+        return;
+    fy_first_error_keep(&run->error, move_pieces(run));
+    if (worker > 0)
+        run->driver->backend->leave(run->driver);
 }
 
-static ferry_status move_all(job *run)
+static ferry_status start_transfer(job *run)
 {
-    fy_driver *driver = run->staging->driver;
+    fy_driver *driver = run->driver;
     const fy_transfer *transfer = run->transfer;
-    FY_TRY(pin_lane(driver, run->lanes[0]));
-    FY_TRY(driver->backend->order(driver));
     if (transfer->zeroed.size > 0)
         FY_TRY(driver->backend->fill(driver, transfer->segment,
                                      transfer->offset + transfer->zeroed.offset, 0,
                                      transfer->zeroed.size));
-    fy_parallel((int)fy_min((size_t)transfer->threads, transfer->pieces), work, run);
+    for (size_t batch = 0; batch < BAYS; batch++) {
+        if (!transfer->upload && batch < run->batches)
+            FY_TRY(queue_batch(run, batch));
+        atomic_init(&run->bays[batch].queued, batch + 1);
+        atomic_init(&run->bays[batch].opened, 0);
+    }
+    return FERRY_OK;
+}
+
+static ferry_status move_all(job *run, size_t size)
+{
+    fy_driver *driver = run->driver;
+    const fy_transfer *transfer = run->transfer;
+    FY_TRY(driver->backend->order(driver));
+
+    /* A batch gives each thread a few pieces, and there are several, to overlap with the link. */
+    const size_t threads = fy_min((size_t)transfer->threads, transfer->pieces / 2 + 1);
+    const size_t batch_size = fy_min(
+        run->ring->bay_size, fy_max(fy_min(size / BAYS, threads * FY_MIB / 2), LARGEST_PIECE));
+    run->batch_pieces = batch_size / transfer->piece_size;
+    run->batches = (transfer->pieces + run->batch_pieces - 1) / run->batch_pieces;
+
+    fy_first_error_keep(&run->error, start_transfer(run));
+    if (!fy_first_error_is_set(&run->error))
+        fy_parallel(transfer->pieces < 4 ? 1 : (int)threads, work, run);
     if (transfer->upload || fy_first_error_is_set(&run->error))
         fy_first_error_keep(&run->error, driver->backend->finish(driver));
     return fy_first_error_raise(&run->error);
@@ -187,21 +253,16 @@ ferry_status fy_staging_run(fy_staging *staging, const fy_transfer *transfer)
 {
     fy_driver *driver = staging->driver;
     FY_TRY(driver->backend->enter(driver));
-
+    const size_t size = transfer->pieces * transfer->piece_size;
     job run;
-    run.staging = staging;
+    run.driver = driver;
     run.transfer = transfer;
-    memset(run.lanes, 0, (size_t)transfer->threads * sizeof(lane *));
     atomic_init(&run.next_piece, 0);
     fy_first_error_init(&run.error);
-    for (unsigned rounds = 0; !(run.lanes[0] = try_take_lane(staging));)
-        fy_back_off(&rounds);
-
-    const ferry_status status = move_all(&run);
-
-    for (int worker = 0; worker < transfer->threads; worker++)
-        if (run.lanes[worker])
-            atomic_store_explicit(&run.lanes[worker]->taken, false, memory_order_release);
+    ferry_status status = get_ring(staging, size, &run.ring);
+    if (status == FERRY_OK)
+        status = move_all(&run, size);
+    give_ring(run.ring);
     driver->backend->leave(driver);
     return status;
 }

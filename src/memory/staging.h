@@ -1,12 +1,13 @@
-/* Transfers through pinned buffers. Threads fill or drain some while others are on the link. */
+/* Transfers through pinned memory. Threads fill or drain small pieces, so that they finish
+ * together, while the link carries large batches of them, since each copy costs some ten
+ * microseconds. */
 #ifndef FY_STAGING_H
 #define FY_STAGING_H
 
 #include "memory/pool.h"
 #include "os/pages.h"
 
-/* The largest piece, and how far past its end a buffer may be read and written. */
-#define FY_PIECE_LIMIT (FY_MIB - FY_PAGE)
+/* How far past the end of a piece its buffer may be read. */
 #define FY_PIECE_SLACK ((size_t)64)
 
 typedef struct fy_staging fy_staging;
@@ -19,20 +20,22 @@ typedef struct fy_transfer {
     bool upload;
     int threads;
     const fy_segment *segment;
-    size_t offset; /* extents count from here */
-    size_t pieces;
-    fy_extent zeroed; /* also cleared, by an upload */
+    size_t offset;     /* the offsets below count from here */
+    size_t pieces;     /* they follow each other with no gap */
+    size_t piece_size; /* from fy_piece_size; none is larger */
+    fy_extent zeroed;  /* also cleared, by an upload */
 
-    /* These run on any thread. `visit` fills the buffer for an upload, or drains it. */
-    fy_extent (*extent)(void *context, size_t piece);
-    ferry_status (*visit)(void *context, size_t piece, char *buffer);
+    /* These run on any thread. `boundary` gives where a piece begins, or for one past the last
+     * where that ends. `visit` fills the buffer for an upload, or drains it. */
+    size_t (*boundary)(void *context, size_t piece);
+    void (*visit)(void *context, size_t piece, char *buffer);
     void *context;
 } fy_transfer;
 
 fy_staging *fy_staging_create(fy_driver *driver);
 void fy_staging_destroy(fy_staging *staging);
 
-/* A good size for the pieces of a transfer. */
+/* A good size for the pieces of a transfer: a power of two, and at least 32 KiB. */
 size_t fy_piece_size(size_t total, int threads);
 
 /* Runs behind the device's earlier work, and is complete on return, even if it fails. */

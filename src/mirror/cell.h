@@ -28,7 +28,7 @@ enum {
     FY_LAYER_PLACING, /* three layers, for the planes from FY_EDGE on */
     FY_LAYER_SPECIAL = FY_LAYER_PLACING + 3,
     FY_LAYER_RAGGED, /* bytes that are sent, in granules that are not sent whole */
-    FY_LAYER_SEEN,   /* and up: what has been walked, for all types but the first */
+    FY_LAYER_SEEN,   /* and up: what has been walked, for further types */
     FY_LAYERS = 4096
 };
 
@@ -37,7 +37,7 @@ enum {
     FY_LIVE,    /* the whole granule is sent */
     FY_SLOT,    /* it is a link */
     FY_END,     /* an end pointer may point at it, so it keeps room in the image */
-    FY_SEEN,    /* an object of the first type starts here, and has been walked */
+    FY_SEEN,    /* an object of the first unstamped type starts here, and was walked */
     FY_EDGE,    /* a solid begins or ends here */
     FY_LARGE,   /* a large array starts here */
     FY_ALIGNED, /* ten planes: an object aligned to 8, 16 ... 4096 starts here */
@@ -97,6 +97,12 @@ static inline unsigned fy_ragged_bytes(const uint64_t *ragged, size_t granule)
     return (unsigned)(ragged[byte / 64] >> byte % 64) & ((1U << FY_GRANULE) - 1);
 }
 
+/* Draws the low bits of eight bytes together. No two terms of the product meet, so none carries. */
+static inline unsigned fy_low_bit_of_bytes(uint64_t bytes)
+{
+    return (unsigned)((bytes & 0x0101010101010101) * 0x0102040810204080 >> 56);
+}
+
 /* The granules, of those in a word of the ragged layer, that have any of `bytes`. Each granule's
  * bits are folded onto its lowest, and a multiplication draws those together. */
 static inline unsigned fy_granules_with(uint64_t bytes)
@@ -104,7 +110,7 @@ static inline unsigned fy_granules_with(uint64_t bytes)
     bytes |= bytes >> 1;
     bytes |= bytes >> 2;
     if (FY_GRANULE == 8)
-        return (unsigned)(((bytes | bytes >> 4) & 0x0101010101010101) * 0x0102040810204080 >> 56);
+        return fy_low_bit_of_bytes(bytes | bytes >> 4);
     bytes &= 0x1111111111111111;
     bytes = (bytes | bytes >> 3) & 0x0303030303030303;
     bytes = (bytes | bytes >> 6) & 0x000f000f000f000f;
@@ -112,10 +118,13 @@ static inline unsigned fy_granules_with(uint64_t bytes)
 }
 
 /* `cells` is a leaf, or NULL. */
-static inline void fy_prefetch_cells(const fy_cell *cells)
+static inline void fy_prefetch_cells(const fy_cell *cells, bool to_write)
 {
     for (size_t line = 0; cells && line < FY_LEAF_CELLS * sizeof *cells / 64; line++)
-        __builtin_prefetch((const char *)cells + 64 * line);
+        if (to_write)
+            __builtin_prefetch((const char *)cells + 64 * line, 1);
+        else
+            __builtin_prefetch((const char *)cells + 64 * line);
 }
 
 /* Whether a byte is sent, by its leaves in the main and ragged layers. Either may be NULL. */

@@ -1,17 +1,6 @@
 #include "mirror/directory.h"
 
-#include "os/error.h"
-
-enum {
-    FIRST_BITS = 6,
-    GROWTH_BITS = 2,
-    /* A growing thread puts this in the old table's empty entries, so no insertion is lost. */
-    SEALED = 1,
-    /* One counter for all insertions would be a queue for all threads, so a large table judges its
-     * load by this fraction of itself. */
-    SAMPLE = 16,
-    SAMPLED_FROM = 1024
-};
+enum { FIRST_BITS = 4, GROWTH_BITS = 2 };
 
 static fy_table *new_table(fy_arena *arena, unsigned bits)
 {
@@ -27,92 +16,56 @@ static fy_table *new_table(fy_arena *arena, unsigned bits)
 
 ferry_status fy_directory_init(fy_directory *directory, fy_arena *arena)
 {
-    directory->arena = arena;
-    atomic_init(&directory->growing, false);
-    atomic_init(&directory->table, new_table(arena, FIRST_BITS));
+    *directory = (fy_directory){.table = new_table(arena, FIRST_BITS), .arena = arena};
     return directory->table ? FERRY_OK : FERRY_ERROR_HOST_MEMORY;
 }
 
-const fy_entry *fy_table_search(const fy_table *table, uint64_t key, size_t home)
+static void insert(fy_table *table, uint64_t key, fy_region *region)
 {
-    for (size_t tries = 0; tries <= table->mask; tries++) {
-        const fy_entry *entry = &table->entries[(home + tries) & table->mask];
-        const uint64_t found = atomic_load_explicit(&entry->key, memory_order_relaxed);
-        if (found == key)
-            return entry;
-        if (found <= SEALED)
-            break;
+    bool found = false;
+    fy_entry *entry = &table->entries[fy_table_probe(table, key, &found)];
+    entry->region = region;
+    atomic_store_explicit(&entry->key, key, memory_order_release);
+}
+
+/* Keeps the load under 3/8. The old table stays in the arena, for threads that are reading it. */
+static fy_table *table_with_room(fy_directory *directory)
+{
+    fy_table *old = directory->table;
+    if (8 * directory->count < 3 * old->mask)
+        return old;
+    fy_table *table = new_table(directory->arena, 64 - old->shift + GROWTH_BITS);
+    if (!table)
+        return NULL;
+    for (const fy_entry *entry = old->entries; entry <= old->entries + old->mask; entry++)
+        if (entry->key)
+            insert(table, entry->key, entry->region);
+    atomic_store_explicit(&directory->table, table, memory_order_release);
+    return table;
+}
+
+static fy_region *add_region(fy_directory *directory, uintptr_t address, unsigned layer)
+{
+    fy_region *region = fy_table_region(directory->table, address, layer);
+    if (region)
+        return region;
+    fy_table *table = table_with_room(directory);
+    const size_t size = layer == FY_LAYER_MAIN ? sizeof *region : sizeof region->leaves;
+    if (!table || !(region = fy_arena_take(directory->arena, 1, size)))
+        return NULL;
+    memset(region, 0, size);
+    insert(table, fy_key(address, layer), region);
+    directory->count++;
+    return region;
+}
+
+fy_region *fy_directory_region(fy_directory *directory, uintptr_t address, unsigned layer)
+{
+    fy_region *region = fy_table_region(fy_directory_table(directory), address, layer);
+    if (!region) {
+        fy_spin_lock(&directory->lock);
+        region = add_region(directory, address, layer);
+        fy_spin_unlock(&directory->lock);
     }
-    return NULL;
-}
-
-/* An entry's key is set a moment before its leaf. */
-static fy_cell *await_cells(const fy_entry *entry)
-{
-    fy_cell *cells = NULL;
-    for (unsigned rounds = 0; !(cells = atomic_load_explicit(&entry->cells, memory_order_acquire));)
-        fy_back_off(&rounds);
-    return cells;
-}
-
-static void count_insertion(fy_table *table, size_t index)
-{
-    if (table->mask < SAMPLED_FROM)
-        atomic_fetch_add_explicit(&table->load, 1, memory_order_relaxed);
-    else if (index <= table->mask / SAMPLE)
-        atomic_fetch_add_explicit(&table->load, SAMPLE, memory_order_relaxed);
-}
-
-/* NULL if the table is sealed or full. */
-static fy_cell *insert(fy_table *table, uint64_t key, fy_cell *cells)
-{
-    size_t index = fy_table_home(table, key);
-    for (size_t tries = 0; tries <= table->mask; tries++, index = (index + 1) & table->mask) {
-        fy_entry *entry = &table->entries[index];
-        uint64_t found = atomic_load_explicit(&entry->key, memory_order_relaxed);
-        if (found == 0 && atomic_compare_exchange_strong(&entry->key, &found, key)) {
-            atomic_store_explicit(&entry->cells, cells, memory_order_release);
-            count_insertion(table, index);
-            return cells;
-        }
-        if (found == key)
-            return await_cells(entry);
-        if (found == SEALED)
-            break;
-    }
-    return NULL;
-}
-
-static void move_entries(fy_table *to, fy_table *from)
-{
-    for (fy_entry *entry = from->entries; entry <= from->entries + from->mask; entry++) {
-        uint64_t key = atomic_load_explicit(&entry->key, memory_order_relaxed);
-        if (key != 0 || !atomic_compare_exchange_strong(&entry->key, &key, SEALED))
-            insert(to, key, await_cells(entry));
-    }
-}
-
-/* The old table stays in the arena for threads that are still reading it. */
-static bool grow(fy_directory *directory, fy_table *old)
-{
-    fy_spin_lock(&directory->growing);
-    fy_table *table = atomic_load(&directory->table);
-    if (table == old && (table = new_table(directory->arena, 64 - old->shift + GROWTH_BITS))) {
-        move_entries(table, old);
-        atomic_store(&directory->table, table);
-    }
-    fy_spin_unlock(&directory->growing);
-    return table != NULL;
-}
-
-fy_cell *fy_directory_add(fy_directory *directory, uint64_t key, fy_cell *cells)
-{
-    for (;;) {
-        fy_table *table = atomic_load_explicit(&directory->table, memory_order_acquire);
-        const bool roomy =
-            atomic_load_explicit(&table->load, memory_order_relaxed) <= table->mask / 2;
-        fy_cell *found = roomy ? insert(table, key, cells) : NULL;
-        if (found || !grow(directory, table))
-            return found;
-    }
+    return region;
 }

@@ -1,5 +1,6 @@
-/* A hash table from a stretch of addresses, and a layer, to its leaf. Threads look up and insert
- * with no lock, and nothing is removed. */
+/* From an address and a layer to its leaf: a hash table of regions, each a row of leaves. A heap of
+ * gigabytes makes a table that stays in cache, and a lone object costs little. Threads look up with
+ * no lock, and nothing is removed. */
 #ifndef FY_DIRECTORY_H
 #define FY_DIRECTORY_H
 
@@ -8,67 +9,90 @@
 
 #include <ferry.h>
 
+#define FY_REGION_LEAVES ((size_t)16)
+#define FY_REGION_SPAN (FY_REGION_LEAVES * FY_LEAF_SPAN)
+
+/* 2^64 over the golden ratio: multiplying by it spreads consecutive numbers evenly over the top
+ * bits, so a dense heap has almost no collisions. */
+#define FY_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
+
+typedef struct fy_region {
+    fy_cell *_Atomic leaves[FY_REGION_LEAVES];
+    /* The rest is only in the main layer. */
+    union {
+        fy_cell *_Atomic stamps[2][FY_REGION_LEAVES]; /* during a walk; see stamps.h */
+        struct {                                      /* once ranked */
+            size_t offsets[FY_REGION_LEAVES];         /* of each leaf's part in the image */
+            uint32_t parts[FY_REGION_LEAVES];
+        };
+    };
+} fy_region;
+
 typedef struct fy_entry {
     _Atomic uint64_t key; /* 0 if empty */
-    fy_cell *_Atomic cells;
+    fy_region *region;
 } fy_entry;
 
 typedef struct fy_table {
     size_t mask;
     unsigned shift;
-    _Alignas(64) _Atomic size_t load;
-    _Alignas(64) fy_entry entries[];
+    _Alignas(16) fy_entry entries[];
 } fy_table;
 
 typedef struct fy_directory {
     fy_table *_Atomic table;
     fy_arena *arena;
-    fy_spinlock growing;
+    _Alignas(64) fy_spinlock lock; /* for adding a region */
+    size_t count;
 } fy_directory;
 
-enum { FY_KEY_LAYER_SHIFT = 51 };
-
-/* 2^64 over the golden ratio: multiplying by it spreads a number into the top bits. */
-#define FY_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
+enum { FY_KEY_LAYER_SHIFT = 48 };
 
 static inline uint64_t fy_key(uintptr_t address, unsigned layer)
 {
-    return (uint64_t)(layer + 1) << FY_KEY_LAYER_SHIFT | address / FY_LEAF_SPAN;
+    return (uint64_t)(layer + 1) << FY_KEY_LAYER_SHIFT | address / FY_REGION_SPAN;
 }
 
 static inline uintptr_t fy_key_address(uint64_t key)
 {
-    return (uintptr_t)(key & fy_ones(0, FY_KEY_LAYER_SHIFT)) * FY_LEAF_SPAN;
+    return (uintptr_t)(key & fy_ones(0, FY_KEY_LAYER_SHIFT)) * FY_REGION_SPAN;
 }
 
-/* Four neighbouring leaves share a cache line, and the golden ratio spreads a dense heap's lines
- * with almost no collisions. */
-static inline size_t fy_table_home(const fy_table *table, uint64_t key)
+static inline size_t fy_leaf_index(uintptr_t address)
 {
-    return (size_t)((key / 4 * FY_GOLDEN) >> table->shift ^ key % 4);
+    return address / FY_LEAF_SPAN % FY_REGION_LEAVES;
 }
 
-__attribute__((pure)) const fy_entry *fy_table_search(const fy_table *table, uint64_t key,
-                                                      size_t home);
-
-/* The key's entry, or NULL. */
-static inline const fy_entry *fy_table_find(const fy_table *table, uint64_t key)
+/* The key's entry, or the empty one where it belongs. */
+static inline size_t fy_table_probe(const fy_table *table, uint64_t key, bool *found)
 {
-    const size_t home = fy_table_home(table, key);
-    const fy_entry *entry = &table->entries[home];
-    return __builtin_expect(atomic_load_explicit(&entry->key, memory_order_relaxed) == key, 1)
-               ? entry
-               : fy_table_search(table, key, home);
+    for (size_t index = (size_t)(key * FY_GOLDEN >> table->shift);;
+         index = (index + 1) & table->mask) {
+        const uint64_t there =
+            atomic_load_explicit(&table->entries[index].key, memory_order_acquire);
+        *found = there == key;
+        if (__builtin_expect(*found, 1) || there == 0)
+            return index;
+    }
 }
 
-/* The leaf, or NULL. It may miss one that another thread is adding. */
-static inline fy_cell *fy_table_leaf(const fy_table *table, uint64_t key)
+/* These two give NULL for what is not there. */
+static inline fy_region *fy_table_region(const fy_table *table, uintptr_t address, unsigned layer)
 {
-    const fy_entry *entry = fy_table_find(table, key);
-    return entry ? atomic_load_explicit(&entry->cells, memory_order_acquire) : NULL;
+    bool found = false;
+    const size_t index = fy_table_probe(table, fy_key(address, layer), &found);
+    return found ? table->entries[index].region : NULL;
 }
 
-/* It stays readable when the directory outgrows it, but lacks what is added after that. */
+static inline fy_cell *fy_table_leaf(const fy_table *table, uintptr_t address, unsigned layer)
+{
+    fy_region *region = fy_table_region(table, address, layer);
+    return region
+               ? atomic_load_explicit(&region->leaves[fy_leaf_index(address)], memory_order_acquire)
+               : NULL;
+}
+
+/* It stays readable when the directory outgrows it, but lacks the regions added after that. */
 static inline const fy_table *fy_directory_table(const fy_directory *directory)
 {
     return atomic_load_explicit(&directory->table, memory_order_acquire);
@@ -76,7 +100,7 @@ static inline const fy_table *fy_directory_table(const fy_directory *directory)
 
 ferry_status fy_directory_init(fy_directory *directory, fy_arena *arena);
 
-/* Returns the key's leaf: `cells`, unless another thread came first. NULL if memory ran out. */
-fy_cell *fy_directory_add(fy_directory *directory, uint64_t key, fy_cell *cells);
+/* The address's region, made if it must be. NULL if memory ran out. */
+fy_region *fy_directory_region(fy_directory *directory, uintptr_t address, unsigned layer);
 
 #endif

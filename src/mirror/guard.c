@@ -67,7 +67,7 @@ static void find_changed(void *context, size_t begin, size_t end)
     const size_t to = fy_min(job->parts[end].offset, job->window->offset + job->window->size);
     uintptr_t changed = fy_changed_special(layout, &(fy_window){.offset = from, .size = to - from});
     for (size_t i = begin; i < end && !changed; i++) {
-        fy_prefetch_cells(job->parts[i + 1].cells);
+        fy_prefetch_cells(job->parts[i + 1].cells, false);
         fy_translation links;
         fy_select_links(&links, job->mirror->kernels, &job->parts[i], job->window);
         changed = fy_changed_link(&links, layout);

@@ -17,17 +17,16 @@ typedef struct fy_kernels {
     void (*list_links)(const fy_part *part, fy_links *links);
 
     /* Sets device[i] to fy_link_for(host[i]). Returns how many lead nowhere and are not NULL. */
-    size_t (*translate)(const fy_layout *layout, const uintptr_t *host, uintptr_t *device,
-                        size_t count);
+    size_t (*translate)(const fy_layout *layout, const fy_part *part, const uintptr_t *host,
+                        uintptr_t *device, size_t count);
 
     /* Fills in a print for each link, and returns their digest. */
     uint64_t (*fingerprint)(const uintptr_t *host, uint8_t *prints, size_t count);
 
-    /* Writes each granule that takes room, with zeros for the bytes that are not sent. May write
-     * zeros up to FY_PIECE_SLACK further. */
+    /* Writes each granule that takes room, with zeros for the bytes that are not sent. */
     void (*compress)(const fy_part *part, char *image);
 
-    /* The reverse, writing only what differs. May read as far past the end. */
+    /* The reverse, writing only what differs. May read FY_PIECE_SLACK past the end. */
     void (*expand)(const fy_part *part, const char *image);
 
     /* A copy that writes only what differs. */

@@ -10,8 +10,17 @@
 
 #define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,popcnt")))
 
-enum { VECTOR = 64, LANES = 8, CELL_BITS = 7, LEAF_BITS = 13 };
-_Static_assert(FY_CELL_SPAN == 1 << CELL_BITS && FY_LEAF_SPAN == 1 << LEAF_BITS, "the geometry");
+enum {
+    STAGED_AHEAD = 2048,
+    VECTOR = 64,
+    LANES = 8,
+    CELL_BITS = 7,
+    LEAF_BITS = 13,
+    REGION_BITS = 17
+};
+_Static_assert(FY_CELL_SPAN == 1 << CELL_BITS && FY_LEAF_SPAN == 1 << LEAF_BITS &&
+                   FY_REGION_SPAN == 1 << REGION_BITS,
+               "the geometry");
 
 static __mmask8 half_plane(fy_cell cell, unsigned plane, unsigned half)
 {
@@ -76,10 +85,14 @@ AVX512 static __mmask8 first_lanes(size_t count)
     return (__mmask8)_bzhi_u32(0xff, (unsigned)fy_min(count, LANES));
 }
 
-AVX512 static __m512i gather(__mmask8 lanes, const void *base, __m512i words)
+AVX512 static __m512i gather(__mmask8 lanes, __m512i addresses)
 {
-    return _mm512_mask_i64gather_epi64(_mm512_setzero_si512(), lanes, words, base, 8);
+    return _mm512_mask_i64gather_epi64(addresses, lanes, addresses, NULL, 1);
 }
+
+/* Eight times the number that each address has in `count` places, each 2^`bits` bytes wide. */
+#define WORD_OFFSETS(addresses, bits, count) \
+    (_mm512_srli_epi64(addresses, (bits)-3) & each(((count)-1) << 3))
 
 /* Of the low 16 bits of each lane. */
 AVX512 static __m512i count_ones(__m512i bits)
@@ -97,27 +110,52 @@ typedef struct lookups {
     size_t part_offsets[FY_LEAF_GRANULES + LANES];
 } lookups;
 
-/* A link whose leaf is not at its home in the table gets a cell with no space, and so goes the slow
- * way. */
-AVX512 static void find_cells(const fy_layout *layout, lookups *found)
+/* Sets each lane's leaf, and its part's offset. A link whose region is not at its home in the table
+ * gets no leaf. */
+AVX512 static __m512i find_leaves(const fy_table *table, __mmask8 lanes, __m512i links,
+                                  __m512i *offsets)
+{
+    const __m512i keys = _mm512_srli_epi64(links, REGION_BITS) | each(fy_key(0, FY_LAYER_MAIN));
+    const __m512i homes =
+        _mm512_srlv_epi64(_mm512_mullo_epi64(keys, each(FY_GOLDEN)), each(table->shift));
+    const __m512i entries = each((uintptr_t)table->entries) + _mm512_slli_epi64(homes, 4);
+    const __m512i regions = gather(lanes, entries + (long long)offsetof(fy_entry, region));
+    const __mmask8 hits = _mm512_mask_cmpeq_epi64_mask(lanes, keys, gather(lanes, entries));
+    const __m512i slots = regions + WORD_OFFSETS(links, LEAF_BITS, FY_REGION_LEAVES);
+    *offsets = gather(hits, slots + (long long)offsetof(fy_region, offsets));
+    return _mm512_maskz_mov_epi64(hits, gather(hits, slots));
+}
+
+/* The lane's entry in one of a region's rows. */
+AVX512 static __m512i pick_leaves(const void *row, __m512i links)
+{
+    return _mm512_permutex2var_epi64(_mm512_loadu_si512(row), _mm512_srli_epi64(links, LEAF_BITS),
+                                     _mm512_loadu_si512((const char *)row + VECTOR));
+}
+
+/* Links mostly stay near home, or else the structure is small. Eight that stay in the part's own
+ * region need no gather. A link with no leaf gets a cell with no space, and so goes the slow way.
+ */
+AVX512 static void find_cells(const fy_layout *layout, uintptr_t near, lookups *found)
 {
     static const fy_cell no_space = 0;
-    const fy_table *table = layout->table;
-    const __m512i shift = each(table->shift);
+    const fy_region *own = fy_table_region(layout->table, near, FY_LAYER_MAIN);
     for (size_t i = 0; i < found->count; i += LANES) {
-        const __m512i links = _mm512_loadu_si512(&found->links[i]);
-        const __m512i keys = _mm512_srli_epi64(links, LEAF_BITS) | each(fy_key(0, FY_LAYER_MAIN));
-        const __m512i spread = _mm512_mullo_epi64(_mm512_srli_epi64(keys, 2), each(FY_GOLDEN));
-        __m512i entries = _mm512_srlv_epi64(spread, shift) ^ (keys & each(3));
         const __mmask8 lanes = first_lanes(found->count - i);
-        __mmask8 hits = _mm512_mask_cmpeq_epi64_mask(
-            lanes, keys, gather(lanes, &table->entries->key, entries + entries));
-        const __m512i leaves = gather(hits, &table->entries->cells, entries + entries);
-        const __m512i within =
-            _mm512_srli_epi64(links, CELL_BITS - 3) & each((FY_LEAF_CELLS - 1) << 3);
-        _mm512_storeu_si512(&found->cells[i], _mm512_mask_add_epi64(each((uintptr_t)&no_space),
-                                                                    hits, leaves, within));
-        _mm512_storeu_si512(&found->part_offsets[i], gather(hits, layout->entry_offsets, entries));
+        const __m512i links = _mm512_loadu_si512(&found->links[i]);
+        __m512i leaves;
+        __m512i offsets;
+        if (_mm512_mask_test_epi64_mask(lanes, links ^ each(near), each(~(FY_REGION_SPAN - 1)))) {
+            leaves = find_leaves(layout->table, lanes, links, &offsets);
+        } else {
+            leaves = pick_leaves((const void *)own->leaves, links);
+            offsets = pick_leaves(own->offsets, links);
+        }
+        const __mmask8 hits = _mm512_test_epi64_mask(leaves, leaves);
+        _mm512_storeu_si512(&found->part_offsets[i], offsets);
+        _mm512_storeu_si512(&found->cells[i],
+                            _mm512_mask_add_epi64(each((uintptr_t)&no_space), hits, leaves,
+                                                  WORD_OFFSETS(links, CELL_BITS, FY_LEAF_CELLS)));
     }
 }
 
@@ -131,8 +169,7 @@ AVX512 static size_t rank_links(const fy_layout *layout, lookups *found)
             __builtin_prefetch(found->cells[prefetched], 0, 2);
         const __mmask8 lanes = first_lanes(count - i);
         const __m512i links = _mm512_loadu_si512(&found->links[i]);
-        const __m512i cells = _mm512_mask_i64gather_epi64(
-            links, lanes, _mm512_loadu_si512(&found->cells[i]), NULL, 1);
+        const __m512i cells = gather(lanes, _mm512_loadu_si512(&found->cells[i]));
         const __m512i bit =
             _mm512_sllv_epi64(each(1), _mm512_srli_epi64(links, 3) & each(FY_CELL_GRANULES - 1));
         const __m512i space = _mm512_srli_epi64(cells, fy_plane_shift(FY_SPACE));
@@ -153,8 +190,8 @@ AVX512 static size_t rank_links(const fy_layout *layout, lookups *found)
 }
 
 /* Writes up to a vector past `device + count`. */
-AVX512 static size_t translate(const fy_layout *layout, const uintptr_t *host, uintptr_t *device,
-                               size_t count)
+AVX512 static size_t translate(const fy_layout *layout, const fy_part *part, const uintptr_t *host,
+                               uintptr_t *device, size_t count)
 {
     lookups found;
     __mmask8 followed[FY_LEAF_GRANULES / LANES];
@@ -167,7 +204,7 @@ AVX512 static size_t translate(const fy_layout *layout, const uintptr_t *host, u
         next += fy_count_ones(lanes);
     }
     found.count = next;
-    find_cells(layout, &found);
+    find_cells(layout, part->host, &found);
     const size_t nowhere = rank_links(layout, &found);
     next = 0;
     for (size_t i = 0; i < count; i += LANES) {
@@ -206,11 +243,16 @@ AVX512 static void compress(const fy_part *part, char *image)
         }
         char *to = image + fy_plane(cell, FY_RANK);
         prefetch_next_leaf(host);
+
+        __builtin_prefetch(to + STAGED_AHEAD, 1);
+        __builtin_prefetch(to + STAGED_AHEAD + VECTOR, 1);
+
         for (unsigned half = 0; half < 2; half++) {
             const __mmask8 space = half_plane(cell, FY_SPACE, half);
             const __m512i words = load_sent(host + half * VECTOR, half_plane(cell, FY_LIVE, half),
                                             ragged, 2 * index + half);
-            _mm512_storeu_si512(to, _mm512_maskz_compress_epi64(space, words));
+            _mm512_mask_storeu_epi64(to, first_lanes(fy_count_ones(space)),
+                                     _mm512_mask_compress_epi64(words, space, words));
             to += FY_GRANULE * fy_count_ones(space);
         }
     }

@@ -30,9 +30,10 @@ FY_DOUBTFUL_READS static void list_links(const fy_part *part, fy_links *links)
 
 /* NULLs are sifted out with no branch first. Then nothing in the second loop is mispredicted, and
  * the processor overlaps the cache misses of many links. */
-static size_t translate(const fy_layout *layout, const uintptr_t *host, uintptr_t *restrict device,
-                        size_t count)
+static size_t translate(const fy_layout *layout, const fy_part *part, const uintptr_t *host,
+                        uintptr_t *restrict device, size_t count)
 {
+    (void)part;
     uint16_t followed[FY_LEAF_GRANULES + 1];
     size_t followed_count = 0;
     for (size_t i = 0; i < count; i++) {

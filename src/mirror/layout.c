@@ -3,7 +3,7 @@
 #include "memory/staging.h"
 
 /* Sparse leaves cost time and few bytes, so their number limits a piece too. */
-enum { MOST_PARTS_IN_PIECE = 1024 };
+enum { MOST_PARTS_IN_PIECE = 256 };
 
 /* Adds `size` bytes to the layout, starting `remainder` after a multiple of `align`. */
 static ferry_status make_room(fy_layout *layout, size_t *offset, size_t size, size_t align,
@@ -45,7 +45,7 @@ static ferry_status place_scratch(fy_layout *layout)
 
 static ferry_status cut_pieces(fy_layout *layout, int threads)
 {
-    const size_t size = fy_piece_size(layout->image_size, threads);
+    const size_t size = layout->piece_size = fy_piece_size(layout->image_size, threads);
     /* Two pieces in a row that were cut for size hold more than one could. */
     const size_t most =
         2 * (layout->image_size / size + layout->part_count / MOST_PARTS_IN_PIECE + 2);
@@ -54,9 +54,9 @@ static ferry_status cut_pieces(fy_layout *layout, int threads)
         return FERRY_ERROR_HOST_MEMORY;
     *piece = (fy_piece){0, 0};
     for (size_t i = 0; i < layout->part_count; i++)
-        if (layout->parts[i + 1].offset - piece->offset > size ||
+        if (layout->part_offsets[i + 1] - piece->offset > size ||
             i - piece->first_part == MOST_PARTS_IN_PIECE)
-            *++piece = (fy_piece){layout->parts[i].offset, i};
+            *++piece = (fy_piece){layout->part_offsets[i], i};
     for (; piece->offset < layout->image_size; piece++)
         piece[1] = (fy_piece){fy_min(piece->offset + size, layout->image_size), layout->part_count};
     layout->piece_count = (size_t)(piece - layout->pieces);

@@ -34,26 +34,26 @@ typedef struct fy_solid {
     size_t align;
 } fy_solid;
 
-/* What one thread packs into one staging buffer. It holds whole parts. */
+/* What one thread packs at a time. It holds whole parts. */
 typedef struct fy_piece {
     size_t offset, first_part;
 } fy_piece;
 
-/* `parts` and `pieces` have one more entry, which marks the end of the last. */
+/* `parts`, `part_offsets` and `pieces` have one more entry, which marks the end of the last. */
 typedef struct fy_layout {
     fy_arena arena; /* holds all below */
     size_t part_count, solid_count, special_count, empty_count, piece_count;
     fy_part *parts;
+    size_t *part_offsets; /* a dense copy, for searching */
     fy_solid *solids;
     fy_special *specials;
     uintptr_t *empties; /* the second half is room for sorting */
     fy_piece *pieces;
+    size_t piece_size;
     uint8_t *prints; /* a fingerprint of each link as last sent or pulled */
     bool empties_sorted;
 
     const fy_table *table;
-    size_t *entry_offsets; /* by entry of `table`: its part's offset, and its part's index */
-    uint32_t *entry_parts;
 
     size_t image_size; /* parts and solids */
     size_t size;       /* with scratch */
@@ -109,20 +109,21 @@ uintptr_t fy_host_of(const fy_layout *layout, size_t offset);
 
 /* What the device sees for a host link: 0 for NULL, and for one that leads nowhere.
  *
- * Nearly every link is one table entry and one cell away from its offset. Unlike fy_offset_of this
+ * Nearly every link is a region and a cell away from its offset. Unlike fy_offset_of this
  * accepts the dead bytes of a granule, where only a pointer with a count of 0 can lead. */
 static inline uintptr_t fy_link_for(const fy_layout *layout, uintptr_t host)
 {
-    const fy_table *table = layout->table;
-    const fy_entry *entry = fy_table_find(table, fy_key(host, FY_LAYER_MAIN));
-    if (entry) {
-        const fy_cell cell =
-            atomic_load_explicit(&entry->cells, memory_order_relaxed)[fy_cell_index(host)];
+    const fy_region *region = fy_table_region(layout->table, host, FY_LAYER_MAIN);
+    const size_t leaf = fy_leaf_index(host);
+    const fy_cell *cells =
+        region ? atomic_load_explicit(&region->leaves[leaf], memory_order_relaxed) : NULL;
+    if (cells) {
+        const fy_cell cell = cells[fy_cell_index(host)];
         const unsigned rank = fy_plane(cell, FY_RANK);
         /* The target's bit and those below it, at the top of a word. */
         const uint32_t up_to = fy_plane(cell, FY_SPACE) << (31 - fy_granule_index(host));
         if (__builtin_expect(up_to >> 31 && !(rank & FY_ODD_CELL), 1))
-            return layout->link_base + layout->entry_offsets[entry - table->entries] + rank +
+            return layout->link_base + region->offsets[leaf] + rank +
                    FY_GRANULE * (fy_count_ones(up_to) - 1) + host % FY_GRANULE;
     }
     const size_t offset = host ? fy_offset_of(layout, host) : FY_NOWHERE;

@@ -47,7 +47,7 @@ void fy_select_links(fy_translation *links, const fy_kernels *kernels, fy_part *
 void fy_translate_links(fy_translation *links, const fy_layout *layout)
 {
     links->nowhere =
-        links->kernels->translate(layout, links->links.host + links->first,
+        links->kernels->translate(layout, links->part, links->links.host + links->first,
                                   links->device + links->first, links->end - links->first);
 }
 

@@ -61,10 +61,10 @@ void fy_find_stray_specials(const fy_layout *layout, const fy_window *window, fy
 void fy_store_specials(const fy_layout *layout, const fy_window *window);
 uintptr_t fy_changed_special(const fy_layout *layout, const fy_window *window);
 
-/* The window's buffer must hold a granule more than its size. True if any link came back; they
- * reach the host through fy_write_specials, when no thread is comparing the bytes around them. */
-bool fy_fetch_specials(const fy_layout *layout, const fy_window *window, fy_strays *strays);
-void fy_write_specials(const fy_layout *layout, const fy_window *window);
+/* Sets the device's bytes aside, and puts the host's own in their place. When every window is done,
+ * so that each slot is whole, fy_relink_specials writes the links that changed. */
+void fy_fetch_specials(const fy_layout *layout, const fy_window *window);
+void fy_relink_specials(const fy_layout *layout, const fy_window *window, fy_strays *strays);
 
 /* The special slot that has this byte of the image, or NULL. */
 const fy_special *fy_special_at(const fy_layout *layout, size_t offset);

@@ -39,15 +39,28 @@ static uintptr_t host_link(const fy_special *special)
     return fy_read_word((const void *)special->slot);
 }
 
+/* The bytes of the slot at `offset` that lie in the window, numbered from the slot's first. */
+static size_t clip(const fy_window *window, size_t offset, size_t *first)
+{
+    const size_t begin = fy_max(offset, window->offset);
+    *first = begin - offset;
+    return fy_min(offset + FY_GRANULE, window->offset + window->size) - begin;
+}
+
+static void copy_bytes(char *to, const char *from, size_t size)
+{
+    if (size == FY_GRANULE) /* a constant size is one instruction */
+        memcpy(to, from, FY_GRANULE);
+    else
+        memcpy(to, from, size);
+}
+
 static void put_word(const fy_window *window, size_t offset, uintptr_t word)
 {
-    if (offset >= window->offset && offset + sizeof word <= window->offset + window->size) {
-        fy_write_word(window->buffer + (offset - window->offset), word);
-        return;
-    }
-    for (size_t byte = 0; byte < sizeof word; byte++)
-        if (offset + byte - window->offset < window->size)
-            window->buffer[offset + byte - window->offset] = ((const char *)&word)[byte];
+    size_t first = 0;
+    const size_t size = clip(window, offset, &first);
+    copy_bytes(window->buffer + (offset + first - window->offset), (const char *)&word + first,
+               size);
 }
 
 void fy_find_stray_specials(const fy_layout *layout, const fy_window *window, fy_strays *strays)
@@ -97,42 +110,34 @@ FY_DOUBTFUL_READS uintptr_t fy_changed_special(const fy_layout *layout, const fy
     return changed;
 }
 
-/* An unset slot's value is NULL, so it is a link like any other here. */
-static bool fetch_link(const fy_layout *layout, const fy_window *window, fy_special *special,
-                       fy_strays *strays)
+void fy_fetch_specials(const fy_layout *layout, const fy_window *window)
 {
-    const uintptr_t device = fy_read_word(window->buffer + (special->offset - window->offset));
-    if (device == fy_link_for(layout, special->value))
-        return false;
-    special->relinked = fy_link_from(layout, device, &special->value);
-    if (!special->relinked)
-        fy_add_stray(strays, special->slot);
-    return special->relinked;
-}
-
-bool fy_fetch_specials(const fy_layout *layout, const fy_window *window, fy_strays *strays)
-{
-    bool relinked = false;
     for (row each = specials_in(layout, window); each.next < each.end; each.next++) {
         fy_special *special = each.next;
         if (special->kind == FY_SPECIAL_KEEP)
             continue;
-        if ((special->kind == FY_SPECIAL_LINK || special->kind == FY_SPECIAL_OUT) &&
-            starts_in(special, window))
-            relinked |= fetch_link(layout, window, special, strays);
-        put_word(window, special->offset, host_link(special));
+        size_t first = 0;
+        const size_t size = clip(window, special->offset, &first);
+        char *staged = window->buffer + (special->offset + first - window->offset);
+        copy_bytes((char *)&special->fetched + first, staged, size);
+        copy_bytes(staged, (const char *)special->slot + first, size);
     }
-    return relinked;
 }
 
-void fy_write_specials(const fy_layout *layout, const fy_window *window)
+/* An unset slot's value is NULL, so it is a link like any other here. */
+void fy_relink_specials(const fy_layout *layout, const fy_window *window, fy_strays *strays)
 {
     for (row each = specials_in(layout, window); each.next < each.end; each.next++) {
         fy_special *special = each.next;
-        if (!starts_in(special, window) || !special->relinked)
+        if (!starts_in(special, window) ||
+            (special->kind != FY_SPECIAL_LINK && special->kind != FY_SPECIAL_OUT) ||
+            special->fetched == fy_link_for(layout, special->value))
             continue;
-        fy_write_word((void *)special->slot, special->value);
-        special->kind = FY_SPECIAL_LINK;
-        special->relinked = false;
+        if (fy_link_from(layout, special->fetched, &special->value)) {
+            fy_write_word((void *)special->slot, special->value);
+            special->kind = FY_SPECIAL_LINK;
+        } else {
+            fy_add_stray(strays, special->slot);
+        }
     }
 }

@@ -3,8 +3,9 @@
 
 fy_part *fy_part_at(const fy_layout *layout, uintptr_t host)
 {
-    const fy_entry *entry = fy_table_find(layout->table, fy_key(host, FY_LAYER_MAIN));
-    return entry ? &layout->parts[layout->entry_parts[entry - layout->table->entries]] : NULL;
+    const fy_region *region = fy_table_region(layout->table, host, FY_LAYER_MAIN);
+    const size_t leaf = fy_leaf_index(host);
+    return region && region->leaves[leaf] ? &layout->parts[region->parts[leaf]] : NULL;
 }
 
 const fy_solid *fy_solid_at(const fy_layout *layout, uintptr_t host)
@@ -74,8 +75,8 @@ static uintptr_t granule_at(const fy_part *part, size_t place)
 
 static uintptr_t host_in_parts(const fy_layout *layout, size_t offset)
 {
-    const fy_part *part = &layout->parts[fy_count_up_to(&layout->parts->offset, layout->part_count,
-                                                        sizeof(fy_part), offset) -
+    const fy_part *part = &layout->parts[fy_count_up_to(layout->part_offsets, layout->part_count,
+                                                        sizeof offset, offset) -
                                          1];
     const uintptr_t granule = granule_at(part, offset - offset % FY_GRANULE - part->offset);
     const uintptr_t host = granule + offset % FY_GRANULE;

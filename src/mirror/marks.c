@@ -63,22 +63,28 @@ fy_brush fy_brush_for(fy_marks *marks, bool shared)
                       .temporary = {.arena = &marks->temporary}};
 }
 
-static fy_cell *add_leaf(fy_brush *brush, uintptr_t address, unsigned layer)
+fy_cell *fy_brush_fill(fy_brush *brush, fy_cell *_Atomic *home, unsigned layer)
 {
     fy_marks *marks = brush->marks;
     const bool kept = layer == FY_LAYER_MAIN || layer == FY_LAYER_RAGGED;
     const size_t size =
         sizeof(fy_cell) * (layer == FY_LAYER_RAGGED ? FY_RAGGED_WORDS : FY_LEAF_CELLS);
-    fy_cell *cells = fy_cursor_take(kept ? &brush->kept : &brush->temporary, size);
-    if (cells) {
-        memset(cells, 0, size);
-        cells = fy_directory_add(layer == FY_LAYER_MAIN ? &marks->leaves : &marks->layers,
-                                 fy_key(address, layer), cells);
+    fy_cell *cells = home ? fy_cursor_take(kept ? &brush->kept : &brush->temporary, size) : NULL;
+    if (!cells) {
+        fy_first_error_keep(&marks->error, FERRY_ERROR_HOST_MEMORY);
+        return marks->spoiled;
     }
-    if (cells)
-        return cells;
-    fy_first_error_keep(&marks->error, FERRY_ERROR_HOST_MEMORY);
-    return marks->spoiled;
+    memset(cells, 0, size);
+    fy_cell *first = NULL;
+    return atomic_compare_exchange_strong(home, &first, cells) ? cells : first;
+}
+
+static fy_cell *add_leaf(fy_brush *brush, uintptr_t address, unsigned layer)
+{
+    fy_marks *marks = brush->marks;
+    fy_region *region = fy_directory_region(
+        layer == FY_LAYER_MAIN ? &marks->leaves : &marks->layers, address, layer);
+    return fy_brush_fill(brush, region ? &region->leaves[fy_leaf_index(address)] : NULL, layer);
 }
 
 fy_cell *fy_brush_new_leaf(fy_brush *brush, uintptr_t address, unsigned layer)
@@ -123,6 +129,17 @@ bool fy_brush_claim(fy_brush *brush, uintptr_t address, unsigned plane)
         return !(__atomic_fetch_or(cell, bit, __ATOMIC_RELAXED) & bit);
     *cell |= bit;
     return true;
+}
+
+void fy_brush_cells(fy_brush *brush, uintptr_t address, uint64_t live, uint64_t slots)
+{
+    for (; live | slots; address += FY_CELL_SPAN) {
+        const fy_cell bits = fy_as_plane(live, FY_LIVE) | fy_as_plane(slots, FY_SLOT);
+        if (bits)
+            fy_brush_or(brush, fy_brush_cell(brush, address, FY_LAYER_MAIN), bits);
+        live >>= FY_CELL_GRANULES;
+        slots >>= FY_CELL_GRANULES;
+    }
 }
 
 static void paint_bytes(fy_brush *brush, uintptr_t begin, uintptr_t end)

@@ -30,18 +30,19 @@ typedef enum fy_special_kind {
 typedef struct fy_special {
     uintptr_t slot;
     uintptr_t value;
-    size_t offset; /* of the slot in the image */
+    uintptr_t fetched; /* what a pull found on the device */
+    size_t offset;     /* of the slot in the image */
     fy_special_kind kind;
     uint16_t align; /* of scratch */
-    bool relinked;  /* a pull has yet to write `value` to the host */
 } fy_special;
 
 enum {
-    FY_SPANS,    /* fy_span */
-    FY_INSIDES,  /* fy_inside */
-    FY_EMPTIES,  /* uintptr_t: targets with a count of 0 */
-    FY_SPECIALS, /* fy_special */
-    FY_REPEATS,  /* fy_special, for a granule that already had one */
+    FY_SPANS,     /* fy_span */
+    FY_INSIDES,   /* fy_inside */
+    FY_EMPTIES,   /* uintptr_t: targets with a count of 0 */
+    FY_SPECIALS,  /* fy_special */
+    FY_REPEATS,   /* fy_special, for a granule that already had one */
+    FY_OVERHANGS, /* of stamped objects into the next leaf */
     FY_LISTS
 };
 
@@ -68,7 +69,7 @@ static inline fy_cell fy_load(const fy_cell *cell)
 static inline fy_cell *fy_marks_leaf(const fy_marks *marks, uintptr_t address, unsigned layer)
 {
     const fy_directory *directory = layer == FY_LAYER_MAIN ? &marks->leaves : &marks->layers;
-    return fy_table_leaf(fy_directory_table(directory), fy_key(address, layer));
+    return fy_table_leaf(fy_directory_table(directory), address, layer);
 }
 
 static inline bool fy_marks_use(const fy_marks *marks, unsigned layer)
@@ -92,6 +93,10 @@ typedef struct fy_brush {
 } fy_brush;
 
 fy_brush fy_brush_for(fy_marks *marks, bool shared);
+
+/* Puts a new leaf in `*home`, unless another thread does first, and returns the one there. `home`
+ * is NULL if there was no memory for its region. */
+fy_cell *fy_brush_fill(fy_brush *brush, fy_cell *_Atomic *home, unsigned layer);
 
 fy_cell *fy_brush_new_leaf(fy_brush *brush, uintptr_t address, unsigned layer);
 
@@ -119,6 +124,9 @@ void fy_brush_set(fy_brush *brush, uintptr_t address, unsigned plane);
 
 /* The same, and true for the one caller that found it clear. */
 bool fy_brush_claim(fy_brush *brush, uintptr_t address, unsigned plane);
+
+/* Marks up to 64 granules from the start of the cell that has `address`. */
+void fy_brush_cells(fy_brush *brush, uintptr_t address, uint64_t live, uint64_t slots);
 
 /* Marks [begin, end) as sent. */
 void fy_brush_paint(fy_brush *brush, uintptr_t begin, uintptr_t end);

@@ -11,7 +11,7 @@ static void note_special(fy_walker *walker, fy_special special)
 void fy_flush_links(fy_walker *walker)
 {
     if (walker->noted_slots)
-        fy_mark_cells(walker, walker->noted_cell, 0, walker->noted_slots);
+        fy_brush_cells(&walker->brush, walker->noted_cell, 0, walker->noted_slots);
     walker->noted_slots = 0;
 }
 
@@ -68,9 +68,9 @@ bool fy_observer_allows(const fy_team *team, const fy_line *line)
     return verdict == FY_FOLLOW;
 }
 
-void ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *address, int64_t value)
+__attribute__((noinline)) static void note_any(fy_walker *walker, const ferry_site *site,
+                                               const void *address, int64_t value)
 {
-    fy_walker *walker = (fy_walker *)walk;
     fy_line line = {.site = site, .count = value};
     if (!fy_site_has_slot(site)) {
         line.target = (uintptr_t)address;
@@ -79,7 +79,24 @@ void ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *addr
         if (fy_site_has_target(site))
             line.target = (uintptr_t)ferry_walk_target_(address);
     }
+    if (walker->may_ask && walker->team->exchange.packets > 1) /* a loop over a large array */
+        fy_call_helpers(walker);
     if (fy_observer_allows(walker->team, &line))
         note_line(walker, &line);
     fy_walker_set_limit(walker);
+}
+
+void ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *address, int64_t value)
+{
+    fy_walker *walker = (fy_walker *)walk;
+    const uintptr_t slot = (uintptr_t)address;
+    /* The next in an array of links. One thread runs such a loop, so all others wait on its pace.
+     */
+    if (site->kind <= FERRY_SITE_INSIDE && walk->top != walk->limit &&
+        (slot & ~(FY_CELL_SPAN - FY_GRANULE)) == walker->noted_cell) {
+        walker->noted_slots |= 1U << fy_granule_index(slot);
+        ferry_walk_push_(walk, site, address, value);
+    } else {
+        note_any(walker, site, address, value);
+    }
 }

@@ -144,13 +144,12 @@ static void start_placer(placer *place, const fy_part *part, const fy_padding *p
                          size_t offset)
 {
     place->part = part;
-    place->body_align = padding->body_align;
     place->offset = offset;
     place->in_body = false;
     find_needs(part, padding, padding->continues_run, FY_LEAF_CELLS, &place->needs);
 }
 
-void fy_padding_measure(const fy_part *part, fy_padding *padding)
+void fy_padding_measure(const fy_part *part, const fy_padding *padding, fy_shape *shape)
 {
     if (!has_marks(padding) &&
         (!padding->last_run_align || (padding->continues_run && padding->is_one_run)))
@@ -169,9 +168,9 @@ void fy_padding_measure(const fy_part *part, fy_padding *padding)
     size_t pads[FY_CELL_GRANULES];
     for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
         place_cell(&place, cell, pads);
-    padding->body_align = (uint16_t)place.body_align;
-    padding->head_size = (uint16_t)(place.in_body ? place.head_end : place.offset);
-    padding->body_size = (uint16_t)(place.in_body ? place.offset - place.body_begin : 0);
+    shape->body_align = (uint16_t)place.body_align;
+    shape->head_size = (uint16_t)(place.in_body ? place.head_end : place.offset);
+    shape->body_size = (uint16_t)(place.in_body ? place.offset - place.body_begin : 0);
 }
 
 /* Padding before a cell's first granule goes into its rank, and later padding into dead granules
@@ -202,10 +201,12 @@ static void list_places(fy_odd_cell places, unsigned space, size_t place, unsign
     }
 }
 
-ferry_status fy_padding_apply(fy_part *part, const fy_padding *padding, fy_cursor *memory)
+ferry_status fy_padding_apply(fy_part *part, const fy_padding *padding, const fy_shape *shape,
+                              fy_cursor *memory)
 {
     placer place;
     start_placer(&place, part, padding, part->offset);
+    place.body_align = shape->body_align;
     fy_odd_cell odd_cells[FY_LEAF_CELLS];
     size_t odd_count = 0;
     for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++) {

@@ -10,6 +10,7 @@
 enum { FY_PLACING_LAYERS = FY_LAYER_SPECIAL - FY_LAYER_PLACING };
 
 typedef struct fy_padding {
+    uintptr_t host;
     const fy_cell *layers[FY_PLACING_LAYERS]; /* each may be NULL */
 
     /* From fy_padding_survey. */
@@ -19,18 +20,22 @@ typedef struct fy_padding {
     /* From the neighbours. */
     bool continues_run;
     uint16_t last_run_align; /* what later leaves ask of the run at the last granule */
-
-    /* From fy_padding_measure. The body starts at the first run that needs alignment, on a multiple
-     * of body_align, which makes its size the same wherever the part begins. */
-    uint16_t head_size, body_size, body_align;
 } fy_padding;
 
 void fy_padding_survey(const fy_part *part, fy_padding *padding);
 
-/* Leaves body_align at 0 if the leaf's plain ranks will do. */
-void fy_padding_measure(const fy_part *part, fy_padding *padding);
+/* A part's size. The body starts at the first run that needs alignment, on a multiple of
+ * body_align, which makes its size the same wherever the part begins. body_align is 0 for a plain
+ * part. */
+typedef struct fy_shape {
+    uint16_t head_size, body_size, body_align;
+} fy_shape;
+
+/* Leaves the shape alone if the leaf's plain ranks will do. */
+void fy_padding_measure(const fy_part *part, const fy_padding *padding, fy_shape *shape);
 
 /* Rewrites the ranks, once the part has its offset. */
-ferry_status fy_padding_apply(fy_part *part, const fy_padding *padding, fy_cursor *memory);
+ferry_status fy_padding_apply(fy_part *part, const fy_padding *padding, const fy_shape *shape,
+                              fy_cursor *memory);
 
 #endif

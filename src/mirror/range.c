@@ -75,7 +75,7 @@ static ferry_status plan_range(range *job, size_t size)
         return fy_fail(FERRY_ERROR_ARGUMENT, "the %zu bytes at %p are not all in the mirror", size,
                        (void *)job->host);
     job->whole = (fy_window){.offset = fy_offset_of(layout, job->host), .size = size};
-    job->piece_size = fy_piece_size(size, mirror->threads) / FY_LEAF_SPAN * FY_LEAF_SPAN;
+    job->piece_size = fy_piece_size(size, mirror->threads);
     if (!has_slots(job))
         return FERRY_OK;
 
@@ -88,19 +88,9 @@ static ferry_status plan_range(range *job, size_t size)
     return FERRY_OK;
 }
 
-static fy_extent upload_extent(void *context, size_t piece)
+static size_t boundary(void *context, size_t piece)
 {
-    const fy_window window = window_of(context, piece, NULL);
-    return (fy_extent){window.offset, window.size};
-}
-
-static fy_extent download_extent(void *context, size_t piece)
-{
-    const range *job = context;
-    fy_extent extent = upload_extent(context, piece);
-    extent.size =
-        fy_min(extent.size + FY_GRANULE, job->whole.offset + job->whole.size - extent.offset);
-    return extent;
+    return window_of(context, piece, NULL).offset;
 }
 
 static void translate(const range *job, fy_translation *links, fy_part *part,
@@ -110,7 +100,7 @@ static void translate(const range *job, fy_translation *links, fy_part *part,
     fy_translate_links(links, &job->mirror->layout);
 }
 
-static ferry_status pack_piece(void *context, size_t piece, char *buffer)
+static void pack_piece(void *context, size_t piece, char *buffer)
 {
     const range *job = context;
     const fy_layout *layout = &job->mirror->layout;
@@ -123,15 +113,14 @@ static ferry_status pack_piece(void *context, size_t piece, char *buffer)
         fy_store_links(&links, layout, &window);
     }
     fy_store_specials(layout, &window);
-    return FERRY_OK;
 }
 
-static ferry_status unpack_piece(void *context, size_t piece, char *buffer)
+static void unpack_piece(void *context, size_t piece, char *buffer)
 {
     range *job = context;
     const fy_layout *layout = &job->mirror->layout;
     const fy_window window = window_of(job, piece, buffer);
-    fy_fetch_specials(layout, &window, &job->strays);
+    fy_fetch_specials(layout, &window);
     fy_part *end = NULL;
     for (fy_part *part = parts_of(job, piece, &end); part < end; part++) {
         fy_translation links;
@@ -139,7 +128,6 @@ static ferry_status unpack_piece(void *context, size_t piece, char *buffer)
         fy_fetch_links(&links, layout, &window, &job->strays);
     }
     job->mirror->kernels->write_changes((char *)piece_host(job, piece), buffer, window.size);
-    return FERRY_OK;
 }
 
 static ferry_status transfer_range(range *job, bool upload)
@@ -147,7 +135,8 @@ static ferry_status transfer_range(range *job, bool upload)
     fy_transfer transfer = fy_image_transfer(job->mirror, upload, job);
     transfer.pieces =
         (job->host + job->whole.size - 1) / job->piece_size - job->host / job->piece_size + 1;
-    transfer.extent = upload ? upload_extent : download_extent;
+    transfer.piece_size = job->piece_size;
+    transfer.boundary = boundary;
     transfer.visit = upload ? pack_piece : unpack_piece;
     return fy_staging_run(job->mirror->device->staging, &transfer);
 }
@@ -189,8 +178,7 @@ ferry_status ferry_pull_range(ferry_mirror *mirror, const void *host_address, si
     range job = {.mirror = mirror, .host = (uintptr_t)host_address};
     FY_TRY(plan_range(&job, size));
     FY_TRY(fy_require_same_links(mirror, job.first_part, job.end, &job.whole));
-    const ferry_status status = transfer_range(&job, false);
-    fy_write_specials(&mirror->layout, &job.whole);
-    FY_TRY(status);
+    FY_TRY(transfer_range(&job, false));
+    fy_relink_specials(&mirror->layout, &job.whole, &job.strays);
     return fy_require_no_strays(mirror, &job.strays, false);
 }

@@ -1,5 +1,5 @@
 /* Gives each leaf its part of the image. Each leaf is ranked by itself, on any thread; only the
- * running total over leaves is serial. */
+ * running total over a few bytes for each is serial. */
 #include "mirror/explain.h"
 #include "mirror/padding.h"
 #include "os/pages.h"
@@ -7,51 +7,72 @@
 
 enum { PARTS_AT_ONCE = 64 };
 
-typedef struct sorted_leaf {
+/* A region, and the totals for all before it. */
+typedef struct sorted_region {
     uintptr_t host;
-    size_t entry;
-} sorted_leaf;
+    fy_region *region;
+    size_t first_part, first_link, first_special;
+} sorted_region;
+
+typedef struct tally {
+    fy_shape shape;
+    uint16_t links, specials;
+} tally;
 
 typedef struct ranking {
     fy_layout *layout;
     fy_marks *marks;
-    sorted_leaf *leaves;
-    fy_padding *paddings; /* by part; NULL if nothing needs alignment */
+    size_t region_count;
+    sorted_region *regions; /* and one more, for the totals */
+    tally *tallies;         /* by part */
+    fy_padding *paddings;   /* likewise; NULL if nothing needs alignment */
     atomic_bool field_outside;
 } ranking;
 
-static ferry_status sort_leaves(ranking *job)
+static fy_cell *leaf_of(const fy_region *region, size_t index)
+{
+    return atomic_load_explicit(&region->leaves[index], memory_order_relaxed);
+}
+
+static ferry_status sort_regions(ranking *job)
 {
     const fy_table *table = job->layout->table;
-    sorted_leaf *leaves =
-        fy_arena_take(&job->marks->temporary, table->mask + 1, 2 * sizeof *leaves);
-    if (!leaves)
+    const size_t count = job->region_count = job->marks->leaves.count;
+    sorted_region *regions = job->regions =
+        fy_arena_take(&job->marks->temporary, 2 * count + 1, sizeof *regions);
+    if (!regions)
         return FERRY_ERROR_HOST_MEMORY;
-    size_t count = 0;
-    for (size_t entry = 0; entry <= table->mask; entry++) {
+    for (size_t entry = 0, found = 0; found < count; entry++) {
         const uint64_t key = atomic_load_explicit(&table->entries[entry].key, memory_order_relaxed);
-        leaves[count] = (sorted_leaf){fy_key_address(key), entry};
-        count += key != 0;
+        regions[found].host = fy_key_address(key);
+        regions[found].region = table->entries[entry].region;
+        found += key != 0;
     }
-    fy_sort_by_address(leaves, leaves + count, count, sizeof *leaves);
-    job->leaves = leaves;
-    job->layout->part_count = count;
+    fy_sort_by_address(regions, regions + count, count, sizeof *regions);
+
+    size_t parts = 0;
+    for (size_t i = 0; i < count; i++) {
+        regions[i].first_part = parts;
+        for (size_t leaf = 0; leaf < FY_REGION_LEAVES; leaf++)
+            parts += leaf_of(regions[i].region, leaf) != NULL;
+    }
+    regions[count].first_part = job->layout->part_count = parts;
     return FERRY_OK;
 }
 
 static ferry_status allocate_tables(ranking *job)
 {
     fy_layout *layout = job->layout;
-    const size_t entries = layout->table->mask + 1;
-    if (!(layout->parts = fy_arena_take(&layout->arena, layout->part_count + 1, sizeof(fy_part))) ||
-        !(layout->entry_offsets = fy_arena_take(&layout->arena, entries, sizeof(size_t))) ||
-        !(layout->entry_parts = fy_arena_take(&layout->arena, entries, sizeof(uint32_t))))
-        return FERRY_ERROR_HOST_MEMORY;
-    if (job->marks->layers_used & fy_ones(FY_LAYER_PLACING, FY_PLACING_LAYERS) &&
-        !(job->paddings =
-              fy_arena_take(&job->marks->temporary, layout->part_count, sizeof(fy_padding))))
-        return FERRY_ERROR_HOST_MEMORY;
-    return FERRY_OK;
+    fy_arena *temporary = &job->marks->temporary;
+    const size_t count = layout->part_count;
+    const bool padded = job->marks->layers_used & fy_ones(FY_LAYER_PLACING, FY_PLACING_LAYERS);
+    layout->parts = fy_arena_take(&layout->arena, count + 1, sizeof(fy_part));
+    layout->part_offsets = fy_arena_take(&layout->arena, count + 1, sizeof(size_t));
+    job->tallies = fy_arena_take(temporary, count, sizeof(tally));
+    job->paddings = padded ? fy_arena_take(temporary, count, sizeof(fy_padding)) : NULL;
+    return layout->parts && layout->part_offsets && job->tallies && (job->paddings || !padded)
+               ? FERRY_OK
+               : FERRY_ERROR_HOST_MEMORY;
 }
 
 static fy_cell *leaf_in(const fy_marks *marks, const fy_part *part, unsigned layer)
@@ -76,59 +97,67 @@ static void promote_whole_granules(fy_part *part)
 }
 
 /* Counts a leaf's specials, and leaves in each cell how many come before it. */
-static size_t rank_specials(fy_cell *cells)
+static uint16_t rank_specials(fy_cell *cells)
 {
     size_t count = 0;
     for (size_t i = 0; cells && i < FY_LEAF_CELLS; i++) {
         cells[i] |= fy_as_plane(count, FY_RANK);
         count += fy_count_ones(fy_plane(cells[i], FY_SPECIAL));
     }
-    return count;
+    return (uint16_t)count;
 }
 
-/* Ranks a leaf as if it needed no padding. Leaves its size, and its numbers of links and specials,
- * where add_up_parts will put the running totals. */
-static void rank_plainly(ranking *job, fy_part *part)
+/* Ranks a leaf as if it needed no padding. */
+static tally rank_plainly(ranking *job, const fy_part *shared_part)
 {
-    fy_cell *cells = part->cells;
+    const fy_part part = *shared_part;
     size_t size = 0;
     size_t links = 0;
     unsigned outside = 0;
     for (size_t i = 0; i < FY_LEAF_CELLS; i++) {
-        const fy_cell cell = cells[i];
-        const unsigned space = fy_occupied(part, i) | fy_plane(cell, FY_END);
-        cells[i] = fy_ranked_cell(cell, space, size);
+        const fy_cell cell = part.cells[i];
+        const unsigned space = fy_occupied(&part, i) | fy_plane(cell, FY_END);
+        part.cells[i] = fy_ranked_cell(cell, space, size);
         size += FY_GRANULE * fy_count_ones(space);
         links += fy_count_ones(fy_plane(cell, FY_SLOT));
         outside |= fy_plane(cell, FY_SLOT) & ~fy_plane(cell, FY_LIVE);
     }
-    part->offset = size;
-    part->first_link = links;
-    part->first_special = rank_specials(leaf_in(job->marks, part, FY_LAYER_SPECIAL));
     if (outside)
         atomic_store(&job->field_outside, true);
+    return (tally){.shape = {.head_size = (uint16_t)size},
+                   .links = (uint16_t)links,
+                   .specials = rank_specials(leaf_in(job->marks, &part, FY_LAYER_SPECIAL))};
 }
 
-static void survey_parts(void *context, size_t begin, size_t end)
+static void start_parts(const ranking *job, const sorted_region *sorted)
+{
+    size_t index = sorted->first_part;
+    for (size_t leaf = 0; leaf < FY_REGION_LEAVES; leaf++) {
+        fy_cell *cells = leaf_of(sorted->region, leaf);
+        if (!cells)
+            continue;
+        sorted->region->parts[leaf] = (uint32_t)index;
+        job->layout->parts[index++] =
+            (fy_part){.host = sorted->host + leaf * FY_LEAF_SPAN, .cells = cells};
+    }
+}
+
+static void survey_regions(void *context, size_t begin, size_t end)
 {
     ranking *job = context;
-    fy_layout *layout = job->layout;
-    for (size_t i = begin; i < end; i++) {
-        const sorted_leaf *leaf = &job->leaves[i];
-        layout->parts[i] =
-            (fy_part){.host = leaf->host, .cells = layout->table->entries[leaf->entry].cells};
-        layout->entry_parts[leaf->entry] = (uint32_t)i;
-    }
-    for (size_t i = begin; i < end; i++) {
-        fy_part *part = &layout->parts[i];
-        if (i + 2 < end)
-            fy_prefetch_cells(part[2].cells);
+    for (size_t i = begin; i < end; i++)
+        start_parts(job, &job->regions[i]);
+    const size_t end_part = job->regions[end].first_part;
+    for (size_t i = job->regions[begin].first_part; i < end_part; i++) {
+        fy_part *part = &job->layout->parts[i];
+        if (i + 3 < end_part)
+            fy_prefetch_cells(part[3].cells, true);
         if ((part->ragged = leaf_in(job->marks, part, FY_LAYER_RAGGED)))
             promote_whole_granules(part);
-        rank_plainly(job, part);
+        job->tallies[i] = rank_plainly(job, part);
         if (job->paddings) {
             fy_padding *padding = &job->paddings[i];
-            *padding = (fy_padding){0};
+            *padding = (fy_padding){.host = part->host};
             for (unsigned layer = 0; layer < FY_PLACING_LAYERS; layer++)
                 padding->layers[layer] = leaf_in(job->marks, part, FY_LAYER_PLACING + layer);
             fy_padding_survey(part, padding);
@@ -139,11 +168,10 @@ static void survey_parts(void *context, size_t begin, size_t end)
 /* Carries each run's alignment back to the leaf where it starts. */
 static void join_runs(const ranking *job)
 {
-    const fy_part *parts = job->layout->parts;
     for (size_t i = job->layout->part_count; i-- > 1;) {
         fy_padding *later = &job->paddings[i];
         later->continues_run =
-            later[-1].ends_in_run && parts[i - 1].host + FY_LEAF_SPAN == parts[i].host;
+            later[-1].ends_in_run && later[-1].host + FY_LEAF_SPAN == later->host;
         if (later->continues_run)
             later[-1].last_run_align = (uint16_t)fy_max(
                 later->first_run_align, later->is_one_run ? later->last_run_align : 0);
@@ -154,62 +182,78 @@ static void measure_parts(void *context, size_t begin, size_t end)
 {
     const ranking *job = context;
     for (size_t i = begin; i < end; i++)
-        fy_padding_measure(&job->layout->parts[i], &job->paddings[i]);
+        fy_padding_measure(&job->layout->parts[i], &job->paddings[i], &job->tallies[i].shape);
 }
 
-static void add_up_parts(const ranking *job)
+static void add_up_regions(const ranking *job)
 {
     fy_layout *layout = job->layout;
-    size_t offset = 0;
-    size_t links = 0;
-    size_t specials = 0;
-    for (size_t i = 0; i < layout->part_count; i++) {
-        fy_part *part = &layout->parts[i];
-        const fy_padding *padding = job->paddings ? &job->paddings[i] : NULL;
-        size_t end = offset + part->offset;
-        if (padding && padding->body_align) {
-            end =
-                fy_round_up(offset + padding->head_size, padding->body_align) + padding->body_size;
-            layout->align = fy_max(layout->align, padding->body_align);
+    fy_part total = {0};
+    for (sorted_region *sorted = job->regions; sorted < job->regions + job->region_count;
+         sorted++) {
+        sorted->first_link = total.first_link;
+        sorted->first_special = total.first_special;
+        for (size_t i = sorted->first_part, end = sorted[1].first_part; i < end; i++) {
+            const tally own = job->tallies[i];
+            layout->part_offsets[i] = total.offset;
+            total.offset += own.shape.head_size;
+            if (own.shape.body_align) {
+                total.offset =
+                    fy_round_up(total.offset, own.shape.body_align) + own.shape.body_size;
+                layout->align = fy_max(layout->align, own.shape.body_align);
+            }
+            total.first_link += own.links;
+            total.first_special += own.specials;
         }
-        layout->entry_offsets[job->leaves[i].entry] = part->offset = offset;
-        offset = end;
-        links += part->first_link;
-        part->first_link = links - part->first_link;
-        specials += part->first_special;
-        part->first_special = specials - part->first_special;
     }
-    layout->parts[layout->part_count] =
-        (fy_part){.offset = offset, .first_link = links, .first_special = specials};
-    layout->special_count = specials;
+    layout->parts[layout->part_count] = total;
+    layout->part_offsets[layout->part_count] = total.offset;
+    layout->special_count = total.first_special;
 }
 
-static void pad_parts(void *context, size_t begin, size_t end)
+static void finish_regions(void *context, size_t begin, size_t end)
 {
     const ranking *job = context;
-    fy_cursor memory = {.arena = &job->layout->arena};
-    for (size_t i = begin; i < end; i++)
-        if (job->paddings[i].body_align)
-            fy_first_error_keep(&job->marks->error, fy_padding_apply(&job->layout->parts[i],
-                                                                     &job->paddings[i], &memory));
+    fy_layout *layout = job->layout;
+    fy_cursor memory = {.arena = &layout->arena};
+    for (const sorted_region *sorted = job->regions + begin; sorted < job->regions + end;
+         sorted++) {
+        size_t links = sorted->first_link;
+        size_t specials = sorted->first_special;
+        for (size_t i = sorted->first_part; i < sorted[1].first_part; i++) {
+            fy_part *part = &layout->parts[i];
+            const tally *own = &job->tallies[i];
+            sorted->region->offsets[fy_leaf_index(part->host)] = part->offset =
+                layout->part_offsets[i];
+            part->first_link = links;
+            part->first_special = specials;
+            links += own->links;
+            specials += own->specials;
+            if (own->shape.body_align)
+                fy_first_error_keep(&job->marks->error, fy_padding_apply(part, &job->paddings[i],
+                                                                         &own->shape, &memory));
+        }
+    }
 }
 
 ferry_status fy_rank(fy_layout *layout, fy_marks *marks, const fy_roots *roots, int threads)
 {
     ranking job = {.layout = layout, .marks = marks};
     layout->table = marks->leaves.table;
-    FY_TRY(sort_leaves(&job));
+    FY_TRY(sort_regions(&job));
     FY_TRY(allocate_tables(&job));
-    const size_t count = layout->part_count;
-    fy_parallel_for(threads, count, PARTS_AT_ONCE, survey_parts, &job);
+    /* Regions may hold one leaf or many, so threads and slices are reckoned by the leaves. */
+    const size_t slices = layout->part_count / PARTS_AT_ONCE + 1;
+    const size_t grain = job.region_count / slices + 1;
+    fy_parallel_for(threads, job.region_count, grain, survey_regions, &job);
     if (job.field_outside)
         return fy_explain_field_outside(marks, roots);
     if (job.paddings) {
         join_runs(&job);
-        fy_parallel_for(threads, count, PARTS_AT_ONCE, measure_parts, &job);
+        fy_parallel_for(threads, layout->part_count, PARTS_AT_ONCE, measure_parts, &job);
     }
-    add_up_parts(&job);
-    if (job.paddings)
-        fy_parallel_for(threads, count, PARTS_AT_ONCE, pad_parts, &job);
+    add_up_regions(&job);
+    fy_parallel_for(threads, job.region_count, job.paddings ? grain : 8 * grain, finish_regions,
+                    &job);
     return fy_first_error_raise(&marks->error);
 }

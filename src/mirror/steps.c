@@ -10,10 +10,14 @@ typedef struct fy_packet {
     ferry_step steps[PACKET_STEPS];
 } fy_packet;
 
-static fy_packet *empty_packet(fy_exchange *exchange)
+static fy_packet *empty_packet(fy_stack *stack, fy_exchange *exchange)
 {
+    fy_packet *packet = stack->emptied;
+    stack->emptied = NULL;
+    if (packet)
+        return packet;
     fy_spin_lock(&exchange->lock);
-    fy_packet *packet = exchange->spare;
+    packet = exchange->spare;
     if (packet)
         exchange->spare = packet->next;
     fy_spin_unlock(&exchange->lock);
@@ -25,18 +29,19 @@ static fy_packet *empty_packet(fy_exchange *exchange)
 static void offer(fy_exchange *exchange, fy_packet *packet, size_t count)
 {
     packet->count = count;
+    atomic_fetch_add(&exchange->unfinished, 1);
     fy_spin_lock(&exchange->lock);
     packet->next = exchange->full;
     exchange->full = packet;
-    atomic_fetch_add(&exchange->packets, 1);
     fy_spin_unlock(&exchange->lock);
+    atomic_fetch_add(&exchange->packets, 1);
 }
 
 /* A body runs to its end even when the walk has failed, and then its steps are dropped. */
 static void give_oldest(fy_stack *stack, fy_exchange *exchange, size_t count)
 {
     fy_packet *packet =
-        fy_first_error_is_set(&exchange->marks->error) ? NULL : empty_packet(exchange);
+        fy_first_error_is_set(&exchange->marks->error) ? NULL : empty_packet(stack, exchange);
     if (packet) {
         memcpy(packet->steps, stack->steps, count * sizeof(ferry_step));
         offer(exchange, packet, count);
@@ -57,58 +62,54 @@ void fy_stack_give_all(fy_stack *stack, fy_exchange *exchange)
 }
 
 /* Older steps lead to more work, so taking every other one splits it about evenly. */
-void fy_stack_share(fy_stack *stack, fy_exchange *exchange)
+bool fy_stack_share(fy_stack *stack, fy_exchange *exchange)
 {
     const size_t depth = fy_stack_depth(stack);
     const size_t waiting = (size_t)atomic_load_explicit(&exchange->waiting, memory_order_relaxed);
     if (depth < 2 || waiting <= atomic_load_explicit(&exchange->packets, memory_order_relaxed))
-        return;
-    fy_packet *packet = empty_packet(exchange);
+        return false;
+    fy_packet *packet = empty_packet(stack, exchange);
     if (!packet)
-        return;
+        return false;
     for (size_t i = 0; i < depth; i++)
         (i % 2 ? packet->steps : stack->steps)[i / 2] = stack->steps[i];
     stack->walk.top -= depth / 2;
     offer(exchange, packet, depth / 2);
-}
-
-static bool take_packet(fy_stack *stack, fy_exchange *exchange, bool working)
-{
-    fy_spin_lock(&exchange->lock);
-    fy_packet *packet = exchange->full;
-    if (packet) {
-        exchange->full = packet->next;
-        if (!working)
-            atomic_fetch_add(&exchange->working, 1);
-        atomic_fetch_sub(&exchange->packets, 1);
-    } else if (working) {
-        atomic_fetch_sub(&exchange->working, 1);
-    }
-    fy_spin_unlock(&exchange->lock);
-    if (!packet)
-        return false;
-
-    memcpy(stack->steps, packet->steps, packet->count * sizeof(ferry_step));
-    stack->walk.top = stack->steps + packet->count;
-    fy_spin_lock(&exchange->lock);
-    packet->next = exchange->spare;
-    exchange->spare = packet;
-    fy_spin_unlock(&exchange->lock);
     return true;
 }
 
-/* A thread stops working only on finding no packet, under the lock. So once nobody works there is
- * no packet, and there will be none. */
+/* The count is claimed first, so that one packet does not send every waiting thread to the lock. */
+static bool take_packet(fy_stack *stack, fy_exchange *exchange)
+{
+    size_t packets = atomic_load_explicit(&exchange->packets, memory_order_relaxed);
+    if (packets == 0 || !atomic_compare_exchange_strong(&exchange->packets, &packets, packets - 1))
+        return false;
+    fy_spin_lock(&exchange->lock);
+    fy_packet *packet = exchange->full;
+    exchange->full = packet->next;
+    if (stack->emptied) {
+        stack->emptied->next = exchange->spare;
+        exchange->spare = stack->emptied;
+    }
+    fy_spin_unlock(&exchange->lock);
+    memcpy(stack->steps, packet->steps, packet->count * sizeof(ferry_step));
+    stack->walk.top = stack->steps + packet->count;
+    stack->emptied = packet;
+    return true;
+}
+
 bool fy_stack_refill(fy_stack *stack, fy_exchange *exchange, bool working)
 {
-    if (working && take_packet(stack, exchange, true))
+    if (working && atomic_fetch_sub(&exchange->unfinished, 1) == 1)
+        return false;
+    if (take_packet(stack, exchange))
         return true;
     bool filled = false;
     atomic_fetch_add(&exchange->waiting, 1);
-    for (unsigned rounds = 0; !filled && atomic_load(&exchange->working) > 0 &&
+    for (unsigned rounds = 0; !filled && atomic_load(&exchange->unfinished) > 0 &&
                               !fy_first_error_is_set(&exchange->marks->error);
          fy_back_off(&rounds))
-        filled = atomic_load(&exchange->packets) > 0 && take_packet(stack, exchange, false);
+        filled = take_packet(stack, exchange);
     atomic_fetch_sub(&exchange->waiting, 1);
     return filled;
 }

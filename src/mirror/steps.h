@@ -8,18 +8,21 @@
 enum { FY_STACK_STEPS = 1024 };
 
 typedef struct fy_stack {
-    ferry_walk walk; /* first: descriptions push through it */
+    ferry_walk walk;           /* first: descriptions push through it */
+    struct fy_packet *emptied; /* the last one taken, for the next one given */
     ferry_step steps[FY_STACK_STEPS];
 } fy_stack;
 
 typedef struct fy_exchange {
-    fy_marks *marks;
-    _Alignas(64) fy_spinlock lock;
-    struct fy_packet *full, *spare;
-    /* Threads with steps in hand. The walk is over when there are none, and no packet. */
-    _Alignas(64) atomic_int working;
-    atomic_int waiting;
+    /* Waiting threads watch this line. */
+    _Alignas(64) _Atomic size_t unfinished; /* packets, and threads with steps: 0 ends the walk */
     _Atomic size_t packets;
+    fy_marks *marks;
+    atomic_int waiting;
+
+    _Alignas(64) struct fy_packet *full;
+    struct fy_packet *spare;
+    fy_spinlock lock;
 } fy_exchange;
 
 static inline size_t fy_stack_depth(const fy_stack *stack)
@@ -40,8 +43,8 @@ static inline void fy_stack_push(fy_stack *stack, fy_exchange *exchange, ferry_s
 /* Leaves the stack empty. */
 void fy_stack_give_all(fy_stack *stack, fy_exchange *exchange);
 
-/* Gives half away if another thread is waiting for work. */
-void fy_stack_share(fy_stack *stack, fy_exchange *exchange);
+/* Gives half away if another thread is waiting for work, and says whether it did. */
+bool fy_stack_share(fy_stack *stack, fy_exchange *exchange);
 
 /* Fills an empty stack, waiting for as long as other threads may yet share. False when the walk is
  * over or has failed. `working` says whether this thread has had steps. */

@@ -6,13 +6,26 @@ typedef struct sweep {
     const ferry_mirror *mirror;
     bool walked;
     fy_strays strays;
-    atomic_bool specials_relinked;
 } sweep;
 
 static fy_window window_of(const fy_layout *layout, size_t piece, char *buffer)
 {
     const fy_piece *bounds = &layout->pieces[piece];
     return (fy_window){buffer, bounds->offset, bounds[1].offset - bounds->offset};
+}
+
+static size_t boundary(void *context, size_t piece)
+{
+    return ((const sweep *)context)->mirror->layout.pieces[piece].offset;
+}
+
+static fy_transfer transfer_of(sweep *job, bool upload)
+{
+    fy_transfer transfer = fy_image_transfer(job->mirror, upload, job);
+    transfer.pieces = job->mirror->layout.piece_count;
+    transfer.piece_size = job->mirror->layout.piece_size;
+    transfer.boundary = boundary;
+    return transfer;
 }
 
 /* The bytes of a solid that lie in a window. */
@@ -52,7 +65,7 @@ static void pack_part(sweep *job, fy_part *part, const fy_window *window)
 {
     const fy_layout *layout = &job->mirror->layout;
     char *image = window->buffer + (part->offset - window->offset);
-    fy_prefetch_cells(part[1].cells);
+    fy_prefetch_cells(part[1].cells, false);
     if (part->padded)
         memset(image, 0, part[1].offset - part->offset);
     job->mirror->kernels->compress(part, image);
@@ -81,7 +94,7 @@ static void pack_solids(const fy_layout *layout, const fy_window *window)
     memset(packed, 0, (size_t)(window->buffer + window->size - packed));
 }
 
-static ferry_status pack_piece(void *context, size_t piece, char *buffer)
+static void pack_piece(void *context, size_t piece, char *buffer)
 {
     sweep *job = context;
     const fy_layout *layout = &job->mirror->layout;
@@ -92,22 +105,13 @@ static ferry_status pack_piece(void *context, size_t piece, char *buffer)
     if (!job->walked)
         fy_find_stray_specials(layout, &window, &job->strays);
     fy_store_specials(layout, &window);
-    return FERRY_OK;
-}
-
-static fy_extent upload_extent(void *context, size_t piece)
-{
-    const fy_window window = window_of(&((const sweep *)context)->mirror->layout, piece, NULL);
-    return (fy_extent){window.offset, window.size};
 }
 
 ferry_status fy_upload_image(ferry_mirror *mirror, bool walked)
 {
     fy_layout *layout = &mirror->layout;
     sweep job = {.mirror = mirror, .walked = walked};
-    fy_transfer transfer = fy_image_transfer(mirror, true, &job);
-    transfer.pieces = layout->piece_count;
-    transfer.extent = upload_extent;
+    fy_transfer transfer = transfer_of(&job, true);
     transfer.visit = pack_piece;
     if (walked)
         transfer.zeroed = (fy_extent){layout->image_size, layout->size - layout->image_size};
@@ -121,18 +125,17 @@ ferry_status fy_upload_image(ferry_mirror *mirror, bool walked)
 
 /* The staged bytes are first made into what the host should hold. Then one pass writes whatever
  * differs, links and all. */
-static ferry_status unpack_piece(void *context, size_t piece, char *buffer)
+static void unpack_piece(void *context, size_t piece, char *buffer)
 {
     sweep *job = context;
     const fy_layout *layout = &job->mirror->layout;
     const fy_kernels *kernels = job->mirror->kernels;
     const fy_window window = window_of(layout, piece, buffer);
-    if (fy_fetch_specials(layout, &window, &job->strays))
-        atomic_store(&job->specials_relinked, true);
+    fy_fetch_specials(layout, &window);
     for (size_t i = layout->pieces[piece].first_part; i < layout->pieces[piece + 1].first_part;
          i++) {
         fy_part *part = &layout->parts[i];
-        fy_prefetch_cells(part[1].cells);
+        fy_prefetch_cells(part[1].cells, false);
         fy_translation links;
         fy_select_links(&links, kernels, part, &window);
         fy_translate_links(&links, layout);
@@ -142,24 +145,14 @@ static ferry_status unpack_piece(void *context, size_t piece, char *buffer)
     const fy_solid *next = first_solid(layout, &window);
     for (slice bytes; next_slice(layout, &window, &next, &bytes);)
         kernels->write_changes(bytes.host, bytes.staged, bytes.size);
-    return FERRY_OK;
 }
 
-/* A little more than the piece, for a special slot that lies across its end. */
-static fy_extent download_extent(void *context, size_t piece)
+static void relink_specials(void *context, size_t begin, size_t end)
 {
-    fy_extent extent = upload_extent(context, piece);
-    const size_t image_size = ((const sweep *)context)->mirror->layout.image_size;
-    extent.size = fy_min(extent.size + FY_GRANULE, image_size - extent.offset);
-    return extent;
-}
-
-static void write_specials(void *context, size_t begin, size_t end)
-{
-    const fy_layout *layout = context;
+    sweep *job = context;
     for (size_t piece = begin; piece < end; piece++) {
-        const fy_window window = window_of(layout, piece, NULL);
-        fy_write_specials(layout, &window);
+        const fy_window window = window_of(&job->mirror->layout, piece, NULL);
+        fy_relink_specials(&job->mirror->layout, &window, &job->strays);
     }
 }
 
@@ -169,13 +162,10 @@ ferry_status fy_download_image(ferry_mirror *mirror)
     FY_TRY(fy_require_same_links(mirror, 0, layout->part_count,
                                  &(fy_window){.size = layout->image_size}));
     sweep job = {.mirror = mirror};
-    fy_transfer transfer = fy_image_transfer(mirror, false, &job);
-    transfer.pieces = layout->piece_count;
-    transfer.extent = download_extent;
+    fy_transfer transfer = transfer_of(&job, false);
     transfer.visit = unpack_piece;
-    const ferry_status status = fy_staging_run(mirror->device->staging, &transfer);
-    if (job.specials_relinked)
-        fy_parallel_for(mirror->threads, layout->piece_count, 1, write_specials, layout);
-    FY_TRY(status);
+    FY_TRY(fy_staging_run(mirror->device->staging, &transfer));
+    if (layout->special_count > 0)
+        fy_parallel_for(mirror->threads, layout->piece_count, 4, relink_specials, &job);
     return fy_require_no_strays(mirror, &job.strays, false);
 }

@@ -6,13 +6,18 @@
 
 #include <inttypes.h>
 
-/* An array of described objects is cut up until its parts are this small. */
+/* An array of described objects is cut up until its parts are this small, and where another slice
+ * has been before, smaller still. */
 #define ELEMENTS_AT_ONCE (16 * FY_KIB)
+#define ELEMENTS_AGAIN ((size_t)256)
 
 /* From this size on, a system call to test a count costs nothing beside the copy. */
 #define WORTH_TESTING (16 * FY_MIB)
 
 /* ---- What has been walked -------------------------------------------------------------------- */
+
+/* In place of a plane. */
+enum { STAMPED = FY_LIVE };
 
 /* One address may be reached as several types, so each has a plane of its own. `variant` tells
  * apart the objects that start within one granule, and the sizes of block in visit_elements. The
@@ -39,10 +44,14 @@ static const fy_seen_plane *add_plane(fy_walker *walker, fy_seen_plane *_Atomic 
 {
     fy_team *team = walker->team;
     unsigned plane = FY_SEEN;
-    if (!team->main_plane_taken && site->describe && variant == 0)
+    if (!team->stamped_size && site->describe && variant == 0 && fy_is_compact(0, site->size)) {
+        team->stamped_size = site->size;
+        plane = STAMPED;
+    } else if (!team->main_plane_taken && site->describe && variant == 0) {
         team->main_plane_taken = true;
-    else
+    } else {
         plane = 4 * FY_LAYER_SEEN + team->other_planes++;
+    }
     if (plane >= 4 * FY_LAYERS) {
         fy_walker_fail(walker, fy_fail_at(site, FERRY_ERROR_DESCRIPTION,
                                           "is past the limit of %d kinds of object in one mirror",
@@ -83,6 +92,21 @@ static bool first_to_see(fy_walker *walker, const ferry_site *site, uintptr_t ob
     return fy_brush_claim(&walker->brush, object, seen_plane(walker, site, object, level));
 }
 
+static bool has_stamp(const fy_walker *walker, uintptr_t object)
+{
+    const uint8_t *stamp = fy_find_stamp(fy_directory_table(&walker->team->marks->leaves), object);
+    return stamp && object % FY_GRANULE == 0 && fy_is_stamped(stamp);
+}
+
+static bool was_seen(fy_walker *walker, const ferry_site *site, uintptr_t object)
+{
+    const unsigned plane = seen_plane(walker, site, object, 0);
+    if (plane == STAMPED)
+        return has_stamp(walker, object);
+    const fy_cell *leaf = fy_marks_leaf(walker->team->marks, object, plane / 4);
+    return leaf && fy_plane_has(fy_load(&leaf[fy_cell_index(object)]), plane, object);
+}
+
 /* ---- Checks ---------------------------------------------------------------------------------- */
 
 size_t fy_checked_size(fy_walker *walker, const ferry_site *site, uintptr_t address, int64_t count)
@@ -99,8 +123,9 @@ size_t fy_checked_size(fy_walker *walker, const ferry_site *site, uintptr_t addr
         fault = "runs past the end of mapped memory";
 
     if (fault)
-        fy_walker_fail(walker, fy_fail_at(site, FERRY_ERROR_DESCRIPTION,
-                                          "has a count of %" PRId64 ", which %s", count, fault));
+        fy_walker_fail(
+            walker, fy_fail_at(site, site->field ? FERRY_ERROR_DESCRIPTION : FERRY_ERROR_ARGUMENT,
+                               "has a count of %" PRId64 ", which %s", count, fault));
     else if (site->align > FY_MOST_ALIGNED)
         fy_walker_fail(walker, fy_fail_at(site, FERRY_ERROR_DESCRIPTION,
                                           "needs an alignment of %zu, and the limit is %zu",
@@ -159,18 +184,6 @@ static void mark_memory(fy_walker *walker, const ferry_site *site, uintptr_t beg
         fy_brush_end(&walker->brush, begin + size);
 }
 
-void fy_mark_cells(fy_walker *walker, uintptr_t address, uint64_t live, uint64_t slots)
-{
-    for (; live | slots; address += FY_CELL_SPAN) {
-        const fy_cell bits = fy_as_plane(live, FY_LIVE) | fy_as_plane(slots, FY_SLOT);
-        if (bits)
-            fy_brush_or(&walker->brush, fy_brush_cell(&walker->brush, address, FY_LAYER_MAIN),
-                        bits);
-        live >>= FY_CELL_GRANULES;
-        slots >>= FY_CELL_GRANULES;
-    }
-}
-
 /* ---- Described objects ----------------------------------------------------------------------- */
 
 /* Runs the description of any object, and marks its links but not its memory. */
@@ -184,34 +197,68 @@ static void run_body(fy_walker *walker, const ferry_site *site, uintptr_t object
         fy_note_link(walker, object + fy_lowest_one(slots) * FY_GRANULE);
 }
 
+/* Marks a compact object, the links that its description has just named, and `seen`. */
+static void mark_compact(fy_walker *walker, size_t size, uintptr_t object, fy_cell *cell,
+                         fy_cell seen)
+{
+    const unsigned first = fy_granule_index(object);
+    const uint64_t live = fy_ones(first, size / FY_GRANULE);
+    const uint64_t slots = walker->stack.walk.slots << first;
+    fy_brush_or(&walker->brush, cell,
+                fy_as_plane(live, FY_LIVE) | fy_as_plane(slots, FY_SLOT) | seen);
+    if ((live | slots) >> FY_CELL_GRANULES)
+        fy_brush_cells(&walker->brush, object + FY_CELL_SPAN, live >> FY_CELL_GRANULES,
+                       slots >> FY_CELL_GRANULES);
+}
+
+/* Any thread that runs the object ends by storing the same stamp, so the last store is right. */
+void fy_stamp_other(fy_walker *walker, const ferry_site *site, uintptr_t object, uint8_t *stamp)
+{
+    const uint64_t slots = walker->stack.walk.slots;
+    if (walker->stamped_slots == FY_NO_PATTERN &&
+        atomic_compare_exchange_strong(&walker->team->stamped_slots, &walker->stamped_slots, slots))
+        walker->stamped_slots = slots;
+    if (slots == walker->stamped_slots)
+        return;
+    __atomic_store_n(stamp, FY_STAMP_OTHER, __ATOMIC_RELAXED);
+    mark_compact(walker, site->size, object, fy_brush_cell(&walker->brush, object, FY_LAYER_MAIN),
+                 0);
+}
+
 static void visit_compact(fy_walker *walker, const ferry_site *site, uintptr_t object,
                           fy_cell *cell, unsigned plane)
 {
     fy_walker_set_limit(walker);
-    if (plane == FY_SEEN)
-        fy_visit_main(walker, site, object, cell);
-    else if (fy_brush_claim(&walker->brush, object, plane))
-        fy_run_compact(walker, site, object, cell, 0);
-    walker->has_other_layers |= plane != FY_SEEN;
+    if (plane == STAMPED) {
+        fy_visit_stamped(walker, site, object, fy_brush_stamp(&walker->brush, object));
+        return;
+    }
+    if (!cell)
+        cell = fy_brush_cell(&walker->brush, object, FY_LAYER_MAIN);
+    /* In the main layer, one OR claims and marks; a race then only runs the object twice. */
+    const fy_cell seen =
+        plane == FY_SEEN ? fy_as_plane(1U << fy_granule_index(object), FY_SEEN) : 0;
+    walker->has_other_layers |= !seen;
+    if (seen ? fy_load(cell) & seen : !fy_brush_claim(&walker->brush, object, plane))
+        return;
+    walker->stack.walk.slots = 0;
+    site->describe(&walker->stack.walk, (void *)object);
+    mark_compact(walker, site->size, object, cell, seen);
 }
 
 /* Whether an object's memory is marked must not depend on who came first, or the image would vary.
  * A compact object is marked by whoever runs it, and any other by every visit like this one. */
 static void visit_object(fy_walker *walker, const ferry_site *site, uintptr_t object, fy_cell *cell)
 {
-    if (!site->field) { /* a root's type is often met just once, so it gets no plane yet */
-        mark_memory(walker, site, object, site->size, false);
-        run_body(walker, site, object);
-    } else if (fy_is_compact(object, site->size)) {
+    if (fy_is_compact(object, site->size)) {
         const unsigned plane = seen_plane(walker, site, object, 0);
         if (site->align > FY_GRANULE) {
             fy_brush_align(&walker->brush, object, alignment_to_keep(site, object, site->size));
-        } else if (plane == FY_SEEN && !walker->team->observer) {
-            walker->main_describe = site->describe;
-            walker->main_size = site->size;
+        } else if (plane == STAMPED && site->kind == FERRY_SITE_ONE && !walker->team->observer) {
+            walker->stamped_sites[fy_site_hash(site)] = site;
+            walker->stamped_size = site->size;
         }
-        visit_compact(walker, site, object,
-                      cell ? cell : fy_brush_cell(&walker->brush, object, FY_LAYER_MAIN), plane);
+        visit_compact(walker, site, object, cell, plane);
     } else {
         mark_memory(walker, site, object, site->size, false);
         if (first_to_see(walker, site, object, 0))
@@ -227,13 +274,22 @@ static void run_elements(fy_walker *walker, const ferry_site *site, uintptr_t fi
     if (fy_is_compact(first, size)) {
         const unsigned plane = seen_plane(walker, site, first, 0);
         for (uintptr_t object = first; object < end; object += size)
-            visit_compact(walker, site, object,
-                          fy_brush_cell(&walker->brush, object, FY_LAYER_MAIN), plane);
+            visit_compact(walker, site, object, NULL, plane);
     } else {
         for (uintptr_t object = first; object < end; object += size)
             if (first_to_see(walker, site, object, 0))
                 run_body(walker, site, object);
     }
+}
+
+static bool is_worth_halving(fy_walker *walker, const ferry_site *site, uintptr_t first,
+                             size_t count)
+{
+    const size_t size = count * site->size;
+    return count > 1 &&
+           (size > ELEMENTS_AT_ONCE ||
+            (size > ELEMENTS_AGAIN &&
+             (was_seen(walker, site, first) || was_seen(walker, site, first + size - site->size))));
 }
 
 /* Halves the elements at the roundest address among them, and leaves one half for any thread. Any
@@ -242,7 +298,7 @@ static void run_elements(fy_walker *walker, const ferry_site *site, uintptr_t fi
 static void visit_elements(fy_walker *walker, const ferry_site *site, uintptr_t first, size_t count)
 {
     const size_t size = site->size;
-    while (count > 1 && count * size > ELEMENTS_AT_ONCE) {
+    while (is_worth_halving(walker, site, first, count)) {
         const uintptr_t last = first + (count - 1) * size;
         const unsigned level = fy_highest_one(first ^ last);
         const uintptr_t half = (uintptr_t)1 << level;
@@ -283,7 +339,8 @@ static void visit_string(fy_walker *walker, const ferry_site *site, uintptr_t be
 static void visit_inside(fy_walker *walker, const ferry_step *step, const fy_cell *cell)
 {
     const fy_inside inside = {(uintptr_t)step->target, step->site};
-    if (!cell || !fy_plane_has(fy_load(cell), FY_LIVE, inside.target))
+    if (!(cell && fy_plane_has(fy_load(cell), FY_LIVE, inside.target)) &&
+        !has_stamp(walker, inside.target))
         fy_brush_append(&walker->brush, FY_INSIDES, &inside, sizeof inside);
 }
 
@@ -307,7 +364,11 @@ static void visit_followed(fy_walker *walker, const ferry_step *step, fy_cell *c
     const uintptr_t target = (uintptr_t)step->target;
     const bool single =
         site->kind == FERRY_SITE_ONE || (site->kind == FERRY_SITE_INCLUDE && step->count == 1);
-    if (single && size < FY_LARGE_SIZE) {
+    if (!site->field && step->count == 1) {
+        /* A root's type is often met just once, and should not be the stamped one. */
+        mark_memory(walker, site, target, size, !single);
+        run_body(walker, site, target);
+    } else if (single && size < FY_LARGE_SIZE) {
         visit_object(walker, site, target, cell);
     } else if (size >= FY_CELL_SPAN && just_visited(walker, step)) {
         return;
@@ -325,8 +386,7 @@ void fy_visit(fy_walker *walker, const ferry_step *step, fy_cell *cell)
     const ferry_site *site = step->site;
     const uintptr_t target = (uintptr_t)step->target;
     if (fy_step_is_part(step)) {
-        visit_elements(walker, (const ferry_site *)((uintptr_t)site - 1), target,
-                       (size_t)step->count);
+        visit_elements(walker, fy_step_site(step), target, (size_t)step->count);
         return;
     }
     if (site->kind == FERRY_SITE_INSIDE) {
@@ -349,25 +409,22 @@ void fy_visit(fy_walker *walker, const ferry_step *step, fy_cell *cell)
         visit_followed(walker, step, cell, size);
 }
 
-void fy_prefetch_layers(fy_walker *walker, const ferry_step *steps, size_t count)
+void fy_prefetch_layers(fy_walker *walker, const ferry_step *step)
 {
-    const fy_table *layers = fy_directory_table(&walker->team->marks->layers);
-    for (const ferry_step *step = steps; step < steps + count; step++) {
-        const ferry_site *site = step->site;
-        const uintptr_t target = (uintptr_t)step->target;
-        if (fy_step_is_part(step) || site->kind == FERRY_SITE_INSIDE || !site->field ||
-            (site->describe && site->describe == walker->main_describe))
-            continue;
-        unsigned layer = FY_LAYER_PLACING;
-        size_t word = fy_cell_index(target);
-        if (site->kind == FERRY_SITE_STRING) {
-            layer = FY_LAYER_RAGGED;
-            word = target % FY_LEAF_SPAN / 64;
-        } else if (site->describe) {
-            layer = seen_plane(walker, site, target, 0) / 4;
-        }
-        const fy_cell *leaf = fy_table_leaf(layers, fy_key(target, layer));
-        if (leaf)
-            __builtin_prefetch(leaf + word, 1);
+    const ferry_site *site = step->site;
+    const uintptr_t target = (uintptr_t)step->target;
+    if (fy_step_is_part(step) || site->kind == FERRY_SITE_INSIDE || !site->field)
+        return;
+    unsigned layer = FY_LAYER_PLACING;
+    size_t word = fy_cell_index(target);
+    if (site->kind == FERRY_SITE_STRING) {
+        layer = FY_LAYER_RAGGED;
+        word = target % FY_LEAF_SPAN / 64;
+    } else if (site->describe) {
+        layer = seen_plane(walker, site, target, 0) / 4;
     }
+    const fy_cell *leaf =
+        layer == FY_LAYER_MAIN ? NULL : fy_marks_leaf(walker->team->marks, target, layer);
+    if (leaf)
+        __builtin_prefetch(leaf + word, 1);
 }

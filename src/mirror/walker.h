@@ -3,12 +3,20 @@
 #ifndef FY_WALKER_H
 #define FY_WALKER_H
 
+#include "mirror/stamps.h"
 #include "mirror/steps.h"
 #include "mirror/walk.h"
 
 #include <setjmp.h>
 
-enum { FY_PLANE_BUCKETS = 32, FY_KNOWN_REGIONS = 256, FY_RECENT_ARRAYS = 16 };
+enum {
+    FY_PLANE_BUCKETS = 32,
+    FY_KNOWN_REGIONS = 256,
+    FY_RECENT_ARRAYS = 16,
+    FY_STAMPED_SITES = 64
+};
+
+#define FY_NO_PATTERN UINT64_MAX
 
 /* What all the threads of a walk share. */
 typedef struct fy_team {
@@ -16,12 +24,15 @@ typedef struct fy_team {
     void *context;
     const fy_observer *observer;
     jmp_buf *stop;
+    int threads;
 
     /* The plane that records what has been walked, for each type. */
     struct fy_seen_plane *_Atomic planes[FY_PLANE_BUCKETS];
     fy_spinlock planes_lock;
     bool main_plane_taken;
     unsigned other_planes;
+    size_t stamped_size;            /* 0 until a type is chosen for stamping */
+    _Atomic uint64_t stamped_slots; /* those of its first object */
 
     _Atomic uintptr_t host_regions[FY_KNOWN_REGIONS]; /* that the drivers have disowned */
     fy_exchange exchange;
@@ -32,12 +43,15 @@ typedef struct fy_walker {
     fy_brush brush;
     fy_team *team;
     size_t objects;        /* visited so far */
+    size_t shared_at;      /* how many, when it last got or gave steps */
     bool may_ask;          /* it walks alone, and could have helpers */
     bool has_other_layers; /* it has met steps that mark more than the main layer */
 
-    /* The type whose plane is in the main layer, if it is compact. */
-    ferry_describe *main_describe;
-    size_t main_size;
+    /* What this thread knows of the stamped type: first, some lines whose target is one such
+     * object, and needs nothing but its stamp. */
+    const ferry_site *stamped_sites[FY_STAMPED_SITES];
+    size_t stamped_size;
+    uint64_t stamped_slots;
 
     /* Links noted for one cell and not yet marked: a loop over an array meets them in order. */
     uintptr_t noted_cell;
@@ -69,57 +83,54 @@ static inline bool fy_step_is_part(const ferry_step *step)
     return (uintptr_t)step->site & 1;
 }
 
+static inline const ferry_site *fy_step_site(const ferry_step *step)
+{
+    return (const ferry_site *)((uintptr_t)step->site & ~(uintptr_t)1);
+}
+
 /* A compact object is whole granules, few enough to be one shifted mask. */
 static inline bool fy_is_compact(uintptr_t object, size_t size)
 {
     return (object | size) % FY_GRANULE == 0 && size - 1 < FERRY_INLINE_SLOTS_ * FY_GRANULE;
 }
 
-/* Marks up to 64 granules from the start of the cell at `address`. */
-void fy_mark_cells(fy_walker *walker, uintptr_t address, uint64_t live, uint64_t slots);
-
-/* Runs the description of a compact object, then marks it, its links and `seen` in one OR.
- *
- * Two threads may both find an object unseen and run it. That only repeats steps, which are dropped
- * in their turn, and it is cheaper than a second atomic to claim each object first. */
-static inline void fy_run_compact(fy_walker *walker, const ferry_site *site, uintptr_t object,
-                                  fy_cell *cell, fy_cell seen)
+/* The lines of a body lie close together, so this seldom gives two of them the same place. */
+static inline size_t fy_site_hash(const ferry_site *site)
 {
+    return (uintptr_t)site / (4 * sizeof(void *)) % FY_STAMPED_SITES;
+}
+
+static inline bool fy_is_stamped_site(const fy_walker *walker, const ferry_site *site)
+{
+    return walker->stamped_sites[fy_site_hash(site)] == site;
+}
+
+/* For a stamped object whose links are not known to be the usual ones. */
+void fy_stamp_other(fy_walker *walker, const ferry_site *site, uintptr_t object, uint8_t *stamp);
+
+/* Two threads may both find an object unstamped, and run it. That only repeats steps, which are
+ * dropped in their turn. */
+static inline void fy_visit_stamped(fy_walker *walker, const ferry_site *site, uintptr_t object,
+                                    uint8_t *stamp)
+{
+    if (fy_is_stamped(stamp))
+        return;
+    __atomic_store_n(stamp, FY_STAMP_USUAL, __ATOMIC_RELAXED);
     ferry_walk *walk = &walker->stack.walk;
     walk->slots = 0;
     site->describe(walk, (void *)object);
-    const unsigned first = fy_granule_index(object);
-    const uint64_t live = (((uint64_t)1 << site->size / FY_GRANULE) - 1) << first;
-    const uint64_t slots = walk->slots << first;
-    fy_brush_or(&walker->brush, cell,
-                fy_as_plane(live, FY_LIVE) | fy_as_plane(slots, FY_SLOT) | seen);
-
-    const uint64_t beyond = (live | slots) >> FY_CELL_GRANULES;
-    if (beyond == 0)
-        return;
-    if (beyond >> FY_CELL_GRANULES == 0 && fy_cell_index(object) != FY_LEAF_CELLS - 1)
-        fy_brush_or(&walker->brush, cell + 1,
-                    fy_as_plane(live >> FY_CELL_GRANULES, FY_LIVE) |
-                        fy_as_plane(slots >> FY_CELL_GRANULES, FY_SLOT));
-    else
-        fy_mark_cells(walker, object + FY_CELL_SPAN, live >> FY_CELL_GRANULES,
-                      slots >> FY_CELL_GRANULES);
+    if (walk->slots != walker->stamped_slots)
+        fy_stamp_other(walker, site, object, stamp);
 }
 
-/* The same for the main type, if it has not been seen. */
-static inline void fy_visit_main(fy_walker *walker, const ferry_site *site, uintptr_t object,
-                                 fy_cell *cell)
-{
-    const fy_cell seen = (fy_cell)1 << (fy_plane_shift(FY_SEEN) + fy_granule_index(object));
-    if (!(fy_load(cell) & seen))
-        fy_run_compact(walker, site, object, cell, seen);
-}
-
-/* Any step. `cell` is its target's in the main layer, or NULL if that had no leaf. */
+/* Any step. `cell` is its target's in the main layer, or NULL if that is not known. */
 void fy_visit(fy_walker *walker, const ferry_step *step, fy_cell *cell);
 
+/* Starts helpers, once the walk has shown itself to be large. */
+void fy_call_helpers(fy_walker *walker);
+
 /* Starts loading the other layers that fy_visit will need. */
-void fy_prefetch_layers(fy_walker *walker, const ferry_step *steps, size_t count);
+void fy_prefetch_layers(fy_walker *walker, const ferry_step *step);
 
 /* The bytes that `count` elements take at `address`. Fails the walk and returns 0 if that is
  * negative or absurd. */

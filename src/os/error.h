@@ -38,11 +38,11 @@ void fy_first_error_keep(fy_first_error *first, ferry_status status);
 ferry_status fy_first_error_raise(const fy_first_error *first);
 
 /* Returns from the calling function if `call` fails. */
-#define FY_TRY(call)                                                                               \
-    do {                                                                                           \
-        const ferry_status fy_tried = (call);                                                      \
-        if (fy_tried != FERRY_OK)                                                                  \
-            return fy_tried;                                                                       \
+#define FY_TRY(call)                          \
+    do {                                      \
+        const ferry_status fy_tried = (call); \
+        if (fy_tried != FERRY_OK)             \
+            return fy_tried;                  \
     } while (0)
 
 #endif

@@ -116,23 +116,33 @@ __attribute__((destructor)) static void stop_helpers(void)
         (void)pthread_join(pool.threads[i], NULL);
 }
 
-void fy_parallel(int threads, void (*work)(void *context, int worker), void *context)
+bool fy_parallel_start(int threads, void (*work)(void *context, int worker), void *context)
 {
-    if (threads <= 1 || atomic_exchange(&pool.busy, true)) {
-        work(context, 0);
-        return;
-    }
+    if (threads <= 1 || atomic_exchange(&pool.busy, true))
+        return false;
     pool.work = work;
     pool.context = context;
     atomic_store(&pool.seats, threads - 1);
     wake_two();
     if (pool.started < threads - 1)
         start_helpers(threads - 1);
-    work(context, 0);
+    return true;
+}
+
+void fy_parallel_finish(void)
+{
     atomic_store(&pool.seats, 0);
     for (unsigned rounds = 0; atomic_load(&pool.seated) > 0;)
         fy_back_off(&rounds);
     atomic_store(&pool.busy, false);
+}
+
+void fy_parallel(int threads, void (*work)(void *context, int worker), void *context)
+{
+    const bool started = fy_parallel_start(threads, work, context);
+    work(context, 0);
+    if (started)
+        fy_parallel_finish();
 }
 
 typedef struct loop {
