@@ -107,8 +107,8 @@ FERRY_API const char *ferry_device_model(const ferry_device *device);
 #define FERRY_INCLUDE_BYTES(address, size) \
     FERRY_INCLUDE_(FERRY_SITE_INCLUDE_BYTES, address, #address, NULL, 1, 1, size)
 
-/* `field` is unset on the host. The device sees NULL, and a link that a kernel stores comes back.
- */
+/* `field` is unset on the host. The device sees NULL, and a pull brings back that or the link that
+ * a kernel stored. */
 #define FERRY_OUT(field) FERRY_OUT_(field, #field)
 
 /* The device sees `value`. The host keeps its own. */
@@ -154,7 +154,8 @@ FERRY_API ferry_status ferry_push(ferry_mirror *mirror);
 
 /* Brings values and changed links back into the original objects, writing only what differs. If
  * the host was relinked it writes nothing (FERRY_ERROR_LINKS_CHANGED). A link that leads outside
- * the mirror keeps the host's value while the rest comes back (FERRY_ERROR_STRAY_LINK). */
+ * the mirror keeps the host's value while the rest comes back (FERRY_ERROR_STRAY_LINK). All objects
+ * must still be allocated, even those that a kernel unlinked: free those after the next push. */
 FERRY_API ferry_status ferry_pull(ferry_mirror *mirror);
 
 /* A push with no walk: the caller promises the same objects, lengths and links. */

@@ -25,8 +25,16 @@ extern "C++" {
 
 namespace ferry_internal
 {
-template <class Field> using bare = std::remove_cv_t<std::remove_reference_t<Field>>;
-template <class Field> using pointee = std::remove_cv_t<std::remove_pointer_t<std::decay_t<Field>>>;
+template <class Type> struct unrestricted {
+    using type = Type;
+};
+template <class Type> struct unrestricted<Type *__restrict> {
+    using type = Type *;
+};
+template <class Field>
+using bare = typename unrestricted<std::remove_cv_t<std::remove_reference_t<Field>>>::type;
+template <class Field>
+using pointee = std::remove_cv_t<std::remove_pointer_t<std::decay_t<bare<Field>>>>;
 template <class Field, class Target>
 constexpr bool points_to = std::is_same_v<pointee<Field>, std::remove_cv_t<Target>>;
 
@@ -46,6 +54,7 @@ template <class Root, class Type> constexpr void check_root()
 #define FERRY_IS_ARRAY_(field) (std::is_array_v<ferry_internal::bare<decltype(field)>>)
 #define FERRY_COPYABLE_(type) (std::is_trivially_copyable_v<type>)
 #define FERRY_ELEMENT_COPYABLE_(field) FERRY_COPYABLE_(ferry_internal::pointee<decltype(field)>)
+#define FERRY_HOLDS_POINTERS_(field) FERRY_IS_POINTER_(*(field))
 #define FERRY_ELEMENT_ALIGN_(field) alignof(ferry_internal::pointee<decltype(field)>)
 #define FERRY_ROOT_(root, type) \
     (ferry_internal::check_root<decltype(root), type>(), (const void *)(root))
@@ -72,11 +81,13 @@ template <class Root, class Type> constexpr void check_root()
     (FERRY_DECAYS_TO_POINTER_(field) && \
      !__builtin_types_compatible_p(__typeof__(field), __typeof__(1 ? (field) : 0)))
 #define FERRY_IS_POINTER_(field) (FERRY_DECAYS_TO_POINTER_(field) && !FERRY_IS_ARRAY_(field))
+#define FERRY_HOLDS_POINTERS_(field) FERRY_DECAYS_TO_POINTER_(*(field))
 #define FERRY_ELEMENT_ALIGN_(field) __alignof__(*(field))
 #else
 /* Standard C tells an array from a pointer only by its size, and alignment divides size. */
 #define FERRY_IS_ARRAY_(field) (sizeof(field) != sizeof(1 ? (field) : 0))
 #define FERRY_IS_POINTER_(field) (sizeof(field) == sizeof(void *))
+#define FERRY_HOLDS_POINTERS_(field) (sizeof *(field) == sizeof(void *))
 #define FERRY_ELEMENT_ALIGN_(field) ((sizeof *(field) | 4096) & (0 - (sizeof *(field) | 4096)))
 #endif
 #endif
@@ -149,6 +160,10 @@ struct ferry_walk {
 FERRY_API void ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *address,
                                 int64_t value);
 
+/* Fails the walk, and returns 0, if this array cannot be read. */
+FERRY_API int ferry_walk_admit_(ferry_walk *walk, const ferry_site *site, const void *target,
+                                int64_t count);
+
 static inline const void *ferry_walk_target_(const void *slot)
 {
     const void *target;
@@ -188,8 +203,9 @@ static inline void ferry_walk_link_(ferry_walk *walk, const void *object, const 
 
 /* ---- Expansions ------------------------------------------------------------------------------ */
 
-/* A count too large for int64_t turns negative, and is refused like one. */
-#define FERRY_COUNT_(count) ((int64_t)(count))
+/* A count too large for int64_t turns negative, and is refused like one. The product is there so
+ * that a pointer does not compile as a count. */
+#define FERRY_COUNT_(count) ((int64_t)((count)*1))
 
 #define FERRY_DECLARE_(alias, describe, root_site, c_type)         \
     typedef c_type alias;                                          \
@@ -222,30 +238,37 @@ static inline void ferry_walk_link_(ferry_walk *walk, const void *object, const 
     static const ferry_site ferry_site_ = {describe, size,     align,    kind, \
                                            __LINE__, __FILE__, __func__, text}
 
-#define FERRY_LINK_(kind, field, text, describe, size, align, count)        \
-    FERRY_CHECK_POINTER_(field);                                            \
-    FERRY_SITE_(kind, text, describe, size, align);                         \
-    const void *ferry_slot_ = (const void *)&(field);                       \
-    ferry_walk_link_(ferry_walk_, ferry_object_, &ferry_site_, ferry_slot_, \
-                     ferry_walk_target_(ferry_slot_) ? FERRY_COUNT_(count) : 1)
+/* The next lines may loop over the array, so a body ends at once at a count that is bound to be
+ * refused, or at an array of pointers that cannot be read. */
+#define FERRY_LINK_(kind, field, text, describe, size, align, count, holds_pointers)       \
+    FERRY_CHECK_POINTER_(field);                                                           \
+    FERRY_SITE_(kind, text, describe, size, align);                                        \
+    const void *ferry_slot_ = (const void *)&(field);                                      \
+    const void *ferry_target_ = ferry_walk_target_(ferry_slot_);                           \
+    const int64_t ferry_count_ = ferry_target_ ? FERRY_COUNT_(count) : 1;                  \
+    ferry_walk_link_(ferry_walk_, ferry_object_, &ferry_site_, ferry_slot_, ferry_count_); \
+    if ((uint64_t)ferry_count_ > PTRDIFF_MAX / (size) ||                                   \
+        ((holds_pointers) &&                                                               \
+         !ferry_walk_admit_(ferry_walk_, &ferry_site_, ferry_target_, ferry_count_)))      \
+    return
 
-#define FERRY_OBJECTS_(kind, field, text, alias, describe, count)                              \
-    do {                                                                                       \
-        FERRY_ASSERT_(FERRY_FITS_(field, alias),                                               \
-                      "ferry: the field does not point to the named type");                    \
-        FERRY_LINK_(kind, field, text, describe, sizeof(alias), FERRY_ALIGNOF_(alias), count); \
+#define FERRY_OBJECTS_(kind, field, text, alias, describe, count)                                 \
+    do {                                                                                          \
+        FERRY_ASSERT_(FERRY_FITS_(field, alias),                                                  \
+                      "ferry: the field does not point to the named type");                       \
+        FERRY_LINK_(kind, field, text, describe, sizeof(alias), FERRY_ALIGNOF_(alias), count, 0); \
     } while (0)
 
-#define FERRY_PLAIN_(kind, field, text, size, align, count)       \
-    do {                                                          \
-        FERRY_LINK_(kind, field, text, NULL, size, align, count); \
+#define FERRY_PLAIN_(kind, field, text, size, align, count)          \
+    do {                                                             \
+        FERRY_LINK_(kind, field, text, NULL, size, align, count, 0); \
     } while (0)
 
-#define FERRY_ARRAY_(field, text, count)                                  \
-    do {                                                                  \
-        FERRY_CHECK_ELEMENTS_(field);                                     \
-        FERRY_LINK_(FERRY_SITE_ARRAY, field, text, NULL, sizeof *(field), \
-                    FERRY_ELEMENT_ALIGN_(field), count);                  \
+#define FERRY_ARRAY_(field, text, count)                                               \
+    do {                                                                               \
+        FERRY_CHECK_ELEMENTS_(field);                                                  \
+        FERRY_LINK_(FERRY_SITE_ARRAY, field, text, NULL, sizeof *(field),              \
+                    FERRY_ELEMENT_ALIGN_(field), count, FERRY_HOLDS_POINTERS_(field)); \
     } while (0)
 
 #define FERRY_STRING_(field, text)                                                      \
@@ -253,7 +276,7 @@ static inline void ferry_walk_link_(ferry_walk *walk, const void *object, const 
         FERRY_ASSERT_(FERRY_FITS_(field, char) | FERRY_POINTS_TO_(field, signed char) | \
                           FERRY_POINTS_TO_(field, unsigned char),                       \
                       "ferry: the field does not point to a char type");                \
-        FERRY_LINK_(FERRY_SITE_STRING, field, text, NULL, 1, 1, 1);                     \
+        FERRY_LINK_(FERRY_SITE_STRING, field, text, NULL, 1, 1, 1, 0);                  \
     } while (0)
 
 #define FERRY_INCLUDE_(kind, address, text, describe, size, align, count)                     \

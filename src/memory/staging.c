@@ -10,8 +10,8 @@
 #define LARGEST_PIECE (256 * FY_KIB)
 #define LARGEST_BATCH (4 * FY_MIB)
 
-/* Rings are pinned when first needed. With all of them, a device holds 80 MiB. */
-enum { BAYS = 4, LARGE_RINGS = 4, RINGS = LARGE_RINGS + 16 };
+/* Rings are pinned when first needed. With all of them, a device holds 120 MiB. */
+enum { BAYS = 8, LARGE_RINGS = 3, RINGS = LARGE_RINGS + 12 };
 
 /* The pinned memory of one transfer. Batch n goes through bay n % BAYS. */
 typedef struct ring {
@@ -99,7 +99,7 @@ static ferry_status pin_ring(fy_driver *driver, ring *own)
 {
     if (own->pinned.address)
         return FERRY_OK;
-    fy_segment pinned = {.kind = FY_SEGMENT_PINNED, .size = BAYS * own->bay_size + FY_PIECE_SLACK};
+    fy_segment pinned = {.kind = FY_SEGMENT_PINNED, .size = BAYS * own->bay_size};
     FY_TRY(driver->backend->allocate(driver, &pinned));
     own->pinned = pinned;
     return FERRY_OK;

@@ -7,9 +7,6 @@
 #include "memory/pool.h"
 #include "os/pages.h"
 
-/* How far past the end of a piece its buffer may be read. */
-#define FY_PIECE_SLACK ((size_t)64)
-
 typedef struct fy_staging fy_staging;
 
 typedef struct fy_extent {

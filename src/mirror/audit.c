@@ -82,11 +82,20 @@ static bool is_described(const fy_layout *layout, uintptr_t word)
            fy_special_at(layout, offset) || fy_special_at(layout, offset + FY_GRANULE - 1);
 }
 
+/* Sizes and pairs of ints land below 4 GiB, or in a sanitizer's terabytes of shadow memory. */
+static bool looks_like_address(const audit *look, uintptr_t value)
+{
+    const uint64_t readable = fy_readable_from(look->readable, value);
+    if (readable == 0 || readable >> 40)
+        return false;
+    return value > UINT32_MAX || fy_layout_has(look->layout, value, 1);
+}
+
 static bool is_suspect(const audit *look, uintptr_t word)
 {
     uintptr_t value = fy_read_word((const void *)word);
     fy_vouch_for(&value, sizeof value); /* it may be padding */
-    return fy_readable_from(look->readable, value) > 0 && !is_described(look->layout, word) &&
+    return looks_like_address(look, value) && !is_described(look->layout, word) &&
            !is_device_memory(value);
 }
 
@@ -155,12 +164,13 @@ static ferry_status report_word(const audit *look)
     const ferry_site *site = look->found.site;
     const size_t offset = look->word - look->found.target;
     const bool has_elements = site->size >= FY_GRANULE;
-    return fy_fail_at(site, FERRY_ERROR_AUDIT,
-                      "leads to an object with an undescribed host address (%p) at offset %zu of "
-                      "element %zu; describe that field, or name it in FERRY_KEEP or FERRY_SET",
-                      (void *)fy_read_word((const void *)look->word),
-                      has_elements ? offset % site->size : offset,
-                      has_elements ? offset / site->size : 0);
+    return fy_fail_at(
+        site, FERRY_ERROR_AUDIT,
+        "leads to an object with an undescribed host address (%p) at offset %zu of "
+        "element %zu; describe that field, name it in FERRY_KEEP or FERRY_SET, or clear "
+        "it if it is unused space",
+        (void *)fy_read_word((const void *)look->word), has_elements ? offset % site->size : offset,
+        has_elements ? offset / site->size : 0);
 }
 
 ferry_status fy_audit_words(const fy_layout *layout, const fy_roots *roots)

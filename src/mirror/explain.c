@@ -74,6 +74,14 @@ ferry_status fy_explain_conflict(const fy_roots *roots, uintptr_t slot)
                       fy_name_site(look.found[1].site).text, (void *)slot);
 }
 
+/* By its ends alone, since a long array may be asked about many times. */
+static bool is_in_mirror(const fy_layout *layout, uintptr_t begin, size_t size)
+{
+    const uintptr_t last = begin + size - 1;
+    return fy_layout_has(layout, begin, 1) && fy_layout_has(layout, last, 1) &&
+           fy_offset_of(layout, last) - fy_offset_of(layout, begin) == size - 1;
+}
+
 static fy_verdict find_slot(void *context, const fy_line *line)
 {
     search *look = context;
@@ -87,7 +95,7 @@ static fy_verdict find_slot(void *context, const fy_line *line)
     size_t size = 0;
     const bool safe = line->site->describe && line->target && line->count > 0 &&
                       !__builtin_mul_overflow(line->count, line->site->size, &size) &&
-                      fy_layout_has(look->layout, line->target, size);
+                      is_in_mirror(look->layout, line->target, size);
     return safe ? FY_FOLLOW : FY_SKIP;
 }
 

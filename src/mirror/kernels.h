@@ -26,7 +26,7 @@ typedef struct fy_kernels {
     /* Writes each granule that takes room, with zeros for the bytes that are not sent. */
     void (*compress)(const fy_part *part, char *image);
 
-    /* The reverse, writing only what differs. May read FY_PIECE_SLACK past the end. */
+    /* The reverse, writing only what differs. */
     void (*expand)(const fy_part *part, const char *image);
 
     /* A copy that writes only what differs. */
@@ -48,6 +48,11 @@ static inline uint8_t fy_print_of(uintptr_t link)
     return (uint8_t)(link * FY_GOLDEN >> 56);
 }
 
+static inline size_t fy_weight_of(size_t index)
+{
+    return 2 * index + 1;
+}
+
 /* Each link has an odd weight of its own, so no single change or swap leaves the digest as it was.
  * Both versions inline this, and the compiler vectorises it. */
 static inline uint64_t fy_fingerprint(const uintptr_t *restrict host, uint8_t *restrict prints,
@@ -56,7 +61,7 @@ static inline uint64_t fy_fingerprint(const uintptr_t *restrict host, uint8_t *r
     uint64_t digest = 0;
     for (size_t i = 0; i < count; i++) {
         prints[i] = fy_print_of(host[i]);
-        digest += (uint64_t)host[i] * (2 * i + 1);
+        digest += (uint64_t)host[i] * fy_weight_of(i);
     }
     return digest;
 }

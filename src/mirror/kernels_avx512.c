@@ -22,7 +22,7 @@ _Static_assert(FY_CELL_SPAN == 1 << CELL_BITS && FY_LEAF_SPAN == 1 << LEAF_BITS 
                    FY_REGION_SPAN == 1 << REGION_BITS,
                "the geometry");
 
-static __mmask8 half_plane(fy_cell cell, unsigned plane, unsigned half)
+static __mmask8 half_plane(fy_cell cell, unsigned plane, size_t half)
 {
     return (__mmask8)(fy_plane(cell, plane) >> 8 * half);
 }
@@ -64,7 +64,7 @@ FY_DOUBTFUL_READS AVX512 static void list_links(const fy_part *part, fy_links *l
             continue;
         prefetch_next_leaf(host);
         _mm256_storeu_si256((void *)&links->places[count], link_places(part, cell));
-        for (unsigned half = 0; half < 2; half++) {
+        for (size_t half = 0; half < 2; half++) {
             const __mmask8 slots = half_plane(cell, FY_SLOT, half);
             const __m512i words = _mm512_maskz_loadu_epi64(slots, host + half * VECTOR);
             _mm512_storeu_si512(&links->host[count],
@@ -145,7 +145,8 @@ AVX512 static void find_cells(const fy_layout *layout, uintptr_t near, lookups *
         const __m512i links = _mm512_loadu_si512(&found->links[i]);
         __m512i leaves;
         __m512i offsets;
-        if (_mm512_mask_test_epi64_mask(lanes, links ^ each(near), each(~(FY_REGION_SPAN - 1)))) {
+        if (!own ||
+            _mm512_mask_test_epi64_mask(lanes, links ^ each(near), each(~(FY_REGION_SPAN - 1)))) {
             leaves = find_leaves(layout->table, lanes, links, &offsets);
         } else {
             leaves = pick_leaves((const void *)own->leaves, links);
@@ -247,7 +248,7 @@ AVX512 static void compress(const fy_part *part, char *image)
         __builtin_prefetch(to + STAGED_AHEAD, 1);
         __builtin_prefetch(to + STAGED_AHEAD + VECTOR, 1);
 
-        for (unsigned half = 0; half < 2; half++) {
+        for (size_t half = 0; half < 2; half++) {
             const __mmask8 space = half_plane(cell, FY_SPACE, half);
             const __m512i words = load_sent(host + half * VECTOR, half_plane(cell, FY_LIVE, half),
                                             ragged, 2 * index + half);
@@ -282,9 +283,10 @@ AVX512 static void expand(const fy_part *part, const char *image)
         const char *from = image + fy_plane(cell, FY_RANK);
         prefetch_next_leaf(host);
         __builtin_prefetch(from + FY_LEAF_SPAN, 0, 2);
-        for (unsigned half = 0; half < 2; half++) {
+        for (size_t half = 0; half < 2; half++) {
             const __mmask8 space = half_plane(cell, FY_SPACE, half);
-            const __m512i packed = _mm512_loadu_si512(from);
+            const __m512i packed =
+                _mm512_maskz_loadu_epi64(first_lanes(fy_count_ones(space)), from);
             const uint64_t live =
                 _pdep_u64(half_plane(cell, FY_LIVE, half), 0x0101010101010101) * 0xff;
             write_changed_bytes(host + half * VECTOR,
@@ -301,8 +303,8 @@ AVX512 static void write_changes(char *host, const char *image, size_t size)
     for (size_t done = 0, length = 0; done < size; done += length) {
         const uintptr_t at = (uintptr_t)host + done;
         length = fy_stretch_end(at, end, VECTOR) - at;
-        __builtin_prefetch((const void *)(at + 16 * VECTOR), 1);
-        __builtin_prefetch(image + done + 16 * VECTOR);
+        __builtin_prefetch((const void *)(at + STAGED_AHEAD / 2), 1);
+        __builtin_prefetch(image + done + STAGED_AHEAD / 2);
         const __mmask64 sent = fy_ones(0, length);
         write_changed_bytes(host + done, _mm512_maskz_loadu_epi8(sent, image + done), sent);
     }

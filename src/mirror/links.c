@@ -65,13 +65,69 @@ void fy_find_stray_links(const fy_translation *links, const fy_layout *layout, f
     }
 }
 
+/* Where a part's links differ from their record. */
+typedef struct changes {
+    size_t inside; /* the first among those selected, or FY_NOWHERE */
+    bool outside;
+    uint64_t digest;
+    uint8_t prints[FY_LEAF_GRANULES];
+} changes;
+
+static void add_change(changes *found, const fy_translation *links, size_t index)
+{
+    if (index < links->first || index >= links->end)
+        found->outside = true;
+    else if (found->inside == FY_NOWHERE)
+        found->inside = index;
+}
+
+/* One link in 256 keeps its print when it changes. The digest has then moved by a multiple of that
+ * link's weight, which gives back the link as it was. */
+static size_t unprinted_change(const fy_translation *links, const fy_layout *layout,
+                               uint64_t digest)
+{
+    const int64_t moved = (int64_t)(digest - links->part->digest);
+    for (size_t i = 0; i < links->links.count; i++) {
+        const uintptr_t link = links->links.host[i];
+        const uintptr_t was = link - (uintptr_t)(moved / (int64_t)fy_weight_of(i));
+        if (moved % (int64_t)fy_weight_of(i) == 0 && fy_print_of(was) == fy_print_of(link) &&
+            (!was || fy_link_for(layout, was)))
+            return i;
+    }
+    return links->first; /* no telling, so suspect those that are being asked about */
+}
+
+static void find_changes(changes *found, const fy_translation *links, const fy_layout *layout)
+{
+    const uint8_t *recorded = layout->prints + links->part->first_link;
+    const size_t count = links->links.count;
+    found->inside = FY_NOWHERE;
+    found->outside = false;
+    found->digest = links->kernels->fingerprint(links->links.host, found->prints, count);
+    if (memcmp(found->prints, recorded, count) != 0) {
+        for (size_t i = 0; i < count; i++)
+            if (found->prints[i] != recorded[i])
+                add_change(found, links, i);
+    } else if (found->digest != links->part->digest) {
+        add_change(found, links, unprinted_change(links, layout, found->digest));
+    }
+}
+
+/* A range leaves the digest alone if all that changed is outside it, so that it stays evidence. */
 static void record_links(const fy_translation *links, const fy_layout *layout)
 {
-    uint8_t prints[FY_LEAF_GRANULES];
-    links->part->digest =
-        links->kernels->fingerprint(links->links.host, prints, links->links.count);
-    memcpy(layout->prints + links->part->first_link + links->first, prints + links->first,
-           links->end - links->first);
+    uint8_t *recorded = layout->prints + links->part->first_link;
+    const size_t selected = links->end - links->first;
+    if (selected == links->links.count) {
+        links->part->digest = links->kernels->fingerprint(links->links.host, recorded, selected);
+        return;
+    }
+    changes found;
+    find_changes(&found, links, layout);
+    if (found.inside == FY_NOWHERE)
+        return;
+    links->part->digest = found.digest;
+    memcpy(recorded + links->first, found.prints + links->first, selected);
 }
 
 void fy_store_links(const fy_translation *links, const fy_layout *layout, const fy_window *window)
@@ -105,16 +161,9 @@ void fy_fetch_links(fy_translation *links, const fy_layout *layout, const fy_win
 
 uintptr_t fy_changed_link(const fy_translation *links, const fy_layout *layout)
 {
-    const uint8_t *recorded = layout->prints + links->part->first_link;
-    const size_t count = links->links.count;
-    uint8_t prints[FY_LEAF_GRANULES];
-    const uint64_t digest = links->kernels->fingerprint(links->links.host, prints, count);
-    if (memcmp(prints, recorded, count) == 0)
-        return digest == links->part->digest ? 0 : links->part->host;
-    for (size_t i = links->first; i < links->end; i++)
-        if (prints[i] != recorded[i])
-            return slot_of(links, layout, i);
-    return 0;
+    changes found;
+    find_changes(&found, links, layout);
+    return found.inside == FY_NOWHERE ? 0 : slot_of(links, layout, found.inside);
 }
 
 bool fy_link_has_changed(const fy_layout *layout, uintptr_t slot)

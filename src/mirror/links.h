@@ -49,8 +49,7 @@ void fy_store_links(const fy_translation *links, const fy_layout *layout, const 
 void fy_fetch_links(fy_translation *links, const fy_layout *layout, const fy_window *window,
                     fy_strays *strays);
 
-/* The slot of a selected link that is not as recorded, the part's own address if there is one but
- * no telling which, or else 0. */
+/* The slot of a selected link that is not as recorded, or 0. */
 uintptr_t fy_changed_link(const fy_translation *links, const fy_layout *layout);
 
 /* Whether one slot, special or not, is a link that its record shows to have changed. */

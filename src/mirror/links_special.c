@@ -124,20 +124,24 @@ void fy_fetch_specials(const fy_layout *layout, const fy_window *window)
     }
 }
 
-/* An unset slot's value is NULL, so it is a link like any other here. */
+/* The device's NULL replaces what an unset slot held, since a kernel may have meant it. */
+static void relink(const fy_layout *layout, fy_special *special, fy_strays *strays)
+{
+    if (special->fetched != fy_link_for(layout, special->value)) {
+        if (!fy_link_from(layout, special->fetched, &special->value)) {
+            fy_add_stray(strays, special->slot);
+            return;
+        }
+        special->kind = FY_SPECIAL_LINK;
+    }
+    if (host_link(special) != special->value)
+        fy_write_word((void *)special->slot, special->value);
+}
+
 void fy_relink_specials(const fy_layout *layout, const fy_window *window, fy_strays *strays)
 {
-    for (row each = specials_in(layout, window); each.next < each.end; each.next++) {
-        fy_special *special = each.next;
-        if (!starts_in(special, window) ||
-            (special->kind != FY_SPECIAL_LINK && special->kind != FY_SPECIAL_OUT) ||
-            special->fetched == fy_link_for(layout, special->value))
-            continue;
-        if (fy_link_from(layout, special->fetched, &special->value)) {
-            fy_write_word((void *)special->slot, special->value);
-            special->kind = FY_SPECIAL_LINK;
-        } else {
-            fy_add_stray(strays, special->slot);
-        }
-    }
+    for (row each = specials_in(layout, window); each.next < each.end; each.next++)
+        if (starts_in(each.next, window) &&
+            (each.next->kind == FY_SPECIAL_LINK || each.next->kind == FY_SPECIAL_OUT))
+            relink(layout, each.next, strays);
 }

@@ -53,7 +53,10 @@ static ferry_status send_all(ferry_mirror *mirror)
 
 static ferry_status require_mirror(const ferry_mirror *mirror)
 {
-    return mirror ? FERRY_OK : fy_fail(FERRY_ERROR_ARGUMENT, "the mirror is NULL");
+    if (mirror)
+        return FERRY_OK;
+    fy_fail(FERRY_ERROR_ARGUMENT, "the mirror is NULL");
+    return FERRY_ERROR_ARGUMENT;
 }
 
 static ferry_status fail_needing_push(void)

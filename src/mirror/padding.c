@@ -56,7 +56,7 @@ static void find_needs(const fy_part *part, const fy_padding *padding, bool cont
         for (unsigned layer = 0; layer < FY_PLACING_LAYERS; layer++)
             for (fy_cell marks = alignment_marks(padding, layer, cell); marks; marks &= marks - 1) {
                 const unsigned bit = fy_lowest_one(marks);
-                const unsigned plane = 4 * (FY_LAYER_PLACING + layer) + bit / FY_CELL_GRANULES;
+                const unsigned plane = (FY_LAYER_PLACING + layer) * 4 + bit / 16;
                 const uint64_t before = starts & fy_ones(0, bit % FY_CELL_GRANULES + 1);
                 add_need(found, before ? base + fy_highest_one(before) : run,
                          8U << (plane - FY_ALIGNED));

@@ -75,14 +75,12 @@ static ferry_status plan_range(range *job, size_t size)
         return fy_fail(FERRY_ERROR_ARGUMENT, "the %zu bytes at %p are not all in the mirror", size,
                        (void *)job->host);
     job->whole = (fy_window){.offset = fy_offset_of(layout, job->host), .size = size};
-    job->piece_size = fy_piece_size(size, mirror->threads);
-    if (!has_slots(job))
-        return FERRY_OK;
-
     const uintptr_t split = fy_max(slot_across(job, job->host), slot_across(job, job->host + size));
     if (split)
         return fy_fail_at_slot(layout, &mirror->roots, split, FERRY_ERROR_ARGUMENT,
                                "is split by the range of %zu bytes at %p", size, (void *)job->host);
+    if (!has_slots(job))
+        return FERRY_OK;
     job->first_part = part_index(layout, job->host);
     job->end = part_index(layout, job->host + size - 1) + 1;
     return FERRY_OK;
@@ -133,6 +131,7 @@ static void unpack_piece(void *context, size_t piece, char *buffer)
 static ferry_status transfer_range(range *job, bool upload)
 {
     fy_transfer transfer = fy_image_transfer(job->mirror, upload, job);
+    job->piece_size = fy_piece_size(job->whole.size, transfer.threads);
     transfer.pieces =
         (job->host + job->whole.size - 1) / job->piece_size - job->host / job->piece_size + 1;
     transfer.piece_size = job->piece_size;

@@ -1,18 +1,15 @@
 /* Visiting one step: an object of any type, an array, a string or a FERRY_INSIDE. */
-#include "memory/address_map.h"
 #include "mirror/site.h"
 #include "mirror/walker.h"
 #include "os/pages.h"
-
-#include <inttypes.h>
 
 /* An array of described objects is cut up until its parts are this small, and where another slice
  * has been before, smaller still. */
 #define ELEMENTS_AT_ONCE (16 * FY_KIB)
 #define ELEMENTS_AGAIN ((size_t)256)
 
-/* From this size on, a system call to test a count costs nothing beside the copy. */
-#define WORTH_TESTING (16 * FY_MIB)
+/* Shorter arrays are marked again in less time than remembering them takes. */
+enum { WORTH_REMEMBERING = 8 };
 
 /* ---- What has been walked -------------------------------------------------------------------- */
 
@@ -105,48 +102,6 @@ static bool was_seen(fy_walker *walker, const ferry_site *site, uintptr_t object
         return has_stamp(walker, object);
     const fy_cell *leaf = fy_marks_leaf(walker->team->marks, object, plane / 4);
     return leaf && fy_plane_has(fy_load(&leaf[fy_cell_index(object)]), plane, object);
-}
-
-/* ---- Checks ---------------------------------------------------------------------------------- */
-
-size_t fy_checked_size(fy_walker *walker, const ferry_site *site, uintptr_t address, int64_t count)
-{
-    ptrdiff_t size = 0;
-    const char *fault = NULL;
-    if (count < 0)
-        fault = "is negative";
-    else if (__builtin_mul_overflow(count, site->size, &size) ||
-             address + (size_t)size + FY_LEAF_SPAN < address)
-        fault = "overflows the address space";
-    else if (address && (size_t)size >= WORTH_TESTING &&
-             !fy_pages_mapped(address + (size_t)size - 1, 1))
-        fault = "runs past the end of mapped memory";
-
-    if (fault)
-        fy_walker_fail(
-            walker, fy_fail_at(site, site->field ? FERRY_ERROR_DESCRIPTION : FERRY_ERROR_ARGUMENT,
-                               "has a count of %" PRId64 ", which %s", count, fault));
-    else if (site->align > FY_MOST_ALIGNED)
-        fy_walker_fail(walker, fy_fail_at(site, FERRY_ERROR_DESCRIPTION,
-                                          "needs an alignment of %zu, and the limit is %zu",
-                                          site->align, FY_MOST_ALIGNED));
-    else
-        return (size_t)size;
-    return 0;
-}
-
-static bool is_device_memory(fy_team *team, const void *target)
-{
-    if (fy_is_ferry_device_memory(target))
-        return true;
-    const uintptr_t region = (uintptr_t)target / FY_HUGE_PAGE + 1;
-    _Atomic uintptr_t *known = &team->host_regions[region % FY_KNOWN_REGIONS];
-    if (atomic_load_explicit(known, memory_order_relaxed) == region)
-        return false;
-    if (fy_is_driver_device_memory(target))
-        return true;
-    atomic_store_explicit(known, region, memory_order_relaxed);
-    return false;
 }
 
 /* ---- Memory ---------------------------------------------------------------------------------- */
@@ -370,8 +325,6 @@ static void visit_followed(fy_walker *walker, const ferry_step *step, fy_cell *c
         run_body(walker, site, target);
     } else if (single && size < FY_LARGE_SIZE) {
         visit_object(walker, site, target, cell);
-    } else if (size >= FY_CELL_SPAN && just_visited(walker, step)) {
-        return;
     } else if (site->kind == FERRY_SITE_STRING) {
         visit_string(walker, site, target);
     } else {
@@ -397,15 +350,12 @@ void fy_visit(fy_walker *walker, const ferry_step *step, fy_cell *cell)
         visit_string(walker, site, target);
         return;
     }
+    if (step->count >= WORTH_REMEMBERING && just_visited(walker, step))
+        return;
     const size_t size = fy_checked_size(walker, site, target, step->count);
     if (size == 0)
         fy_brush_append(&walker->brush, FY_EMPTIES, &target, sizeof target);
-    else if (!cell && is_device_memory(walker->team, step->target)) /* a leaf means host memory */
-        fy_walker_fail(walker, fy_fail_at(site, FERRY_ERROR_DESCRIPTION,
-                                          "points into device memory (%p); a pointer that is "
-                                          "already the device's takes FERRY_KEEP",
-                                          step->target));
-    else
+    else if (cell || fy_check_on_host(walker, site, step->target)) /* a leaf means host memory */
         visit_followed(walker, step, cell, size);
 }
 

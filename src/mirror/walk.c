@@ -56,14 +56,18 @@ static void prepare_other(fy_walker *walker, const fy_table *leaves, ready_step 
         fy_prefetch_layers(walker, &ready->step);
 }
 
+/* `ahead` says that other visits come first. If not, the object is wanted in the first level. */
 static inline void prepare(fy_walker *walker, const fy_table *leaves, const ferry_step *step,
-                           ready_step *ready)
+                           ready_step *ready, bool ahead)
 {
     const uintptr_t target = (uintptr_t)step->target;
     const ferry_site *site = step->site;
     ready->step = (ferry_step){step->target, step->count, site};
     if (__builtin_expect(fy_is_stamped_site(walker, site) && target % FY_GRANULE == 0, 1)) {
-        prefetch_object(target, last_byte_of(walker->stamped_size));
+        if (ahead)
+            prefetch_object(target, last_byte_of(walker->stamped_size));
+        else
+            __builtin_prefetch(step->target);
         ready->stamp = fy_find_stamp(leaves, target);
         ready->cell = NULL;
         __builtin_prefetch(ready->stamp, 1);
@@ -89,7 +93,7 @@ static void load_batch(fy_walker *walker, batch *loaded)
     const ferry_step *steps = stack->walk.top -= count;
     const fy_table *leaves = fy_directory_table(&walker->team->marks->leaves);
     for (size_t i = 0; i < count; i++)
-        prepare(walker, leaves, &steps[i], &loaded->steps[i]);
+        prepare(walker, leaves, &steps[i], &loaded->steps[i], true);
 }
 
 static void visit_batch(fy_walker *walker, const batch *loaded)
@@ -117,7 +121,7 @@ static bool follow_list(fy_walker *walker, ready_step *ready)
         if (next <= before)
             return false;
         const uintptr_t last = (uintptr_t)ready->step.target;
-        prepare(walker, leaves, &next[-1], ready);
+        prepare(walker, leaves, &next[-1], ready, false);
         if (next != walk->top)
             next[-1] = walk->top[-1];
         walk->top--;

@@ -136,6 +136,9 @@ void fy_prefetch_layers(fy_walker *walker, const ferry_step *step);
  * negative or absurd. */
 size_t fy_checked_size(fy_walker *walker, const ferry_site *site, uintptr_t address, int64_t count);
 
+/* Fails the walk and returns false if the target is device memory. */
+bool fy_check_on_host(fy_walker *walker, const ferry_site *site, const void *target);
+
 /* Asks the observer, if there is one, whether to go on with this line. */
 bool fy_observer_allows(const fy_team *team, const fy_line *line);
 

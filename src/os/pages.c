@@ -29,6 +29,9 @@ static void *map_aligned(size_t size, int protection)
 
 void *fy_pages_allocate(size_t size)
 {
+    /* A system that overcommits would grant any size, and kill the program that used it. */
+    if (size / page_size() > (size_t)sysconf(_SC_PHYS_PAGES))
+        return NULL;
     void *pages = map_aligned(size, PROT_READ | PROT_WRITE);
     if (pages)
         (void)madvise(pages, size, MADV_HUGEPAGE);

@@ -229,8 +229,47 @@ TEST(one_fault_among_many_objects_is_found_by_any_thread)
     }
 }
 
-TOPIC(errors, CASE(a_bad_root_or_root_count_is_refused),
-      CASE(negative_and_overflowing_counts_are_refused),
+struct rows {
+    size_t count;
+    char **rows;
+};
+
+FERRY_TYPE(rows, struct rows, r)
+{
+    CULPRIT(FERRY_ARRAY(r->rows, r->count));
+    for (size_t i = 0; i < r->count; i++)
+        FERRY_STRING(r->rows[i]);
+}
+
+TEST(a_body_does_not_loop_over_an_array_that_is_refused)
+{
+    char *row = NULL;
+    struct rows rows = {SIZE_MAX, &row};
+    assert_send_blames(&rows, rows, r->rows);
+    rows = (struct rows){1, ferry_root(SEND_WITH(make_list(1), node, 1, .threads = 1))};
+    assert_send_blames(&rows, rows, r->rows);
+}
+
+/* Often enough that some relinkings keep the one-byte print of the link. */
+TEST(a_range_does_not_excuse_its_neighbours_relinking)
+{
+    static char text[4000];
+    char *strings[2] = {text, text};
+    struct rows rows = {2, strings};
+    memset(text, 'x', sizeof text - 1);
+    ferry_mirror *mirror = SEND_WITH(&rows, rows, 1, .threads = 1);
+    for (size_t i = 1; i < 1000; i++) {
+        strings[0] = text + i;
+        assert_status(ferry_push_range(mirror, &strings[1], sizeof *strings), FERRY_OK);
+        assert_status(ferry_pull(mirror), FERRY_ERROR_LINKS_CHANGED);
+        strings[0] = text;
+        assert_status(ferry_pull(mirror), FERRY_OK);
+    }
+}
+
+TOPIC(errors, CASE(a_body_does_not_loop_over_an_array_that_is_refused),
+      CASE(a_range_does_not_excuse_its_neighbours_relinking),
+      CASE(a_bad_root_or_root_count_is_refused), CASE(negative_and_overflowing_counts_are_refused),
       CASE(a_size_that_runs_off_the_address_space_is_refused),
       CASE(scratch_beyond_any_device_is_refused), CASE(inside_must_point_at_something_sent),
       CASE(a_field_must_lie_in_sent_memory), CASE(a_slot_cannot_be_described_in_two_ways),
