@@ -11,6 +11,9 @@
 /* In a cell's rank: the rest is an index into its part's `odd_cells`. */
 #define FY_ODD_CELL 0x8000U
 
+/* A place is below that bit: padding adds less than 16 KiB to a leaf. */
+#define FY_LARGEST_PART FY_ODD_CELL
+
 #define FY_NOWHERE SIZE_MAX
 
 /* The place of each granule of a cell, where counting bits would not give it. */

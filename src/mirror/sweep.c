@@ -1,10 +1,11 @@
 /* Moves the whole image, a piece to a thread at a time. */
+#include "memory/stream_copy.h"
 #include "mirror/mirror.h"
 #include "os/parallel.h"
 
 typedef struct sweep {
     const ferry_mirror *mirror;
-    bool walked;
+    bool walked, streamed;
     fy_strays strays;
 } sweep;
 
@@ -78,9 +79,19 @@ static void pack_part(sweep *job, fy_part *part, const fy_window *window)
     fy_store_links(&links, layout, window);
 }
 
-/* Gaps are zeroed, so that the image never holds what an earlier transfer left in the buffer. */
-static void pack_solids(const fy_layout *layout, const fy_window *window)
+/* Packs where the links can be patched in the cache, and streams the result. */
+static void stream_part(sweep *job, fy_part *part, const fy_window *window)
 {
+    _Alignas(64) char packed[FY_LARGEST_PART];
+    const fy_window own = {packed, part->offset, part[1].offset - part->offset};
+    pack_part(job, part, &own);
+    fy_stream_copy(window->buffer + (own.offset - window->offset), packed, own.size);
+}
+
+/* Gaps are zeroed, so that the image never holds what an earlier transfer left in the buffer. */
+static void pack_solids(const sweep *job, const fy_window *window)
+{
+    const fy_layout *layout = &job->mirror->layout;
     const size_t parts_end = layout->parts[layout->part_count].offset;
     if (window->offset + window->size <= parts_end)
         return;
@@ -89,7 +100,10 @@ static void pack_solids(const fy_layout *layout, const fy_window *window)
     for (slice bytes; next_slice(layout, window, &next, &bytes);
          packed = bytes.staged + bytes.size) {
         memset(packed, 0, (size_t)(bytes.staged - packed));
-        memcpy(bytes.staged, bytes.host, bytes.size);
+        if (job->streamed)
+            fy_stream_copy(bytes.staged, bytes.host, bytes.size);
+        else
+            memcpy(bytes.staged, bytes.host, bytes.size);
     }
     memset(packed, 0, (size_t)(window->buffer + window->size - packed));
 }
@@ -100,8 +114,10 @@ static void pack_piece(void *context, size_t piece, char *buffer)
     const fy_layout *layout = &job->mirror->layout;
     const fy_window window = window_of(layout, piece, buffer);
     for (size_t i = layout->pieces[piece].first_part; i < layout->pieces[piece + 1].first_part; i++)
-        pack_part(job, &layout->parts[i], &window);
-    pack_solids(layout, &window);
+        (job->streamed ? stream_part : pack_part)(job, &layout->parts[i], &window);
+    pack_solids(job, &window);
+    if (job->streamed)
+        fy_stream_fence();
     if (!job->walked)
         fy_find_stray_specials(layout, &window, &job->strays);
     fy_store_specials(layout, &window);
@@ -110,7 +126,8 @@ static void pack_piece(void *context, size_t piece, char *buffer)
 ferry_status fy_upload_image(ferry_mirror *mirror, bool walked)
 {
     fy_layout *layout = &mirror->layout;
-    sweep job = {.mirror = mirror, .walked = walked};
+    sweep job = {
+        .mirror = mirror, .walked = walked, .streamed = layout->image_size >= FY_WORTH_STREAMING};
     fy_transfer transfer = transfer_of(&job, true);
     transfer.visit = pack_piece;
     if (walked)
