@@ -60,6 +60,84 @@ FERRY_API ferry_status ferry_close(ferry_device *device);
 FERRY_API const char *ferry_device_name(const ferry_device *device);
 FERRY_API const char *ferry_device_model(const ferry_device *device);
 
+/* Waits for the device's earlier work: all of it, or an attached device's stream. */
+FERRY_API ferry_status ferry_wait(ferry_device *device);
+
+typedef struct ferry_device_entry {
+    char name[16]; /* for ferry_open */
+    char model[128];
+    uint64_t memory_bytes;
+} ferry_device_entry;
+
+/* Returns how many devices could be opened, and fills in up to `capacity`. "cpu" comes last. */
+FERRY_API size_t ferry_list_devices(ferry_device_entry *entries, size_t capacity);
+
+/* ---- Memory ---------------------------------------------------------------------------------- */
+
+/* `count` uninitialised elements from the device's pool, as a `T *` on 256 bytes. A count of 0
+ * gives a block with no bytes. */
+#define ferry_alloc(device, T, count) FERRY_ALLOC_(device, FERRY_MEMORY_DEVICE, T, count)
+
+/* The same in host memory that is pinned, and that the device's kernels can read and write. */
+#define ferry_alloc_pinned(device, T, count) FERRY_ALLOC_(device, FERRY_MEMORY_PINNED, T, count)
+
+/* Gives a block back without waiting. Its next owner cannot disturb a kernel that still uses it. A
+ * double, interior or foreign free is refused. NULL is ignored. */
+FERRY_API ferry_status ferry_free(const volatile void *block);
+
+/* Copies between any two kinds of memory, on any devices, behind their earlier work. It is refused
+ * if it runs past the end of a block, touches a freed one, or overlaps itself on a device. */
+FERRY_API ferry_status ferry_copy(void *to, const void *from, size_t size);
+
+/* Like memset, with the same ordering and checks. */
+FERRY_API ferry_status ferry_fill(void *to, int byte, size_t size);
+
+typedef enum ferry_memory_kind {
+    FERRY_MEMORY_UNKNOWN, /* freed, not mapped, or the driver cannot say */
+    FERRY_MEMORY_HOST,
+    FERRY_MEMORY_PINNED,
+    FERRY_MEMORY_DEVICE,
+    FERRY_MEMORY_MANAGED
+} ferry_memory_kind;
+
+typedef struct ferry_place {
+    ferry_memory_kind kind;
+    ferry_device *device; /* its owner; for a driver's memory, one open on that card; or NULL */
+    void *base;           /* of the block, with the size that was asked for; or NULL and 0 */
+    size_t size;
+} ferry_place;
+
+/* What any address points into. For ferry's own blocks it takes no lock and calls no driver. */
+FERRY_API ferry_place ferry_where(const volatile void *pointer);
+
+typedef struct ferry_usage {
+    size_t blocks;     /* live, mirrors included */
+    size_t live_bytes; /* as asked for */
+    size_t peak_bytes; /* the most that were live at once */
+    size_t held_bytes; /* from the driver; what is not live is cached, or rounding */
+} ferry_usage;
+
+/* `kind` is FERRY_MEMORY_DEVICE or FERRY_MEMORY_PINNED. */
+FERRY_API ferry_usage ferry_device_usage(ferry_device *device, ferry_memory_kind kind);
+
+/* Gives cached memory back to the driver, which may wait for all of the card's work. */
+FERRY_API ferry_status ferry_trim(ferry_device *device);
+
+typedef struct ferry_allocation {
+    ferry_place place;
+    int is_mirror;
+    int line; /* of the call that made it */
+    const char *file;
+} ferry_allocation;
+
+/* Returns how many blocks and mirrors are live on the device, and fills in up to `capacity`. */
+FERRY_API size_t ferry_list_live(ferry_device *device, ferry_allocation *allocations,
+                                 size_t capacity);
+
+/* What the two allocating macros call. */
+FERRY_API void *ferry_alloc_(ferry_device *device, ferry_memory_kind kind, size_t element_size,
+                             int64_t count, const char *file, int line);
+
 /* ---- Describing a type ----------------------------------------------------------------------- */
 
 /* Begins a function body that names the pointers of one object. `self` is a `c_type *`. A body may

@@ -207,6 +207,12 @@ static inline void ferry_walk_link_(ferry_walk *walk, const void *object, const 
  * that a pointer does not compile as a count. */
 #define FERRY_COUNT_(count) ((int64_t)((count)*1))
 
+/* An array of negative size is the one static assertion that both languages allow here. */
+#define FERRY_ALLOC_(device, kind, type, count)                                              \
+    ((type *)ferry_alloc_(device, kind,                                                      \
+                          sizeof(type) * sizeof(char[FERRY_ALIGNOF_(type) <= 256 ? 1 : -1]), \
+                          FERRY_COUNT_(count), __FILE__, __LINE__))
+
 #define FERRY_DECLARE_(alias, describe, root_site, c_type)         \
     typedef c_type alias;                                          \
     FERRY_UNUSED_ static inline const ferry_site *root_site(void); \

@@ -13,7 +13,11 @@ typedef struct fy_driver {
     const fy_backend *backend;
     char name[16]; /* "cuda:0" */
     char model[128];
-    bool attached; /* ordered on the caller's stream alone */
+    int index;
+    bool attached;  /* on the caller's stream, and must wait for nothing else */
+    bool one_queue; /* all kernels and copies run in one order, so freed memory can be reused at
+                       once */
+    bool revocable; /* its addresses are the driver's, which takes them back in a reset */
 } fy_driver;
 
 typedef enum fy_segment_kind { FY_SEGMENT_DEVICE, FY_SEGMENT_PINNED } fy_segment_kind;
@@ -23,8 +27,16 @@ typedef struct fy_segment {
     fy_segment_kind kind;
     size_t size;
     char *address;   /* unique on the host, which may touch it only if it is pinned */
-    uint64_t native; /* the driver's name for it */
+    uint64_t native; /* its address in kernels */
 } fy_segment;
+
+/* Memory that the program had from a driver. */
+typedef struct fy_foreign {
+    ferry_memory_kind kind;
+    int index;  /* of its device, or -1 */
+    char *base; /* NULL if the driver does not say */
+    size_t size;
+} fy_foreign;
 
 /* A point in the device's queue that can be waited for. */
 typedef struct fy_fence fy_fence;
@@ -35,13 +47,16 @@ struct fy_backend {
     ferry_status (*open)(int index, fy_driver **driver);
     void (*close)(fy_driver *driver);
 
-    /* Whether the driver holds this address as memory that the host cannot touch. False if the
-     * driver is not loaded. Needs no open device. NULL where there is no driver to ask. */
-    bool (*is_device_memory)(const void *address);
+    /* Returns how many devices there are, 0 with no driver, and fills in up to `capacity`. */
+    size_t (*list)(ferry_device_entry *entries, size_t capacity);
 
-    /* Whether memory may be given up now. Fails while the device's stream is captured, but not on
-     * a lost device. Needs no bracket. */
-    ferry_status (*may_release)(fy_driver *driver);
+    /* False if the driver does not know the address, or the program has not loaded it. Needs no
+     * open device. NULL where there is no driver to ask. */
+    bool (*locate)(const void *address, fy_foreign *found);
+
+    /* Fails as `enter` would. Each allocation and free asks, so it must cost nanoseconds; it need
+     * not notice a kernel's fault, nor any capture on a device that is not attached. */
+    ferry_status (*check)(fy_driver *driver);
 
     /* Each thread brackets the calls below with these. `enter` fails if the device is lost or its
      * stream is captured; `leave` follows only a success, and restores the caller's state.
@@ -49,8 +64,12 @@ struct fy_backend {
     ferry_status (*enter)(fy_driver *driver);
     void (*leave)(fy_driver *driver);
 
-    /* The caller sets the segment's kind and size. It starts on at least 256 bytes. */
+    /* The caller sets the segment's kind and size. It starts on at least 256 bytes, and if it is 2
+     * MiB or more, on a page. Kernels can use a pinned one. */
     ferry_status (*allocate)(fy_driver *driver, fy_segment *segment);
+
+    /* How much the driver says is free, or 0. */
+    uint64_t (*free_bytes)(fy_driver *driver);
 
     /* Alone among these, `free` and `fence_destroy` need no bracket, and are safe on a lost
      * device, where they free only host records. `free` may wait for all of the device's work. */
@@ -60,11 +79,14 @@ struct fy_backend {
      * of it, and an attached one for its stream. Call it on the program's thread, not a helper. */
     ferry_status (*order)(fy_driver *driver);
 
-    /* These three are queued, and run in order. `at` is an offset into a pinned segment. */
-    ferry_status (*upload)(fy_driver *driver, const fy_segment *to, size_t offset,
-                           const fy_segment *pinned, size_t at, size_t size);
-    ferry_status (*download)(fy_driver *driver, const fy_segment *from, size_t offset,
-                             const fy_segment *pinned, size_t at, size_t size);
+    /* These four are queued, and run in order. `host` need not be pinned, and must stay as it is
+     * until they have run. `copy` is within one card, and the two ranges do not overlap. */
+    ferry_status (*upload)(fy_driver *driver, const fy_segment *to, size_t offset, const void *host,
+                           size_t size);
+    ferry_status (*download)(fy_driver *driver, const fy_segment *from, size_t offset, void *host,
+                             size_t size);
+    ferry_status (*copy)(fy_driver *driver, const fy_segment *to, size_t to_offset,
+                         const fy_segment *from, size_t from_offset, size_t size);
     ferry_status (*fill)(fy_driver *driver, const fy_segment *to, size_t offset,
                          unsigned char value, size_t size);
 
@@ -88,6 +110,7 @@ ferry_status fy_driver_open(const char *name, fy_driver **driver);
 
 struct CUstream_st;
 ferry_status fy_cuda_attach(struct CUstream_st *stream, fy_driver **driver);
+struct CUstream_st *fy_cuda_stream(fy_driver *driver);
 
 /* The failure of a back end that has no room for `segment`. */
 ferry_status fy_fail_segment(const fy_driver *driver, const fy_segment *segment);

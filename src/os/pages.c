@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 static size_t page_size(void)
@@ -61,6 +62,16 @@ bool fy_pages_mapped(uintptr_t address, size_t size)
         at += length;
     }
     return true;
+}
+
+bool fy_byte_readable(const void *address)
+{
+    char byte = 0;
+    const struct iovec to = {&byte, 1};
+    const struct iovec from = {(void *)address, 1};
+    if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1)
+        return true;
+    return errno != EFAULT && fy_pages_mapped((uintptr_t)address, 1); /* a sandbox may refuse */
 }
 
 /* Sorted, with neighbours joined. */

@@ -41,6 +41,9 @@ void fy_pages_free(void *pages, size_t size);
 /* Whether every page of the range is mapped. Touches none of them. */
 bool fy_pages_mapped(uintptr_t address, size_t size);
 
+/* Whether the byte can be read, as far as the system will say. Does not fault. */
+bool fy_byte_readable(const void *address);
+
 /* A snapshot of what this process may read. NULL if it cannot be had. */
 typedef struct fy_readable fy_readable;
 fy_readable *fy_readable_snapshot(void);
