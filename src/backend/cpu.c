@@ -2,9 +2,21 @@
  * never anything to wait for. */
 #include "backend/backend.h"
 #include "os/error.h"
+#include "os/machine.h"
 #include "os/pages.h"
 
 #include <stdlib.h>
+
+#define NAME "cpu"
+#define MODEL "host processor"
+
+static size_t cpu_list(ferry_device_entry *entries, size_t capacity)
+{
+    if (capacity > 0)
+        *entries =
+            (ferry_device_entry){.name = NAME, .model = MODEL, .memory_bytes = fy_memory_total()};
+    return 1;
+}
 
 static ferry_status cpu_open(int index, fy_driver **driver)
 {
@@ -13,7 +25,8 @@ static ferry_status cpu_open(int index, fy_driver **driver)
     *driver = malloc(sizeof **driver);
     if (!*driver)
         return fy_fail_memory(sizeof **driver, "a device's record");
-    **driver = (fy_driver){.backend = &fy_cpu_backend, .name = "cpu", .model = "host processor"};
+    **driver =
+        (fy_driver){.backend = &fy_cpu_backend, .name = NAME, .model = MODEL, .one_queue = true};
     return FERRY_OK;
 }
 
@@ -41,6 +54,12 @@ static ferry_status cpu_allocate(fy_driver *driver, fy_segment *segment)
     return segment->address ? FERRY_OK : fy_fail_segment(driver, segment);
 }
 
+static uint64_t cpu_free_bytes(fy_driver *driver)
+{
+    (void)driver;
+    return fy_memory_free();
+}
+
 static void cpu_free(fy_driver *driver, const fy_segment *segment)
 {
     (void)driver;
@@ -48,19 +67,25 @@ static void cpu_free(fy_driver *driver, const fy_segment *segment)
 }
 
 static ferry_status cpu_upload(fy_driver *driver, const fy_segment *to, size_t offset,
-                               const fy_segment *pinned, size_t at, size_t size)
+                               const void *host, size_t size)
 {
     (void)driver;
-    memcpy(to->address + offset, pinned->address + at, size);
+    memcpy(to->address + offset, host, size);
     return FERRY_OK;
 }
 
 static ferry_status cpu_download(fy_driver *driver, const fy_segment *from, size_t offset,
-                                 const fy_segment *pinned, size_t at, size_t size)
+                                 void *host, size_t size)
 {
     (void)driver;
-    memcpy(pinned->address + at, from->address + offset, size);
+    memcpy(host, from->address + offset, size);
     return FERRY_OK;
+}
+
+static ferry_status cpu_copy(fy_driver *driver, const fy_segment *to, size_t to_offset,
+                             const fy_segment *from, size_t from_offset, size_t size)
+{
+    return cpu_upload(driver, to, to_offset, from->address + from_offset, size);
 }
 
 static ferry_status cpu_fill(fy_driver *driver, const fy_segment *to, size_t offset,
@@ -95,14 +120,17 @@ const fy_backend fy_cpu_backend = {
     .kind = "cpu",
     .open = cpu_open,
     .close = cpu_close,
-    .may_release = cpu_ready,
+    .list = cpu_list,
+    .check = cpu_ready,
     .enter = cpu_ready,
     .leave = cpu_leave,
     .allocate = cpu_allocate,
+    .free_bytes = cpu_free_bytes,
     .free = cpu_free,
     .order = cpu_ready,
     .upload = cpu_upload,
     .download = cpu_download,
+    .copy = cpu_copy,
     .fill = cpu_fill,
     .finish = cpu_ready,
     .fence_record = cpu_fence_record,

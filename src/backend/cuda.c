@@ -2,38 +2,68 @@
 #include "backend/cuda_device.h"
 #include "os/error.h"
 
-static bool cuda_is_device_memory(const void *address)
+static fy_cu_result allocate_pinned(fy_segment *segment)
 {
-    if (!fy_cuda_is_loaded())
-        return false;
-    unsigned type = 0;
-    unsigned managed = 0;
-    fy_cu_enum questions[] = {FY_CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                              FY_CU_POINTER_ATTRIBUTE_IS_MANAGED};
-    void *answers[] = {&type, &managed};
-    const fy_cu_result result =
-        fy_cu.PointerGetAttributes(2, questions, answers, (uintptr_t)address);
-    return result == FY_CUDA_SUCCESS && type == FY_CU_MEMORYTYPE_DEVICE && !managed;
+    void *host = NULL;
+    fy_cu_result result = fy_cu.MemHostAlloc(
+        &host, segment->size, FY_CU_MEMHOSTALLOC_PORTABLE | FY_CU_MEMHOSTALLOC_DEVICEMAP);
+    if (result != FY_CUDA_SUCCESS)
+        return result;
+    fy_cu_address native = 0;
+    result = fy_cu.MemHostGetDevicePointer(&native, host, 0);
+    if (result != FY_CUDA_SUCCESS) {
+        fy_cu.MemFreeHost(host);
+        return result;
+    }
+    segment->address = host;
+    segment->native = native;
+    return result;
+}
+
+static fy_cu_result allocate_on_device(fy_segment *segment)
+{
+    fy_cu_address native = 0;
+    const fy_cu_result result = fy_cu.MemAlloc(&native, segment->size);
+    segment->address = (char *)(uintptr_t)native;
+    segment->native = native;
+    return result;
+}
+
+static bool needs_stand_in(const fy_cuda_device *device, const fy_segment *segment)
+{
+    return segment->kind == FY_SEGMENT_DEVICE && !device->unified;
 }
 
 static ferry_status cuda_allocate(fy_driver *driver, fy_segment *segment)
 {
-    void *pinned = NULL;
-    fy_cu_address address = 0;
-    const fy_cu_result result = segment->kind == FY_SEGMENT_PINNED
-                                    ? fy_cu.MemHostAlloc(&pinned, segment->size, 0)
-                                    : fy_cu.MemAlloc(&address, segment->size);
+    fy_cuda_device *device = fy_as_cuda(driver);
+    const fy_cu_result result =
+        segment->kind == FY_SEGMENT_PINNED ? allocate_pinned(segment) : allocate_on_device(segment);
     if (result == FY_CUDA_ERROR_OUT_OF_MEMORY)
         return fy_fail_segment(driver, segment);
-    FY_TRY(fy_cuda_check(fy_as_cuda(driver), "allocate memory", result));
-    segment->address = pinned ? pinned : (char *)(uintptr_t)address;
-    segment->native = (uintptr_t)segment->address;
-    return FERRY_OK;
+    FY_TRY(fy_cuda_check(device, "allocate memory", result));
+    if (!needs_stand_in(device, segment))
+        return FERRY_OK;
+    const ferry_status status = fy_cuda_add_stand_in(device, segment);
+    if (status != FERRY_OK)
+        fy_cu.MemFree(segment->native);
+    return status;
+}
+
+static uint64_t cuda_free_bytes(fy_driver *driver)
+{
+    (void)driver;
+    size_t available = 0;
+    size_t total = 0;
+    return fy_cu.MemGetInfo(&available, &total) == FY_CUDA_SUCCESS ? available : 0;
 }
 
 static void cuda_free(fy_driver *driver, const fy_segment *segment)
 {
-    if (fy_cuda_push(fy_as_cuda(driver)) != FY_CUDA_SUCCESS)
+    fy_cuda_device *device = fy_as_cuda(driver);
+    if (needs_stand_in(device, segment))
+        fy_cuda_remove_stand_in(segment);
+    if (fy_cuda_push(device) != FY_CUDA_SUCCESS)
         return;
     if (segment->kind == FY_SEGMENT_PINNED)
         fy_cu.MemFreeHost(segment->address);
@@ -43,21 +73,30 @@ static void cuda_free(fy_driver *driver, const fy_segment *segment)
 }
 
 static ferry_status cuda_upload(fy_driver *driver, const fy_segment *to, size_t offset,
-                                const fy_segment *pinned, size_t at, size_t size)
+                                const void *host, size_t size)
 {
     fy_cuda_device *device = fy_as_cuda(driver);
     const fy_cu_result result =
-        fy_cu.MemcpyHtoDAsync(to->native + offset, pinned->address + at, size, device->copy_stream);
+        fy_cu.MemcpyHtoDAsync(to->native + offset, host, size, device->copy_stream);
     return fy_cuda_check(device, "copy to the device", result);
 }
 
 static ferry_status cuda_download(fy_driver *driver, const fy_segment *from, size_t offset,
-                                  const fy_segment *pinned, size_t at, size_t size)
+                                  void *host, size_t size)
 {
     fy_cuda_device *device = fy_as_cuda(driver);
-    const fy_cu_result result = fy_cu.MemcpyDtoHAsync(pinned->address + at, from->native + offset,
-                                                      size, device->copy_stream);
+    const fy_cu_result result =
+        fy_cu.MemcpyDtoHAsync(host, from->native + offset, size, device->copy_stream);
     return fy_cuda_check(device, "copy to the host", result);
+}
+
+static ferry_status cuda_copy(fy_driver *driver, const fy_segment *to, size_t to_offset,
+                              const fy_segment *from, size_t from_offset, size_t size)
+{
+    fy_cuda_device *device = fy_as_cuda(driver);
+    const fy_cu_result result = fy_cu.MemcpyDtoDAsync(
+        to->native + to_offset, from->native + from_offset, size, device->copy_stream);
+    return fy_cuda_check(device, "copy within the device", result);
 }
 
 static ferry_status cuda_fill(fy_driver *driver, const fy_segment *to, size_t offset,
@@ -105,15 +144,18 @@ const fy_backend fy_cuda_backend = {
     .kind = "cuda",
     .open = fy_cuda_open,
     .close = fy_cuda_close,
-    .is_device_memory = cuda_is_device_memory,
-    .may_release = fy_cuda_may_release,
+    .list = fy_cuda_list,
+    .locate = fy_cuda_locate,
+    .check = fy_cuda_check_usable,
     .enter = fy_cuda_enter,
     .leave = fy_cuda_leave,
     .allocate = cuda_allocate,
+    .free_bytes = cuda_free_bytes,
     .free = cuda_free,
     .order = fy_cuda_order,
     .upload = cuda_upload,
     .download = cuda_download,
+    .copy = cuda_copy,
     .fill = cuda_fill,
     .finish = cuda_finish,
     .fence_record = cuda_fence_record,

@@ -38,17 +38,26 @@ typedef struct CUevent_st *fy_cu_event;
 #define FY_CUDA_CONSTANTS(X)                      \
     FY_CUDA_STICKY_ERRORS(X)                      \
     X(CUDA_SUCCESS, 0)                            \
+    X(CUDA_ERROR_INVALID_VALUE, 1)                \
     X(CUDA_ERROR_OUT_OF_MEMORY, 2)                \
     X(CUDA_ERROR_DEINITIALIZED, 4)                \
     X(CUDA_ERROR_NO_DEVICE, 100)                  \
+    X(CUDA_ERROR_INVALID_CONTEXT, 201)            \
     X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)       \
     X(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, 900) \
     X(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, 901) \
     X(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906)    \
+    X(CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 41) \
     X(CU_EVENT_DISABLE_TIMING, 2)                 \
+    X(CU_MEMHOSTALLOC_PORTABLE, 1)                \
+    X(CU_MEMHOSTALLOC_DEVICEMAP, 2)               \
+    X(CU_MEMORYTYPE_HOST, 1)                      \
     X(CU_MEMORYTYPE_DEVICE, 2)                    \
     X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)        \
     X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)         \
+    X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)     \
+    X(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)  \
+    X(CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12)        \
     X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)          \
     X(CU_STREAM_CAPTURE_STATUS_NONE, 0)           \
     X(CU_STREAM_NON_BLOCKING, 1)
@@ -66,6 +75,8 @@ enum { FY_CUDA_CONSTANTS(FY_CUDA_ENUMERATOR) };
     X(DeviceGetCount, , int *)                                                                     \
     X(DeviceGet, , fy_cu_device *, int)                                                            \
     X(DeviceGetName, , char *, int, fy_cu_device)                                                  \
+    X(DeviceGetAttribute, , int *, fy_cu_enum, fy_cu_device)                                       \
+    X(DeviceTotalMem, _v2, size_t *, fy_cu_device)                                                 \
     X(DevicePrimaryCtxGetState, , fy_cu_device, unsigned *, int *)                                 \
     X(DevicePrimaryCtxRetain, , fy_cu_context *, fy_cu_device)                                     \
     X(DevicePrimaryCtxRelease, _v2, fy_cu_device)                                                  \
@@ -87,10 +98,15 @@ enum { FY_CUDA_CONSTANTS(FY_CUDA_ENUMERATOR) };
     X(EventSynchronize, , fy_cu_event)                                                             \
     X(MemAlloc, _v2, fy_cu_address *, size_t)                                                      \
     X(MemFree, _v2, fy_cu_address)                                                                 \
+    X(MemGetInfo, _v2, size_t *, size_t *)                                                         \
+    X(MemGetAddressRange, _v2, fy_cu_address *, size_t *, fy_cu_address)                           \
     X(MemHostAlloc, , void **, size_t, unsigned)                                                   \
+    X(MemHostGetDevicePointer, _v2, fy_cu_address *, void *, unsigned)                             \
+    X(MemHostGetFlags, , unsigned *, void *)                                                       \
     X(MemFreeHost, , void *)                                                                       \
     X(MemcpyHtoDAsync, _v2, fy_cu_address, const void *, size_t, fy_cu_stream)                     \
     X(MemcpyDtoHAsync, _v2, void *, fy_cu_address, size_t, fy_cu_stream)                           \
+    X(MemcpyDtoDAsync, _v2, fy_cu_address, fy_cu_address, size_t, fy_cu_stream)                    \
     X(MemsetD8Async, , fy_cu_address, unsigned char, size_t, fy_cu_stream)                         \
     X(PointerGetAttributes, , unsigned, fy_cu_enum *, void **, fy_cu_address)
 /* clang-format on */

@@ -99,13 +99,31 @@ void fy_cuda_leave(fy_driver *driver)
     fy_cuda_pop();
 }
 
-ferry_status fy_cuda_may_release(fy_driver *driver)
+static bool is_current(const fy_cuda_device *device)
 {
-    const fy_cu_result result = push_uncaptured(fy_as_cuda(driver));
-    if (result == FY_CUDA_SUCCESS)
-        fy_cuda_pop();
-    return fy_cuda_is_capture_error(result) ? fy_cuda_fail(driver->name, "free memory", result)
-                                            : FERRY_OK;
+    fy_cu_context current = NULL;
+    return fy_cu.CtxGetCurrent(&current) == FY_CUDA_SUCCESS && current == device->context;
+}
+
+/* True only if `enter` would succeed, as far as that shows without changing the context. */
+static bool is_plainly_usable(fy_cuda_device *device)
+{
+    if (find_loss(device) != FY_CUDA_SUCCESS)
+        return false;
+    if (!device->driver.attached)
+        return true;
+    if (fy_cuda_is_default_stream(device->program_stream) && !is_current(device))
+        return false;
+    return find_capture(device->program_stream) == FY_CUDA_SUCCESS;
+}
+
+ferry_status fy_cuda_check_usable(fy_driver *driver)
+{
+    if (is_plainly_usable(fy_as_cuda(driver)))
+        return FERRY_OK;
+    FY_TRY(fy_cuda_enter(driver));
+    fy_cuda_leave(driver);
+    return FERRY_OK;
 }
 
 /* Only a thread itself can name its per-thread stream. Once a second thread has used the device,

@@ -11,7 +11,8 @@
 fy_cuda_api fy_cu;
 
 static fy_mutex loading = FY_MUTEX_INIT;
-static atomic_bool loaded;
+static atomic_bool present; /* `fy_cu` is filled in, and stays as it is */
+static bool started;
 
 typedef struct explanation {
     char text[256];
@@ -47,10 +48,11 @@ static const char *find_functions(fy_library *library)
         (fy_cu_result(*)(__VA_ARGS__))find_function(library, "cu" #name #version, &missing);
     FY_CUDA_FUNCTIONS(FIND)
 #undef FIND
+    atomic_store_explicit(&present, !missing, memory_order_release);
     return missing;
 }
 
-static ferry_status start_driver(void)
+static ferry_status load_driver(void)
 {
     const char *why = NULL;
     fy_library *library = fy_library_load(DRIVER_FILE, &why);
@@ -62,26 +64,52 @@ static ferry_status start_driver(void)
                        "the CUDA driver is too old: " DRIVER_FILE
                        " has no %s, and ferry needs CUDA 12.0 or later",
                        missing);
+    return FERRY_OK;
+}
+
+static ferry_status start_driver(void)
+{
+    if (!atomic_load(&present))
+        FY_TRY(load_driver());
     const fy_cu_result result = fy_cu.Init(0);
     if (result != FY_CUDA_SUCCESS)
         return fy_fail(result == FY_CUDA_ERROR_NO_DEVICE ? FERRY_ERROR_NO_DEVICE
                                                          : FERRY_ERROR_NO_DRIVER,
                        "the CUDA driver did not start: %s", explain(result).text);
-    atomic_store_explicit(&loaded, true, memory_order_release);
+    started = true;
     return FERRY_OK;
 }
 
 ferry_status fy_cuda_load(void)
 {
     fy_mutex_lock(&loading);
-    const ferry_status status = fy_cuda_is_loaded() ? FERRY_OK : start_driver();
+    const ferry_status status = started ? FERRY_OK : start_driver();
     fy_mutex_unlock(&loading);
     return status;
 }
 
-bool fy_cuda_is_loaded(void)
+/* Looks once for each change in the process's libraries. */
+static void look_for_driver(void)
 {
-    return atomic_load_explicit(&loaded, memory_order_acquire);
+    static _Atomic uint64_t loads_seen;
+    const uint64_t loads = fy_library_loads();
+    if (loads == atomic_load(&loads_seen))
+        return;
+    fy_library *library = fy_library_find(DRIVER_FILE);
+    if (library) {
+        fy_mutex_lock(&loading);
+        if (!atomic_load(&present))
+            (void)find_functions(library);
+        fy_mutex_unlock(&loading);
+    }
+    atomic_store(&loads_seen, loads);
+}
+
+bool fy_cuda_is_present(void)
+{
+    if (!atomic_load(&present))
+        look_for_driver();
+    return atomic_load(&present);
 }
 
 bool fy_cuda_is_fatal(fy_cu_result result)

@@ -12,7 +12,9 @@ extern fy_cuda_api fy_cu;
 
 /* Loads and starts the driver, unless that is done. */
 ferry_status fy_cuda_load(void);
-bool fy_cuda_is_loaded(void);
+
+/* Whether `fy_cu` is usable because we or the program loaded the driver. It may not be started. */
+bool fy_cuda_is_present(void);
 
 /* Whether nothing more can be done in a context that gave this result. */
 bool fy_cuda_is_fatal(fy_cu_result result);

@@ -1,9 +1,33 @@
-/* Opening, attaching and closing a CUDA device. */
+/* Listing, opening, attaching and closing CUDA devices. */
 #include "backend/cuda_device.h"
 #include "os/error.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+#define NAME_FORMAT "cuda:%d"
+
+static void describe(int index, ferry_device_entry *entry)
+{
+    *entry = (ferry_device_entry){0};
+    (void)snprintf(entry->name, sizeof entry->name, NAME_FORMAT, index);
+    fy_cu_device handle = 0;
+    size_t bytes = 0;
+    if (fy_cu.DeviceGet(&handle, index) == FY_CUDA_SUCCESS &&
+        fy_cu.DeviceGetName(entry->model, sizeof entry->model, handle) == FY_CUDA_SUCCESS &&
+        fy_cu.DeviceTotalMem(&bytes, handle) == FY_CUDA_SUCCESS)
+        entry->memory_bytes = bytes;
+}
+
+size_t fy_cuda_list(ferry_device_entry *entries, size_t capacity)
+{
+    int count = 0;
+    if (fy_cuda_load() != FERRY_OK || fy_cu.DeviceGetCount(&count) != FY_CUDA_SUCCESS)
+        return 0;
+    for (int index = 0; index < count && (size_t)index < capacity; index++)
+        describe(index, &entries[index]);
+    return (size_t)count;
+}
 
 static ferry_status check(fy_cuda_device *device, fy_cu_result result)
 {
@@ -50,16 +74,20 @@ static ferry_status use_context_of_stream(fy_cuda_device *device)
 {
     fy_cu_stream stream = device->program_stream;
     fy_cu_context context = NULL;
-    const bool is_default = stream == FY_CU_STREAM_LEGACY || stream == FY_CU_STREAM_PER_THREAD;
-    FY_TRY(check(device, is_default ? fy_cu.CtxGetCurrent(&context)
-                                    : fy_cu.StreamGetCtx(stream, &context)));
+    FY_TRY(check(device, fy_cuda_is_default_stream(stream) ? fy_cu.CtxGetCurrent(&context)
+                                                           : fy_cu.StreamGetCtx(stream, &context)));
     return context ? use_context(device, context) : use_primary_context(device, 0);
 }
 
 static ferry_status identify(fy_cuda_device *device)
 {
     fy_driver *driver = &device->driver;
-    (void)snprintf(driver->name, sizeof driver->name, "cuda:%d", device->handle);
+    (void)snprintf(driver->name, sizeof driver->name, NAME_FORMAT, device->handle);
+    driver->index = device->handle;
+    int unified = 0;
+    FY_TRY(check(device, fy_cu.DeviceGetAttribute(
+                             &unified, FY_CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, device->handle)));
+    driver->revocable = device->unified = unified != 0;
     FY_TRY(check(device, fy_cu.CtxGetId(device->context, &device->context_id)));
     return check(device, fy_cu.DeviceGetName(driver->model, sizeof driver->model, device->handle));
 }
@@ -73,6 +101,7 @@ static ferry_status choose_copy_stream(fy_cuda_device *device)
         FY_TRY(check(device, fy_cu.EventCreate(&device->legacy_event, FY_CU_EVENT_DISABLE_TIMING)));
     } else if (device->driver.attached) {
         device->copy_stream = device->program_stream;
+        device->driver.one_queue = true;
         return FERRY_OK;
     }
     return check(device, fy_cu.StreamCreate(&device->copy_stream, FY_CU_STREAM_NON_BLOCKING));
@@ -115,6 +144,12 @@ ferry_status fy_cuda_open(int index, fy_driver **driver)
 ferry_status fy_cuda_attach(struct CUstream_st *stream, fy_driver **driver)
 {
     return create(0, stream ? stream : FY_CU_STREAM_LEGACY, driver);
+}
+
+struct CUstream_st *fy_cuda_stream(fy_driver *driver)
+{
+    const fy_cuda_device *device = fy_as_cuda(driver);
+    return driver->attached ? device->program_stream : device->copy_stream;
 }
 
 void fy_cuda_close(fy_driver *driver)
