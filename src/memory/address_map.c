@@ -1,90 +1,119 @@
-/* A two-level radix tree from each 2 MiB page to the segment on it. A leaf covers 32 GiB and is
- * never freed, so readers need no lock. */
 #include "memory/address_map.h"
 
 #include "os/error.h"
+#include "os/lock.h"
 
-#include <stdlib.h>
+#include <search.h>
 
-enum { ADDRESS_BITS = 48, PAGE_BITS = 21, LEAF_BITS = 14 };
-enum { LEAF_SIZE = 1 << LEAF_BITS, ROOT_SIZE = 1 << (ADDRESS_BITS - PAGE_BITS - LEAF_BITS) };
+#define LEAF_SIZE (FY_MAP_LEAF_PAGES * sizeof(fy_map_entry))
 
-/* An entry is 0 or a segment's record. This bit marks memory that its driver can take back unasked:
- * after a reset the same addresses may become the host's. */
-enum { REVOCABLE = 1 };
-typedef _Atomic uintptr_t entry;
+fy_map_entry *_Atomic fy_map_leaves[FY_MAP_LEAVES];
+_Atomic size_t fy_unpaged_slabs;
 
-static _Atomic(entry *) leaves[ROOT_SIZE];
+static fy_slab spare;
+static fy_slab spare_and_opaque = {.opaque = true};
 
-static uint64_t page_of(const void *address)
+static fy_mutex lock = FY_MUTEX_INIT;
+static void *unpaged;
+
+static uint64_t page_of(const char *address)
 {
-    return (uint64_t)(uintptr_t)address >> PAGE_BITS;
+    return (uintptr_t)address / FY_SLAB_PAGE;
 }
 
-static uint64_t last_page_of(const fy_segment *segment)
+static fy_map_entry *entry_of(uint64_t page)
 {
-    return page_of(segment->address + (segment->size - 1));
-}
-
-static entry *find_entry(uint64_t page)
-{
-    if (page / LEAF_SIZE >= ROOT_SIZE)
-        return NULL;
-    entry *leaf = atomic_load_explicit(&leaves[page / LEAF_SIZE], memory_order_acquire);
-    return leaf ? &leaf[page % LEAF_SIZE] : NULL;
+    return &FY_RELAXED(fy_map_leaves[page / FY_MAP_LEAF_PAGES])[page % FY_MAP_LEAF_PAGES];
 }
 
 static ferry_status make_leaf(uint64_t index)
 {
-    if (index >= ROOT_SIZE)
+    if (index >= FY_MAP_LEAVES)
         return fy_fail(FERRY_ERROR_DRIVER, "the driver gave an address of more than %d bits",
-                       ADDRESS_BITS);
-    if (atomic_load(&leaves[index]))
+                       FY_MAP_ADDRESS_BITS);
+    if (atomic_load(&fy_map_leaves[index]))
         return FERRY_OK;
-    entry *leaf = calloc(LEAF_SIZE, sizeof *leaf);
+    fy_map_entry *leaf = fy_pages_allocate(LEAF_SIZE);
     if (!leaf)
-        return fy_fail_memory(LEAF_SIZE * sizeof *leaf, "the address map");
-    entry *none = NULL;
-    if (!atomic_compare_exchange_strong(&leaves[index], &none, leaf))
-        free(leaf);
+        return fy_fail_memory(LEAF_SIZE, "the address map");
+    fy_map_entry *none = NULL;
+    if (!atomic_compare_exchange_strong(&fy_map_leaves[index], &none, leaf))
+        fy_pages_free((void *)leaf, LEAF_SIZE);
     return FERRY_OK;
 }
 
-ferry_status fy_address_map_add(const fy_driver *driver, const fy_segment *segment)
+ferry_status fy_map_claim(const char *pages, size_t size, bool opaque)
 {
-    const uint64_t first = page_of(segment->address);
-    const uint64_t last = last_page_of(segment);
-    for (uint64_t index = first / LEAF_SIZE; index <= last / LEAF_SIZE; index++)
+    const uint64_t last = page_of(pages + size - 1) / FY_MAP_LEAF_PAGES;
+    for (uint64_t index = page_of(pages) / FY_MAP_LEAF_PAGES; index <= last; index++)
         FY_TRY(make_leaf(index));
-    const uintptr_t value =
-        (uintptr_t)segment | (driver->backend->is_device_memory ? REVOCABLE : 0);
-    for (uint64_t page = first; page <= last; page++)
-        atomic_store_explicit(find_entry(page), value, memory_order_release);
+    fy_map_assign(pages, size, opaque ? &spare_and_opaque : &spare);
     return FERRY_OK;
 }
 
-void fy_address_map_remove(const fy_segment *segment)
+void fy_map_assign(const char *pages, size_t size, fy_slab *slab)
 {
-    for (uint64_t page = page_of(segment->address); page <= last_page_of(segment); page++) {
-        /* After a reset, a newer segment may have taken the page over. */
-        entry *found = find_entry(page);
-        uintptr_t value = found ? atomic_load(found) : 0;
-        if ((value & ~(uintptr_t)REVOCABLE) == (uintptr_t)segment)
-            atomic_compare_exchange_strong(found, &value, 0);
+    for (uint64_t page = page_of(pages), end = page + size / FY_SLAB_PAGE; page < end; page++)
+        atomic_store_explicit(entry_of(page), slab, memory_order_release);
+}
+
+/* After a reset, another device may have been given the same pages. */
+static void replace(const char *pages, size_t size, const fy_slab *old, fy_slab *new)
+{
+    for (uint64_t page = page_of(pages), end = page + size / FY_SLAB_PAGE; page < end; page++) {
+        fy_map_entry *entry = entry_of(page);
+        if (FY_RELAXED(*entry) == old)
+            atomic_store_explicit(entry, new, memory_order_relaxed);
     }
 }
 
-bool fy_is_ferry_device_memory(const void *address)
+void fy_map_vacate(const char *pages, size_t size, const fy_slab *slab)
 {
-    entry *found = find_entry(page_of(address));
-    const uintptr_t value = found ? atomic_load_explicit(found, memory_order_acquire) : 0;
-    return value & REVOCABLE ? fy_is_driver_device_memory(address) : value != 0;
+    replace(pages, size, slab, FY_RELAXED(slab->opaque) ? &spare_and_opaque : &spare);
 }
 
-bool fy_is_driver_device_memory(const void *address)
+void fy_map_disclaim(const char *pages, size_t size)
 {
-    for (const fy_backend *const *backend = fy_backends; *backend; backend++)
-        if ((*backend)->is_device_memory && (*backend)->is_device_memory(address))
-            return true;
-    return false;
+    replace(pages, size, &spare, NULL);
+    replace(pages, size, &spare_and_opaque, NULL);
+}
+
+/* Slabs that overlap are equal. */
+static int compare(const void *left, const void *right)
+{
+    const fy_slab *a = left;
+    const fy_slab *b = right;
+    return (a->base >= b->base + b->size) - (b->base >= a->base + a->size);
+}
+
+fy_slab *fy_find_unpaged(uintptr_t address)
+{
+    const fy_slab key = {.base = address, .size = 1};
+    fy_mutex_lock(&lock);
+    fy_slab **found = tfind(&key, &unpaged, compare);
+    fy_slab *slab = found ? *found : NULL;
+    fy_mutex_unlock(&lock);
+    return slab;
+}
+
+ferry_status fy_map_add_unpaged(fy_slab *slab)
+{
+    fy_mutex_lock(&lock);
+    while (tdelete(slab, &unpaged, compare)) /* left by a device that was reset */
+        fy_unpaged_slabs--;
+    const bool added = tsearch(slab, &unpaged, compare) != NULL;
+    fy_unpaged_slabs += added;
+    fy_mutex_unlock(&lock);
+    return added ? FERRY_OK : fy_fail_memory(sizeof *slab, "the address map");
+}
+
+void fy_map_remove_unpaged(fy_slab *slab)
+{
+    fy_mutex_lock(&lock);
+    fy_slab **found = tfind(slab, &unpaged, compare);
+    if (found && *found == slab) {
+        tdelete(slab, &unpaged, compare);
+        fy_unpaged_slabs--;
+    }
+    fy_mutex_unlock(&lock);
 }

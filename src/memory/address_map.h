@@ -1,19 +1,50 @@
-/* Which addresses are a device's. */
+/* From any address to the slab that has it, on any device: a radix tree with an entry for each
+ * page. Its leaves stay until exit, so readers need no lock. */
 #ifndef FY_ADDRESS_MAP_H
 #define FY_ADDRESS_MAP_H
 
-#include "backend/backend.h"
+#include "memory/slab.h"
 
-/* Records a device segment, which stays where it is until it is removed. */
-ferry_status fy_address_map_add(const fy_driver *driver, const fy_segment *segment);
-void fy_address_map_remove(const fy_segment *segment);
+enum {
+    FY_MAP_ADDRESS_BITS = sizeof(void *) == 4 ? 32 : 48,
+    FY_MAP_LEAF_BITS = 18,
+    FY_MAP_LEAF_PAGES = 1 << FY_MAP_LEAF_BITS,
+    FY_MAP_LEAVES = (int)((UINT64_C(1) << FY_MAP_ADDRESS_BITS) / FY_SLAB_PAGE / FY_MAP_LEAF_PAGES)
+};
 
-/* Whether ferry allocated this address as device memory, on any device. Takes no lock. Such memory
- * shares no aligned 64 KiB with the host's. */
-bool fy_is_ferry_device_memory(const void *address);
+typedef fy_slab *_Atomic fy_map_entry;
 
-/* Whether a loaded driver holds this address as memory that the host cannot touch. It costs a
- * driver call. Such memory shares no aligned 2 MiB with the host's. */
-bool fy_is_driver_device_memory(const void *address);
+extern fy_map_entry *_Atomic fy_map_leaves[FY_MAP_LEAVES];
+extern _Atomic size_t fy_unpaged_slabs;
+
+fy_slab *fy_find_unpaged(uintptr_t address);
+
+/* NULL if the address is not ferry's. A pool's spare pages give a slab with no blocks. */
+static inline fy_slab *fy_slab_at(uintptr_t address)
+{
+    const uint64_t page = address / FY_SLAB_PAGE;
+    fy_map_entry *leaf =
+        page / FY_MAP_LEAF_PAGES < FY_MAP_LEAVES
+            ? atomic_load_explicit(&fy_map_leaves[page / FY_MAP_LEAF_PAGES], memory_order_acquire)
+            : NULL;
+    fy_slab *slab =
+        leaf ? atomic_load_explicit(&leaf[page % FY_MAP_LEAF_PAGES], memory_order_acquire) : NULL;
+    return slab || FY_RELAXED(fy_unpaged_slabs) == 0 ? slab : fy_find_unpaged(address);
+}
+
+/* Makes whole pages ferry's, as spare ones. */
+ferry_status fy_map_claim(const char *pages, size_t size, bool opaque);
+
+/* Gives claimed pages to a slab, and takes them back. */
+void fy_map_assign(const char *pages, size_t size, fy_slab *slab);
+void fy_map_vacate(const char *pages, size_t size, const fy_slab *slab);
+
+/* Gives up spare pages. */
+void fy_map_disclaim(const char *pages, size_t size);
+
+/* With FERRY_POOL=0, blocks share pages with each other and with the program. They are kept in a
+ * search tree, under a lock. */
+ferry_status fy_map_add_unpaged(fy_slab *slab);
+void fy_map_remove_unpaged(fy_slab *slab);
 
 #endif

@@ -1,24 +1,24 @@
 #include "memory/device.h"
 
-#include "memory/pool.h"
+#include "memory/arena.h"
 #include "memory/staging.h"
-#include "os/error.h"
+#include "os/list.h"
 
-#include <ferry_cuda.h>
-#include <stdio.h>
 #include <stdlib.h>
+
+static fy_mutex open_lock = FY_MUTEX_INIT;
+static ferry_device *open_devices;
 
 static void destroy_device(ferry_device *device)
 {
-    if (device->staging)
-        fy_staging_destroy(device->staging);
-    fy_pool_destroy(device->pool);
+    fy_staging_destroy(device->staging);
+    fy_pool_destroy(device->pools[FY_SEGMENT_DEVICE]);
+    fy_pool_destroy(device->pools[FY_SEGMENT_PINNED]);
     device->driver->backend->close(device->driver);
     free(device);
 }
 
-/* Takes the driver over, even if it fails. */
-static ferry_device *make_device(fy_driver *driver)
+ferry_device *fy_device_create(fy_driver *driver)
 {
     ferry_device *device = calloc(1, sizeof *device);
     if (!device) {
@@ -28,109 +28,114 @@ static ferry_device *make_device(fy_driver *driver)
     }
     device->driver = driver;
     fy_mutex_init(&device->lock);
-    device->pool = fy_pool_create(driver);
-    device->staging = device->pool ? fy_staging_create(driver) : NULL;
-    if (!device->staging) {
+    device->pools[FY_SEGMENT_DEVICE] = fy_pool_create(device, driver, FY_SEGMENT_DEVICE);
+    device->pools[FY_SEGMENT_PINNED] = fy_pool_create(device, driver, FY_SEGMENT_PINNED);
+    device->staging = fy_staging_create(driver);
+    if (!device->pools[FY_SEGMENT_DEVICE] || !device->pools[FY_SEGMENT_PINNED] ||
+        !device->staging) {
         destroy_device(device);
         return NULL;
     }
+    fy_mutex_lock(&open_lock);
+    FY_LIST_PUSH(open_devices, device);
+    fy_mutex_unlock(&open_lock);
     return device;
 }
 
 ferry_device *ferry_open(const char *name)
 {
     fy_driver *driver = NULL;
-    return fy_driver_open(name, &driver) == FERRY_OK ? make_device(driver) : NULL;
-}
-
-ferry_device *ferry_cuda_attach(struct CUstream_st *stream)
-{
-    fy_driver *driver = NULL;
-    return fy_cuda_attach(stream, &driver) == FERRY_OK ? make_device(driver) : NULL;
-}
-
-static const fy_driver *driver_of(const ferry_device *device)
-{
-    if (device)
-        return device->driver;
-    fy_fail(FERRY_ERROR_ARGUMENT, "the device is NULL");
-    return NULL;
-}
-
-const char *ferry_device_name(const ferry_device *device)
-{
-    const fy_driver *driver = driver_of(device);
-    return driver ? driver->name : NULL;
-}
-
-const char *ferry_device_model(const ferry_device *device)
-{
-    const fy_driver *driver = driver_of(device);
-    return driver ? driver->model : NULL;
-}
-
-void fy_device_own(ferry_device *device, fy_owned *owned)
-{
-    fy_mutex_lock(&device->lock);
-    owned->previous = NULL;
-    owned->next = device->owned;
-    if (owned->next)
-        owned->next->previous = owned;
-    device->owned = owned;
-    fy_mutex_unlock(&device->lock);
-}
-
-void fy_device_disown(ferry_device *device, fy_owned *owned)
-{
-    fy_mutex_lock(&device->lock);
-    *(owned->previous ? &owned->previous->next : &device->owned) = owned->next;
-    if (owned->next)
-        owned->next->previous = owned->previous;
-    fy_mutex_unlock(&device->lock);
-}
-
-/* As many leaks as fit in an error's sentence, and a count of them all. */
-typedef struct leak_list {
-    size_t count, listed, length;
-    char text[FY_ERROR_LENGTH - 128];
-} leak_list;
-
-static void list_leak(leak_list *leaks, const fy_owned *owned)
-{
-    char *end = leaks->text + leaks->length;
-    const size_t room = sizeof leaks->text - leaks->length;
-    const size_t length =
-        (size_t)snprintf(end, room, "%s a %s of %zu bytes from %s:%d", leaks->listed ? "," : "",
-                         owned->what, atomic_load(&owned->size), owned->file, owned->line);
-    leaks->count++;
-    if (length < room) {
-        leaks->length += length;
-        leaks->listed++;
-    } else {
-        *end = '\0';
-    }
-}
-
-static ferry_status release_leaks(ferry_device *device)
-{
-    leak_list leaks = {0};
-    while (device->owned) {
-        list_leak(&leaks, device->owned);
-        device->owned->release(device->owned);
-    }
-    if (leaks.count == 0)
-        return FERRY_OK;
-    return fy_fail(FERRY_ERROR_LEAK, "%s was closed with %zu allocation%s still live:%s%s",
-                   device->driver->name, leaks.count, leaks.count == 1 ? "" : "s", leaks.text,
-                   leaks.listed < leaks.count ? " and more" : "");
+    return fy_driver_open(name, &driver) == FERRY_OK ? fy_device_create(driver) : NULL;
 }
 
 ferry_status ferry_close(ferry_device *device)
 {
     if (!device)
         return FERRY_OK;
-    FY_TRY(device->driver->backend->may_release(device->driver));
-    const ferry_status status = release_leaks(device);
+    FY_TRY(fy_require_no_capture(device));
+    fy_mutex_lock(&open_lock);
+    FY_LIST_REMOVE(open_devices, device);
+    const bool was_last = !open_devices;
+    fy_mutex_unlock(&open_lock);
+
+    fy_first_error leaks;
+    fy_first_error_init(&leaks);
+    fy_first_error_keep(&leaks, fy_report_leaks(device));
+    while (device->owned)
+        device->owned->release(device->owned);
     destroy_device(device);
+    if (was_last)
+        fy_arena_trim();
+    return fy_first_error_raise(&leaks);
+}
+
+/* Reads only host records: the drivers may be gone by now. */
+__attribute__((destructor)) static void report_leaks_at_exit(void)
+{
+    if (!fy_leaks_are_printed())
+        return;
+    fy_mutex_lock(&open_lock);
+    for (ferry_device *device = open_devices; device; device = device->next)
+        (void)fy_report_leaks(device);
+    fy_mutex_unlock(&open_lock);
+}
+
+ferry_device *fy_device_on(const fy_backend *backend, int index)
+{
+    ferry_device *found = NULL;
+    fy_mutex_lock(&open_lock);
+    for (ferry_device *device = open_devices; device; device = device->next)
+        if (device->driver->backend == backend && device->driver->index == index &&
+            (!found || found->driver->attached))
+            found = device;
+    fy_mutex_unlock(&open_lock);
+    return found;
+}
+
+const char *ferry_device_name(const ferry_device *device)
+{
+    return fy_require_device(device) ? device->driver->name : NULL;
+}
+
+const char *ferry_device_model(const ferry_device *device)
+{
+    return fy_require_device(device) ? device->driver->model : NULL;
+}
+
+ferry_status ferry_wait(ferry_device *device)
+{
+    if (!fy_require_device(device))
+        return FERRY_ERROR_ARGUMENT;
+    fy_driver *driver = device->driver;
+    FY_TRY(driver->backend->enter(driver));
+    ferry_status status = driver->backend->order(driver);
+    if (status == FERRY_OK)
+        status = driver->backend->finish(driver);
+    driver->backend->leave(driver);
     return status;
+}
+
+size_t ferry_list_devices(ferry_device_entry *entries, size_t capacity)
+{
+    size_t count = 0;
+    for (const fy_backend *const *backend = fy_backends; *backend; backend++) {
+        const bool has_room = entries && count < capacity;
+        count +=
+            (*backend)->list(has_room ? entries + count : NULL, has_room ? capacity - count : 0);
+    }
+    return count;
+}
+
+void fy_device_own(ferry_device *device, fy_owned *owned)
+{
+    fy_mutex_lock(&device->lock);
+    FY_LIST_PUSH(device->owned, owned);
+    fy_mutex_unlock(&device->lock);
+}
+
+void fy_device_disown(ferry_device *device, fy_owned *owned)
+{
+    fy_mutex_lock(&device->lock);
+    FY_LIST_REMOVE(device->owned, owned);
+    fy_mutex_unlock(&device->lock);
 }

@@ -2,28 +2,59 @@
 #ifndef FY_DEVICE_H
 #define FY_DEVICE_H
 
-#include "backend/backend.h"
+#include "memory/pool.h"
+#include "os/error.h"
 #include "os/lock.h"
 
-/* Something that a device frees at close if its maker did not. */
+/* A mirror, as far as its device knows: something to list, and to free at close. */
 typedef struct fy_owned {
     struct fy_owned *previous, *next;
     void (*release)(struct fy_owned *owned); /* calls fy_device_disown */
-    const char *what;                        /* "mirror" */
     const char *file;
     int line;
+    char *_Atomic address;
     _Atomic size_t size;
 } fy_owned;
 
 struct ferry_device {
     fy_driver *driver;
-    struct fy_pool *pool;
+    fy_pool *pools[2]; /* by fy_segment_kind */
     struct fy_staging *staging;
     fy_mutex lock; /* guards `owned` */
     fy_owned *owned;
+    ferry_device *previous, *next; /* among all that are open */
 };
+
+/* Takes the driver over, even if it fails. */
+ferry_device *fy_device_create(fy_driver *driver);
+
+/* False, with an error, for NULL. */
+static inline bool fy_require_device(const ferry_device *device)
+{
+    if (!device)
+        fy_fail(FERRY_ERROR_ARGUMENT, "the device is NULL");
+    return device != NULL;
+}
+
+/* For calls that free, which a lost device allows and a capture does not. */
+static inline ferry_status fy_require_no_capture(const ferry_device *device)
+{
+    fy_driver *driver = device->driver;
+    return driver->attached && driver->backend->check(driver) == FERRY_ERROR_CAPTURING
+               ? FERRY_ERROR_CAPTURING
+               : FERRY_OK;
+}
 
 void fy_device_own(ferry_device *device, fy_owned *owned);
 void fy_device_disown(ferry_device *device, fy_owned *owned);
+
+/* A device that is open on this card, or NULL. One that is not attached comes first. */
+ferry_device *fy_device_on(const fy_backend *backend, int index);
+
+/* FERRY_ERROR_LEAK, listing what is live on the device, if anything is. With FERRY_LEAKS=1 it
+ * prints the list too. */
+ferry_status fy_report_leaks(ferry_device *device);
+
+bool fy_leaks_are_printed(void);
 
 #endif

@@ -1,32 +1,41 @@
-/* Device memory, kept for reuse. Thread-safe. */
+/* One kind of one device's memory, kept for reuse. Thread-safe. */
 #ifndef FY_POOL_H
 #define FY_POOL_H
 
-#include "backend/backend.h"
+#include "memory/slab.h"
 
 typedef struct fy_pool fy_pool;
 
-/* Part of a segment. It starts on 256 bytes. */
-typedef struct fy_block {
-    const fy_segment *segment; /* NULL for no block */
-    size_t offset, size;
-} fy_block;
+/* Who asked for a block. */
+typedef struct fy_origin {
+    const char *file;
+    int line;
+    bool is_mirror;
+} fy_origin;
 
-static inline char *fy_block_address(const fy_block *block)
-{
-    return block->segment->address + block->offset;
-}
+/* `device` is only what blocks give as their owner. */
+fy_pool *fy_pool_create(ferry_device *device, fy_driver *driver, fy_segment_kind kind);
 
-fy_pool *fy_pool_create(fy_driver *driver);
-
-/* Every block must have been given back. Ignores NULL. */
+/* Frees the live blocks too. Ignores NULL. */
 void fy_pool_destroy(fy_pool *pool);
 
-/* A block of at least `size` bytes for the image of a mirror. A kernel may still be using it on
- * behalf of its last owner, so its first use must be a transfer, which is ordered behind that. */
-ferry_status fy_pool_take(fy_pool *pool, size_t size, fy_block *block);
+/* A block on 256 bytes that no kernel is using. NULL, with an error, if it cannot be had. */
+fy_record *fy_pool_take(fy_pool *pool, size_t size, fy_origin origin);
 
-/* Never waits, and is safe on a lost device. Ignores an empty block, and leaves one. */
-void fy_pool_give(fy_pool *pool, fy_block *block);
+/* False if the block was not live. Never waits unless FERRY_POOL is 0, and is safe on a lost
+ * device.
+ */
+bool fy_pool_give(fy_record *record);
+
+/* Changes a live block's size where it is. False if that would not fit, or waste half of it. */
+bool fy_pool_resize(fy_record *record, size_t size);
+
+ferry_status fy_pool_trim(fy_pool *pool);
+
+ferry_usage fy_pool_usage(fy_pool *pool);
+
+/* Calls `see` for each live block but those of mirrors. It must not use the pool. */
+void fy_pool_each(fy_pool *pool, void (*see)(void *context, const ferry_allocation *live),
+                  void *context);
 
 #endif

@@ -134,9 +134,11 @@ static ferry_status queue_batch(const job *run, size_t batch)
     const fy_transfer *transfer = run->transfer;
     const size_t begin = boundary(run, batch * run->batch_pieces);
     const size_t size = boundary(run, (batch + 1) * run->batch_pieces) - begin;
-    FY_TRY((transfer->upload ? backend->upload : backend->download)(
-        run->driver, transfer->segment, transfer->offset + begin, &run->ring->pinned,
-        bay_offset(run, batch), size));
+    const size_t offset = transfer->offset + begin;
+    char *buffer = run->ring->pinned.address + bay_offset(run, batch);
+    FY_TRY(transfer->upload
+               ? backend->upload(run->driver, transfer->segment, offset, buffer, size)
+               : backend->download(run->driver, transfer->segment, offset, buffer, size));
     const bool awaited = transfer->upload ? batch + BAYS < run->batches : run->batches > 1;
     return awaited ? backend->fence_record(run->driver, &run->ring->fences[batch % BAYS])
                    : FERRY_OK;

@@ -4,7 +4,7 @@
 #ifndef FY_STAGING_H
 #define FY_STAGING_H
 
-#include "memory/pool.h"
+#include "backend/backend.h"
 #include "os/pages.h"
 
 typedef struct fy_staging fy_staging;

@@ -1,5 +1,5 @@
 /* What is tested before a pointer is followed. */
-#include "memory/address_map.h"
+#include "memory/where.h"
 #include "mirror/site.h"
 #include "mirror/walker.h"
 #include "os/pages.h"
@@ -37,7 +37,7 @@ size_t fy_checked_size(fy_walker *walker, const ferry_site *site, uintptr_t addr
 
 static bool is_device_memory(fy_team *team, const void *target)
 {
-    if (fy_is_ferry_device_memory(target))
+    if (fy_is_opaque(target))
         return true;
     const uintptr_t region = (uintptr_t)target / FY_HUGE_PAGE + 1;
     _Atomic uintptr_t *known = &team->host_regions[region % FY_KNOWN_REGIONS];

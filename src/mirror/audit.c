@@ -1,5 +1,5 @@
 /* FERRY_AUDIT=1: finds links that were never set, and pointers that no line describes. */
-#include "memory/address_map.h"
+#include "memory/where.h"
 #include "mirror/mirror.h"
 #include "mirror/site.h"
 #include "os/checkers.h"
@@ -33,8 +33,7 @@ static size_t size_of(const fy_line *line)
 
 static bool is_device_memory(uintptr_t address)
 {
-    return fy_is_ferry_device_memory((const void *)address) ||
-           fy_is_driver_device_memory((const void *)address);
+    return fy_is_opaque((const void *)address) || fy_is_driver_device_memory((const void *)address);
 }
 
 static const char *pointer_fault(const audit *look, const fy_line *line)

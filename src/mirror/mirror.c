@@ -22,21 +22,33 @@ static ferry_status walk_and_lay_out(ferry_mirror *mirror, fy_marks *marks)
     return audit ? fy_audit_words(&mirror->layout, &mirror->roots) : FERRY_OK;
 }
 
+static void give_block_back(ferry_mirror *mirror)
+{
+    if (mirror->block)
+        fy_pool_give(mirror->block);
+    mirror->block = NULL;
+    mirror->owned.address = NULL;
+    mirror->owned.size = 0;
+}
+
 /* The old block is kept if it fits, so addresses stay when the shape does. */
 static ferry_status place_image(ferry_mirror *mirror)
 {
     fy_layout *layout = &mirror->layout;
-    const size_t size = fy_max(layout->size, 1) + layout->align - FY_LARGE_ALIGN;
-    if (!mirror->block.segment || size > mirror->block.size || size < mirror->block_asked / 2) {
-        fy_pool_give(mirror->device->pool, &mirror->block);
-        mirror->owned.size = 0;
-        FY_TRY(fy_pool_take(mirror->device->pool, size, &mirror->block));
-        mirror->block_asked = size;
+    const size_t size = layout->size + layout->align - FY_LARGE_ALIGN;
+    if (!mirror->block || !fy_pool_resize(mirror->block, size)) {
+        give_block_back(mirror);
+        mirror->block = fy_pool_take(mirror->device->pools[FY_SEGMENT_DEVICE], size,
+                                     (fy_origin){mirror->owned.file, mirror->owned.line, true});
+        if (!mirror->block)
+            return ferry_last_status();
     }
-    mirror->owned.size = layout->size;
-    const uintptr_t block = (uintptr_t)fy_block_address(&mirror->block);
-    layout->link_base = fy_round_up(block, layout->align);
-    mirror->lead = layout->link_base - block;
+    const fy_segment *segment = mirror->block->slab->segment;
+    char *block = mirror->owned.address = fy_record_address(mirror->block);
+    mirror->owned.size = size;
+    const uintptr_t native = (uintptr_t)segment->native + (uintptr_t)(block - segment->address);
+    layout->link_base = fy_round_up(native, layout->align);
+    mirror->image = block + (layout->link_base - native);
     return FERRY_OK;
 }
 
@@ -80,7 +92,7 @@ ferry_status fy_require_current(const ferry_mirror *mirror)
 ferry_status ferry_push(ferry_mirror *mirror)
 {
     FY_TRY(require_mirror(mirror));
-    FY_TRY(fy_require_no_capture(mirror));
+    FY_TRY(fy_require_no_capture(mirror->device));
     fy_layout_free(&mirror->layout);
     mirror->kernels = fy_choose_kernels();
     const ferry_status status = send_all(mirror);
@@ -93,7 +105,7 @@ ferry_status ferry_push(ferry_mirror *mirror)
 ferry_status ferry_push_values(ferry_mirror *mirror)
 {
     FY_TRY(require_layout(mirror));
-    FY_TRY(fy_require_no_capture(mirror));
+    FY_TRY(fy_require_no_capture(mirror->device));
     const ferry_status status = fy_upload_image(mirror, false);
     mirror->current = status == FERRY_OK;
     return status;
@@ -109,7 +121,7 @@ static void destroy(fy_owned *owned)
 {
     ferry_mirror *mirror = (ferry_mirror *)owned;
     fy_device_disown(mirror->device, owned);
-    fy_pool_give(mirror->device->pool, &mirror->block);
+    give_block_back(mirror);
     fy_layout_free(&mirror->layout);
     free(mirror);
 }
@@ -118,15 +130,15 @@ ferry_status ferry_release(ferry_mirror *mirror)
 {
     if (!mirror)
         return FERRY_OK;
-    FY_TRY(fy_require_no_capture(mirror));
+    FY_TRY(fy_require_no_capture(mirror->device));
     destroy(&mirror->owned);
     return FERRY_OK;
 }
 
 static ferry_status check_send(const ferry_device *device, const fy_roots *roots, int threads)
 {
-    if (!device)
-        return fy_fail(FERRY_ERROR_ARGUMENT, "the device is NULL");
+    if (!fy_require_device(device))
+        return FERRY_ERROR_ARGUMENT;
     if (!roots->address)
         return fy_fail_at(&roots->site, FERRY_ERROR_ARGUMENT, "is NULL");
     if (threads < 0)
@@ -144,11 +156,10 @@ static ferry_mirror *send(ferry_device *device, const fy_roots *roots, int threa
         fy_fail_memory(sizeof *mirror, "a mirror's record");
         return NULL;
     }
-    *mirror =
-        (ferry_mirror){.owned = {.release = destroy, .what = "mirror", .file = file, .line = line},
-                       .device = device,
-                       .roots = *roots,
-                       .threads = fy_thread_count(threads)};
+    *mirror = (ferry_mirror){.owned = {.release = destroy, .file = file, .line = line},
+                             .device = device,
+                             .roots = *roots,
+                             .threads = fy_thread_count(threads)};
     fy_device_own(device, &mirror->owned);
     if (ferry_push(mirror) == FERRY_OK)
         return mirror;
@@ -190,15 +201,15 @@ void *ferry_on_device(const ferry_mirror *mirror, const void *host_address)
     if (require_layout(mirror) != FERRY_OK)
         return NULL;
     const size_t offset = fy_offset_of(&mirror->layout, (uintptr_t)host_address);
-    return offset == FY_NOWHERE ? fail_outside(host_address) : fy_image_address(mirror) + offset;
+    return offset == FY_NOWHERE ? fail_outside(host_address) : mirror->image + offset;
 }
 
 void *ferry_on_host(const ferry_mirror *mirror, const void *device_address)
 {
     if (require_layout(mirror) != FERRY_OK)
         return NULL;
-    const uintptr_t host = fy_host_of(&mirror->layout, (uintptr_t)device_address -
-                                                           (uintptr_t)fy_image_address(mirror));
+    const uintptr_t host =
+        fy_host_of(&mirror->layout, (uintptr_t)device_address - (uintptr_t)mirror->image);
     return host ? (void *)host : fail_outside(device_address);
 }
 

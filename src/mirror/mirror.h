@@ -14,33 +14,21 @@ struct ferry_mirror {
     const fy_kernels *kernels;
     fy_layout layout;
     size_t walk_bytes;
-    fy_block block;
-    size_t block_asked;
-    size_t lead;   /* from the start of the block to the image, for alignment */
-    bool laid_out; /* the layout is whole, and was once sent */
-    bool current;  /* and the last push succeeded */
+    fy_record *block; /* or NULL */
+    char *image;      /* within the block, aligned as the layout needs */
+    bool laid_out;    /* the layout is whole, and was once sent */
+    bool current;     /* and the last push succeeded */
 };
-
-static inline char *fy_image_address(const ferry_mirror *mirror)
-{
-    return fy_block_address(&mirror->block) + mirror->lead;
-}
 
 /* A transfer to or from the image, still without its pieces. */
 static inline fy_transfer fy_image_transfer(const ferry_mirror *mirror, bool upload, void *context)
 {
+    const fy_segment *segment = mirror->block->slab->segment;
     return (fy_transfer){.upload = upload,
                          .threads = mirror->threads,
-                         .segment = mirror->block.segment,
-                         .offset = mirror->block.offset + mirror->lead,
+                         .segment = segment,
+                         .offset = (size_t)(mirror->image - segment->address),
                          .context = context};
-}
-
-/* Asked first, so that a refused call leaves the mirror as it was. */
-static inline ferry_status fy_require_no_capture(const ferry_mirror *mirror)
-{
-    fy_driver *driver = mirror->device->driver;
-    return driver->backend->may_release(driver);
 }
 
 /* Fails unless the mirror is there and its last push succeeded. */

@@ -50,6 +50,11 @@ void fy_pages_free(void *pages, size_t size)
         (void)munmap(pages, size);
 }
 
+uint64_t fy_free_host_bytes(void)
+{
+    return (uint64_t)sysconf(_SC_AVPHYS_PAGES) * page_size();
+}
+
 bool fy_pages_mapped(uintptr_t address, size_t size)
 {
     unsigned char resident[1024];

@@ -1,0 +1,68 @@
+/* The pages of one pool: segments from the driver, cut into runs by best fit. Not thread-safe. */
+#ifndef FY_RUNS_H
+#define FY_RUNS_H
+
+#include "memory/slab.h"
+
+/* A larger run has a segment to itself, so that nothing small keeps that from being freed. */
+#define FY_LARGEST_SHARED_RUN (16 * FY_MIB)
+
+/* Segments come in multiples of this. */
+#define FY_SEGMENT_UNIT (2 * FY_MIB)
+
+enum { FY_RUN_BINS = 192 };
+
+typedef struct fy_run {
+    char *address;
+    size_t size;
+    fy_slab *slab; /* NULL if it is free */
+    struct fy_tract *tract;
+    struct fy_run *before, *after;  /* in its segment */
+    struct fy_run *previous, *next; /* in its bin, if it is free */
+} fy_run;
+
+typedef enum fy_tract_use {
+    FY_TRACT_SHARED,
+    FY_TRACT_WHOLE, /* one run */
+    FY_TRACT_EXACT  /* one run of exactly the size asked for, outside the page map */
+} fy_tract_use;
+
+/* A segment, and its runs. */
+typedef struct fy_tract {
+    fy_segment segment;
+    fy_tract_use use;
+    fy_run *first;
+    struct fy_tract *previous, *next;
+} fy_tract;
+
+typedef struct fy_runs {
+    fy_driver *driver;
+    fy_segment_kind kind;
+    bool needs_lead;     /* the driver's segments do not start on our pages */
+    _Atomic size_t held; /* may be read by any thread */
+    fy_tract *tracts;
+    uint64_t filled_bins[FY_RUN_BINS / 64];
+    fy_run *bins[FY_RUN_BINS];
+} fy_runs;
+
+static inline bool fy_runs_are_opaque(const fy_runs *runs)
+{
+    return runs->kind == FY_SEGMENT_DEVICE && !runs->driver->revocable;
+}
+
+/* Adds a segment, as one run that is taken. */
+ferry_status fy_runs_grow(fy_runs *runs, size_t size, fy_tract_use use, fy_run **run);
+
+/* Takes a free run of a shared segment, of at least `size` bytes. NULL if there is none. */
+fy_run *fy_runs_find(fy_runs *runs, size_t size);
+
+/* Frees what a run of a shared segment has beyond `size` bytes. */
+void fy_runs_shorten(fy_runs *runs, fy_run *run, size_t size);
+
+/* A run that has a segment to itself goes straight back to the driver. */
+void fy_runs_give(fy_runs *runs, fy_run *run);
+
+/* Gives the driver back the segments that are all free. */
+void fy_runs_trim(fy_runs *runs);
+
+#endif

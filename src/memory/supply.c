@@ -1,0 +1,307 @@
+/* Where a pool's slabs come from, and when they go. All here runs under pool->supply. */
+#include "memory/address_map.h"
+#include "memory/pool_state.h"
+#include "os/error.h"
+#include "os/list.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define SMALLEST_SLAB (64 * FY_KIB)
+#define LARGEST_SHARED_SEGMENT (128 * FY_MIB)
+
+/* Less freed memory than this is not worth a wait for the device. */
+#define WORTH_WAITING FY_MIB
+
+/* A pool may hold this much, or an eighth, more than its peak before it looks to its cache. */
+#define LEAST_SLACK (128 * FY_MIB)
+
+_Static_assert(SMALLEST_SLAB / FY_BLOCK_UNIT == FY_MOST_BLOCKS, "the most blocks in a slab");
+
+typedef struct order {
+    size_t size;
+    fy_origin origin;
+    unsigned size_class;
+    fy_tract_use use;
+    size_t block_size, count, run_size;
+} order;
+
+static order order_for(const fy_pool *pool, size_t size, fy_origin origin)
+{
+    order wanted = {size, origin, fy_class_of_block(size), .count = 1};
+    if (pool->unpooled) {
+        wanted.size_class = FY_LARGE_CLASS;
+        wanted.use = FY_TRACT_EXACT;
+        wanted.run_size = wanted.block_size = fy_max(size, 1);
+    } else if (wanted.size_class == FY_LARGE_CLASS) {
+        wanted.use = FY_TRACT_WHOLE;
+        wanted.run_size = wanted.block_size = fy_round_up(size, FY_SEGMENT_UNIT);
+    } else {
+        /* As many blocks as leave at most a sixteenth of their pages over. */
+        wanted.use = FY_TRACT_SHARED;
+        wanted.block_size = fy_class_units(wanted.size_class) * FY_BLOCK_UNIT;
+        wanted.count = fy_max(SMALLEST_SLAB / wanted.block_size, 1);
+        for (;; wanted.count++) {
+            wanted.run_size = fy_round_up(wanted.count * wanted.block_size, FY_SLAB_PAGE);
+            if (wanted.run_size - wanted.count * wanted.block_size <= wanted.run_size / 16)
+                break;
+        }
+    }
+    return wanted;
+}
+
+/* ---- Giving back ----------------------------------------------------------------------------- */
+
+static void destroy_slab(fy_pool *pool, fy_slab *slab)
+{
+    fy_run *run = slab->run;
+    if (run->tract->use == FY_TRACT_EXACT)
+        fy_map_remove_unpaged(slab);
+    else
+        fy_map_vacate(run->address, run->size, slab);
+    fy_slab_retire(slab);
+    fy_runs_give(&pool->runs, run);
+}
+
+/* They are chained through `next_empty`. */
+static void destroy_slabs(fy_pool *pool, fy_slab *doomed)
+{
+    for (fy_slab *next = NULL; doomed; doomed = next) {
+        next = doomed->next_empty;
+        destroy_slab(pool, doomed);
+    }
+}
+
+/* Blocks freed during the wait may be in use by later work, so they stay for the next. */
+static ferry_status end_delay(fy_pool *pool, size_t worth)
+{
+    fy_spin_lock(&pool->lock);
+    const size_t bytes = pool->delayed_bytes;
+    fy_record *record = pool->delayed;
+    fy_spin_unlock(&pool->lock);
+    if (bytes < worth)
+        return FERRY_OK;
+    FY_TRY(ferry_wait(pool->device));
+
+    fy_spin_lock(&pool->lock);
+    fy_record **link = &pool->delayed;
+    while (*link != record)
+        link = &(*link)->next;
+    *link = NULL;
+    pool->delayed_bytes -= bytes;
+    for (fy_record *next = NULL; record; record = next) {
+        next = record->next;
+        fy_recycle(pool, record);
+    }
+    fy_spin_unlock(&pool->lock);
+    return FERRY_OK;
+}
+
+/* Turns empty slabs into free pages. Those with a segment of their own go only if `to_driver`. */
+static void destroy_empty_slabs(fy_pool *pool, bool to_driver)
+{
+    fy_slab *doomed = NULL;
+    fy_spin_lock(&pool->lock);
+    for (fy_slab **link = &pool->maybe_empty; *link;) {
+        fy_slab *slab = *link;
+        if (slab->used == 0 && slab->size_class == FY_LARGE_CLASS && !to_driver) {
+            link = &slab->next_empty;
+            continue;
+        }
+        *link = slab->next_empty;
+        slab->listed_as_empty = false;
+        if (slab->used == 0) {
+            FY_LIST_REMOVE(pool->open[slab->size_class], slab);
+            slab->next_empty = doomed;
+            doomed = slab;
+        }
+    }
+    fy_spin_unlock(&pool->lock);
+    destroy_slabs(pool, doomed);
+}
+
+static void give_cache_back(fy_pool *pool)
+{
+    destroy_empty_slabs(pool, true);
+    fy_runs_trim(&pool->runs);
+}
+
+static ferry_status trim(fy_pool *pool)
+{
+    FY_TRY(end_delay(pool, 1));
+    give_cache_back(pool);
+    return FERRY_OK;
+}
+
+ferry_status fy_pool_trim(fy_pool *pool)
+{
+    fy_mutex_lock(&pool->supply);
+    const ferry_status status = trim(pool);
+    fy_mutex_unlock(&pool->supply);
+    return status;
+}
+
+void fy_pool_destroy(fy_pool *pool)
+{
+    if (!pool)
+        return;
+    fy_slab *doomed = NULL;
+    for (const fy_tract *tract = pool->runs.tracts; tract; tract = tract->next)
+        for (const fy_run *run = tract->first; run; run = run->after)
+            if (run->slab) {
+                run->slab->next_empty = doomed;
+                doomed = run->slab;
+            }
+    destroy_slabs(pool, doomed);
+    fy_runs_trim(&pool->runs);
+    free(pool);
+}
+
+/* ---- Growing --------------------------------------------------------------------------------- */
+
+/* An attached device keeps its large blocks, since freeing one would wait for other streams. So it
+ * is less particular about their fit. */
+static fy_slab *best_large_slab(const fy_pool *pool, size_t size)
+{
+    const size_t most = size + (pool->runs.driver->attached ? size : size / 8);
+    fy_slab *best = NULL;
+    for (fy_slab *slab = pool->open[FY_LARGE_CLASS]; slab; slab = slab->next)
+        if (slab->block_size >= size && slab->block_size <= (best ? best->block_size : most))
+            best = slab;
+    return best;
+}
+
+static fy_record *take_cached(fy_pool *pool, const order *wanted)
+{
+    fy_spin_lock(&pool->lock);
+    fy_slab *slab = wanted->use == FY_TRACT_SHARED  ? pool->open[wanted->size_class]
+                    : wanted->use == FY_TRACT_WHOLE ? best_large_slab(pool, wanted->block_size)
+                                                    : NULL;
+    fy_record *record = slab ? fy_hand_out(pool, slab, wanted->size, wanted->origin) : NULL;
+    fy_spin_unlock(&pool->lock);
+    return record;
+}
+
+static fy_run *find_run(fy_pool *pool, const order *wanted)
+{
+    return wanted->use == FY_TRACT_SHARED ? fy_runs_find(&pool->runs, wanted->run_size) : NULL;
+}
+
+static bool has_too_much_cached(fy_pool *pool, const order *wanted, size_t growth)
+{
+    const ferry_usage usage = fy_pool_usage(pool);
+    const size_t peak = fy_max(usage.peak_bytes, usage.live_bytes + wanted->size);
+    return usage.held_bytes + growth > peak + fy_max(peak / 8, LEAST_SLACK);
+}
+
+static ferry_status fail_out_of_memory(fy_pool *pool, size_t size, ferry_status status)
+{
+    fy_driver *driver = pool->runs.driver;
+    const ferry_usage usage = fy_pool_usage(pool);
+    const bool pinned = pool->runs.kind == FY_SEGMENT_PINNED;
+    uint64_t free_bytes = 0;
+    if (pinned) {
+        free_bytes = fy_free_host_bytes();
+    } else if (driver->backend->enter(driver) == FERRY_OK) {
+        free_bytes = driver->backend->free_bytes(driver);
+        driver->backend->leave(driver);
+    }
+    return fy_fail(
+        status,
+        "%s is out of %s memory: %zu bytes were asked for; ferry holds %zu, of which %zu "
+        "are live and %zu cached between live blocks; %" PRIu64 " are free",
+        driver->name, pinned ? "pinned" : "device", size, usage.held_bytes, usage.live_bytes,
+        usage.held_bytes - usage.live_bytes, free_bytes);
+}
+
+static bool is_out_of_memory(ferry_status status)
+{
+    return status == FERRY_ERROR_DEVICE_MEMORY || status == FERRY_ERROR_HOST_MEMORY;
+}
+
+static ferry_status get_run(fy_pool *pool, const order *wanted, fy_run **run)
+{
+    if ((*run = find_run(pool, wanted)))
+        return FERRY_OK;
+    size_t least = wanted->run_size;
+    size_t growth = least;
+    if (wanted->use == FY_TRACT_SHARED) {
+        least = fy_round_up(least, FY_SEGMENT_UNIT);
+        growth = fy_max(least, fy_round_up(fy_min(pool->runs.held / 16, LARGEST_SHARED_SEGMENT),
+                                           FY_SEGMENT_UNIT));
+    }
+    if (has_too_much_cached(pool, wanted, growth)) {
+        destroy_empty_slabs(pool, false);
+        if ((*run = find_run(pool, wanted)))
+            return FERRY_OK;
+        if (!pool->runs.driver->attached)
+            give_cache_back(pool);
+    }
+    const ferry_status status = fy_runs_grow(&pool->runs, growth, wanted->use, run);
+    if (!is_out_of_memory(status))
+        return status;
+    FY_TRY(trim(pool));
+    return (*run = find_run(pool, wanted)) ? FERRY_OK
+                                           : fy_runs_grow(&pool->runs, least, wanted->use, run);
+}
+
+static fy_slab *slab_in(fy_pool *pool, const order *wanted, fy_run *run)
+{
+    fy_slab *slab = fy_slab_create(run->address, wanted->block_size, wanted->count);
+    if (!slab)
+        return NULL;
+    atomic_store_explicit(&slab->device, pool->device, memory_order_relaxed);
+    atomic_store_explicit(&slab->kind,
+                          pool->runs.kind == FY_SEGMENT_PINNED ? FERRY_MEMORY_PINNED
+                                                               : FERRY_MEMORY_DEVICE,
+                          memory_order_relaxed);
+    atomic_store_explicit(&slab->opaque, fy_runs_are_opaque(&pool->runs), memory_order_relaxed);
+    slab->pool = pool;
+    slab->size_class = (uint16_t)wanted->size_class;
+    slab->run = run;
+    slab->segment = &run->tract->segment;
+    if (wanted->use != FY_TRACT_EXACT) {
+        fy_runs_shorten(&pool->runs, run, wanted->run_size);
+        fy_map_assign(run->address, run->size, slab);
+    } else if (fy_map_add_unpaged(slab) != FERRY_OK) {
+        fy_slab_retire(slab);
+        return NULL;
+    }
+    return run->slab = slab;
+}
+
+static fy_record *supply(fy_pool *pool, const order *wanted)
+{
+    if (pool->delays_reuse && end_delay(pool, WORTH_WAITING) != FERRY_OK)
+        return NULL;
+    fy_record *record = take_cached(pool, wanted);
+    if (record)
+        return record;
+    fy_run *run = NULL;
+    const ferry_status status = get_run(pool, wanted, &run);
+    if (status != FERRY_OK) {
+        /* Trimming may have freed a block in a slab that has others live. */
+        if (is_out_of_memory(status) && !(record = take_cached(pool, wanted)))
+            fail_out_of_memory(pool, wanted->size, status);
+        return record;
+    }
+    fy_slab *slab = slab_in(pool, wanted, run);
+    if (!slab) {
+        fy_runs_give(&pool->runs, run);
+        return NULL;
+    }
+    fy_spin_lock(&pool->lock);
+    FY_LIST_PUSH(pool->open[slab->size_class], slab);
+    record = fy_hand_out(pool, slab, wanted->size, wanted->origin);
+    fy_spin_unlock(&pool->lock);
+    return record;
+}
+
+fy_record *fy_supply_block(fy_pool *pool, size_t size, fy_origin origin)
+{
+    const order wanted = order_for(pool, size, origin);
+    fy_mutex_lock(&pool->supply);
+    fy_record *record = supply(pool, &wanted);
+    fy_mutex_unlock(&pool->supply);
+    return record;
+}
