@@ -6,6 +6,5 @@
 
 /* Bytes of physical memory, or 0 if the system does not say. */
 uint64_t fy_memory_total(void);
-uint64_t fy_memory_free(void);
 
 #endif

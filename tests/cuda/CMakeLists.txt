@@ -31,17 +31,26 @@ function(ferry_add_driver_test name folder)
         ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/${folder}")
 endfunction()
 
-ferry_add_driver(cuda_double double/context.c double/memory.c double/streams.c)
+ferry_add_driver(cuda_double
+    double/access.c double/context.c double/memory.c double/streams.c)
 target_link_libraries(cuda_double PRIVATE pthread)
 
 add_library(cuda_test_program STATIC program.c)
 target_link_libraries(cuda_test_program PUBLIC ferry::ferry PkgConfig::CMOCKA cuda_double pthread)
 ferry_cuda_test_target(cuda_test_program)
 
-foreach(name device memory ordering process)
+foreach(name blocks copy device memory ordering process where)
     ferry_add_cuda_program(${name} cuda_test_program)
     ferry_add_driver_test(${name} cuda_double cuda_${name}_test)
 endforeach()
+
+ferry_add_driver_test(process_split cuda_double cuda_process_test)
+set_property(TEST cuda_process_split APPEND PROPERTY ENVIRONMENT DOUBLE_NO_UVA=1)
+
+# Loads the driver itself, so it is not linked to it.
+ferry_add_cuda_program(late_driver ${CMAKE_DL_LIBS})
+add_dependencies(cuda_late_driver_test cuda_double)
+ferry_add_driver_test(late_driver cuda_double cuda_late_driver_test)
 
 # The loader stops at an empty file, so the driver is missing even on a machine that has one.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/cuda_missing/libcuda.so.1 "")
@@ -66,7 +75,7 @@ if(FERRY_HAVE_CUDA)
     add_test(NAME cuda_gpu COMMAND cuda_gpu_test)
     set_tests_properties(cuda_gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
     # These provoke driver errors, which compute-sanitizer would report.
-    foreach(case implicit_capture reset fault)
+    foreach(case implicit_capture too_much reset fault)
         add_test(NAME cuda_gpu_${case} COMMAND cuda_gpu_test ${case})
         set_tests_properties(cuda_gpu_${case} PROPERTIES
             LABELS "gpu;destructive" SKIP_RETURN_CODE 77)

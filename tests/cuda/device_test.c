@@ -21,6 +21,35 @@ static void devices_have_names_and_models(void **state)
     assert_int_equal(double_count().retains, retains);
 }
 
+static void devices_are_listed_with_no_context_made(void **state)
+{
+    (void)state;
+    ferry_device_entry entries[3] = {0};
+    const size_t retains = double_count().retains;
+    assert_int_equal(ferry_list_devices(entries, 1), 3);
+    assert_string_equal(entries[1].name, "");
+    assert_int_equal(ferry_list_devices(entries, 3), 3);
+    assert_string_equal(entries[1].name, "cuda:1");
+    assert_string_equal(entries[1].model, "Test double 1");
+    assert_int_equal(entries[1].memory_bytes, DOUBLE_CARD_BYTES);
+    assert_string_equal(entries[2].name, "cpu");
+    assert_int_equal(double_count().retains, retains);
+}
+
+static void a_device_names_its_stream(void **state)
+{
+    (void)state;
+    ferry_device *devices[] = {open_device("cuda"), attach_device(NULL),
+                               attach_device(FY_CU_STREAM_PER_THREAD), open_device("cpu")};
+    assert_true((uintptr_t)ferry_cuda_stream(devices[0]) > (uintptr_t)FY_CU_STREAM_PER_THREAD);
+    assert_ptr_equal(ferry_cuda_stream(devices[1]), FY_CU_STREAM_LEGACY);
+    assert_ptr_equal(ferry_cuda_stream(devices[2]), FY_CU_STREAM_PER_THREAD);
+    assert_null(ferry_cuda_stream(devices[3]));
+    assert_failure(FERRY_ERROR_ARGUMENT, "cpu");
+    for (size_t i = 0; i < sizeof devices / sizeof *devices; i++)
+        assert_ok(ferry_close(devices[i]));
+}
+
 static void bad_names_are_refused(void **state)
 {
     (void)state;
@@ -59,7 +88,7 @@ static void close_frees_and_lists_live_mirrors(void **state)
         send_parcel(device, &root);
     assert_int_equal(ferry_close(device), FERRY_ERROR_LEAK);
     assert_failure(FERRY_ERROR_LEAK, "100 allocations");
-    assert_failure(FERRY_ERROR_LEAK, "and more");
+    assert_failure(FERRY_ERROR_LEAK, "100 mirrors");
 }
 
 static void assert_current(fy_cu_context expected)
@@ -206,6 +235,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(devices_have_names_and_models),
+        PROGRAM_TEST(devices_are_listed_with_no_context_made),
+        PROGRAM_TEST(a_device_names_its_stream),
         PROGRAM_TEST(bad_names_are_refused),
         PROGRAM_TEST(close_frees_and_lists_live_mirrors),
         PROGRAM_TEST(the_current_context_is_kept),

@@ -12,24 +12,32 @@
 
 /* What the double needs of cuda.h, beyond what ferry does. */
 #define DOUBLE_CONSTANTS(X)                   \
-    X(CUDA_ERROR_INVALID_VALUE, 1)            \
     X(CUDA_ERROR_NOT_INITIALIZED, 3)          \
     X(CUDA_ERROR_INVALID_DEVICE, 101)         \
-    X(CUDA_ERROR_INVALID_CONTEXT, 201)        \
     X(CUDA_ERROR_INVALID_HANDLE, 400)         \
+    X(CUDA_ERROR_NOT_FOUND, 500)              \
+    X(CUDA_ERROR_NOT_SUPPORTED, 801)          \
     X(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803) \
-    X(CU_MEMORYTYPE_HOST, 1)                  \
+    X(CU_MEM_ATTACH_GLOBAL, 1)                \
     X(CU_STREAM_CAPTURE_MODE_GLOBAL, 0)       \
     X(CU_STREAM_CAPTURE_STATUS_ACTIVE, 1)     \
     X(CU_STREAM_CAPTURE_STATUS_INVALIDATED, 2)
 enum { DOUBLE_CONSTANTS(FY_CUDA_ENUMERATOR) };
 
+/* clang-format off */
+#define DOUBLE_FUNCTIONS(X)                                 \
+    X(MemAllocManaged, , fy_cu_address *, size_t, unsigned) \
+    X(MemHostRegister, _v2, void *, size_t, unsigned)       \
+    X(MemHostUnregister, , void *)
+/* clang-format on */
+
 #pragma GCC visibility push(default)
 
 #define DOUBLE_PROTOTYPE(name, version, ...) fy_cu_result cu##name##version(__VA_ARGS__);
 FY_CUDA_FUNCTIONS(DOUBLE_PROTOTYPE)
+DOUBLE_FUNCTIONS(DOUBLE_PROTOTYPE)
 
-/* Device memory as a kernel sees it now. Nonzero unless the range is within one allocation. */
+/* Memory as a kernel sees it now. Nonzero unless the range is within one allocation. */
 int double_read(void *to, const void *device, size_t size);
 int double_write(void *device, const void *from, size_t size);
 
@@ -45,8 +53,19 @@ bool double_end_capture(fy_cu_stream handle);
 /* Like cudaDeviceReset. The next retain makes a new context under the old handle. */
 void double_reset(fy_cu_device device);
 
+#define DOUBLE_CARD_BYTES ((size_t)2 << 30)
+
 /* The most bytes that may be live at once. */
 void double_limit_memory(size_t device_bytes, size_t pinned_bytes);
+
+/* Without unified addressing, pointer queries fail, and a device address is only a number, which
+ * the host may be using too. Change it while nothing is allocated. DOUBLE_NO_UVA=1 in the
+ * environment makes the double start without. */
+void double_set_unified(bool wanted);
+
+/* Without unified addressing, later allocations get the first free device addresses from here.
+ * NULL is the default, a low address. */
+void double_number_from(const void *host_address);
 
 void double_set_init_result(fy_cu_result result);
 

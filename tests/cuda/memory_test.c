@@ -50,13 +50,14 @@ static void small_mirrors_share_allocations(void **state)
     assert_ok(ferry_close(device));
 }
 
+/* A pool holds at most 128 MiB more than its peak. */
 static void idle_memory_is_bounded(void **state)
 {
     (void)state;
     ferry_device *device = open_device("cuda");
-    send_and_release(device, 80 * MIB);
-    send_and_release(device, 4 * MIB);
-    assert_in_range(double_count().device_bytes, 4 * MIB, 64 * MIB);
+    for (size_t size = 100 * MIB; size > 40 * MIB; size -= 16 * MIB)
+        assert_ok(ferry_free(alloc_block(device, FERRY_MEMORY_DEVICE, size)));
+    assert_in_range(double_count().device_bytes, 52 * MIB, (100 + 128) * MIB);
     assert_ok(ferry_close(device));
 }
 

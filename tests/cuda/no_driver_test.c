@@ -9,6 +9,8 @@ static void cuda_is_refused_and_cpu_still_opens(void **state)
     assert_null(ferry_cuda_attach(NULL));
     assert_failure(FERRY_ERROR_NO_DRIVER, "libcuda.so.1");
 
+    assert_int_equal(ferry_list_devices(NULL, 0), 1);
+
     struct parcel root = {0};
     ferry_device *device = ferry_open("cpu");
     ferry_mirror *mirror = ferry_send(device, &root, parcel);

@@ -24,7 +24,6 @@ static void assert_ordered_behind(ferry_device *device, fy_cu_stream stream, siz
     assert_ok(ferry_release(mirror));
     assert_false(kernel.ran);
     mirror = send_parcel(device, &parcel);
-    assert_ptr_equal(ferry_root(mirror), kernel.root);
     assert_true(kernel.ran);
     assert_int_equal(value_on_device(mirror), 1);
 
@@ -135,7 +134,6 @@ static void assert_refused_during_capture(ferry_device *device, fy_cu_stream str
     assert_int_equal(ferry_pull(mirror), FERRY_ERROR_CAPTURING);
     assert_int_equal(ferry_push_values(mirror), FERRY_ERROR_CAPTURING);
     assert_int_equal(ferry_push(mirror), FERRY_ERROR_CAPTURING);
-    assert_int_equal(ferry_release(mirror), FERRY_ERROR_CAPTURING);
     assert_int_equal(ferry_close(device), FERRY_ERROR_CAPTURING);
     assert_true(double_end_capture(stream));
 
@@ -165,6 +163,25 @@ static void calls_are_refused_without_harm_to_a_capture(void **state)
     assert_ok(cuStreamDestroy_v2(blocking));
 }
 
+static void only_an_attached_device_refuses_a_release_during_a_capture(void **state)
+{
+    (void)state;
+    fy_cu_stream stream = make_stream(0);
+    struct parcel parcel = {0};
+    ferry_device *opened = open_device("cuda");
+    ferry_device *attached = attach_device(stream);
+    ferry_mirror *on_opened = send_parcel(opened, &parcel);
+    ferry_mirror *on_attached = send_parcel(attached, &parcel);
+    double_begin_capture(stream);
+    assert_ok(ferry_release(on_opened));
+    assert_int_equal(ferry_release(on_attached), FERRY_ERROR_CAPTURING);
+    assert_true(double_end_capture(stream));
+    assert_ok(ferry_release(on_attached));
+    assert_ok(ferry_close(attached));
+    assert_ok(ferry_close(opened));
+    assert_ok(cuStreamDestroy_v2(stream));
+}
+
 static void an_attached_device_works_beside_another_streams_capture(void **state)
 {
     (void)state;
@@ -191,6 +208,7 @@ int main(void)
         PROGRAM_TEST(an_attached_device_waits_for_nothing_else),
         PROGRAM_TEST(another_thread_waits_for_the_attached_per_thread_stream),
         PROGRAM_TEST(calls_are_refused_without_harm_to_a_capture),
+        PROGRAM_TEST(only_an_attached_device_refuses_a_release_during_a_capture),
         PROGRAM_TEST(an_attached_device_works_beside_another_streams_capture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

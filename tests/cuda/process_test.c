@@ -1,6 +1,8 @@
 /* What happens once in a process, in order: the driver starts, and the program exits. */
 #include "program.h"
 
+#include <stdlib.h>
+
 static void a_driver_that_does_not_start_is_reported(void **state)
 {
     (void)state;
@@ -11,6 +13,15 @@ static void a_driver_that_does_not_start_is_reported(void **state)
     assert_null(ferry_open("cuda"));
     assert_failure(FERRY_ERROR_NO_DRIVER, "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH");
     double_set_init_result(FY_CUDA_SUCCESS);
+}
+
+static void the_double_can_start_without_unified_addressing(void **state)
+{
+    (void)state;
+    int unified = -1;
+    assert_ok(cuInit(0));
+    assert_ok(cuDeviceGetAttribute(&unified, FY_CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 0));
+    assert_int_equal(unified, getenv("DOUBLE_NO_UVA") == NULL);
 }
 
 /* Kept where a leak checker can see it. */
@@ -31,6 +42,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_driver_that_does_not_start_is_reported),
+        cmocka_unit_test(the_double_can_start_without_unified_addressing),
         cmocka_unit_test(nothing_calls_the_driver_at_exit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,9 +10,18 @@ int start_program(void **state)
     assert_ok(cuInit(0));
     assert_ok(cuDevicePrimaryCtxRetain(&context, 0));
     assert_ok(cuCtxPushCurrent_v2(context));
+    double_set_unified(true);
+    double_number_from(NULL);
     double_limit_memory(SIZE_MAX, SIZE_MAX);
     at_start = double_count();
     *state = context;
+    return 0;
+}
+
+int start_split_program(void **state)
+{
+    start_program(state);
+    double_set_unified(false);
     return 0;
 }
 
@@ -48,6 +57,49 @@ ferry_device *open_device(const char *name)
 ferry_device *attach_device(fy_cu_stream stream)
 {
     return expect_made(ferry_cuda_attach(stream));
+}
+
+char *alloc_block(ferry_device *device, ferry_memory_kind kind, size_t size)
+{
+    return expect_made(kind == FERRY_MEMORY_PINNED ? ferry_alloc_pinned(device, char, size)
+                                                   : ferry_alloc(device, char, size));
+}
+
+void *in_kernels(const void *address)
+{
+    return expect_made((void *)(uintptr_t)ferry_cuda_address(address));
+}
+
+char *driver_alloc(size_t size)
+{
+    fy_cu_address address = 0;
+    assert_ok(cuMemAlloc_v2(&address, size));
+    return (char *)(uintptr_t)address;
+}
+
+char *driver_alloc_managed(size_t size)
+{
+    fy_cu_address address = 0;
+    assert_ok(cuMemAllocManaged(&address, size, FY_CU_MEM_ATTACH_GLOBAL));
+    return (char *)(uintptr_t)address;
+}
+
+void driver_free(void *address)
+{
+    assert_ok(cuMemFree_v2((uintptr_t)address));
+}
+
+static int run_poke(void *argument)
+{
+    poke *kernel = argument;
+    kernel->ran = true;
+    return double_write(kernel->target, &kernel->value, 1);
+}
+
+void launch_poke(fy_cu_stream stream, poke *kernel, void *target, char value)
+{
+    *kernel = (poke){.target = target, .value = value};
+    assert_ok(double_launch(stream, run_poke, kernel));
 }
 
 fy_cu_stream make_stream(unsigned flags)
@@ -106,7 +158,7 @@ static int run_store(void *argument)
 
 void launch_store(fy_cu_stream stream, store *kernel, const ferry_mirror *mirror, int value)
 {
-    *kernel = (store){.root = mirror ? ferry_root(mirror) : NULL, .value = value};
+    *kernel = (store){.root = mirror ? in_kernels(ferry_root(mirror)) : NULL, .value = value};
     assert_ok(double_launch(stream, run_store, kernel));
 }
 
@@ -120,6 +172,6 @@ void assert_stored(const struct parcel *parcel, int value)
 int value_on_device(const ferry_mirror *mirror)
 {
     struct parcel seen;
-    assert_ok(double_read(&seen, ferry_root(mirror), sizeof seen));
+    assert_ok(double_read(&seen, in_kernels(ferry_root(mirror)), sizeof seen));
     return seen.value;
 }

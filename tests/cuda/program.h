@@ -17,6 +17,13 @@ int start_program(void **state);
 int end_program(void **state);
 #define PROGRAM_TEST(test) cmocka_unit_test_setup_teardown(test, start_program, end_program)
 
+/* The same without unified addressing. */
+int start_split_program(void **state);
+#define SPLIT_TEST(test)                                                     \
+    {                                                                        \
+#test " (not unified)", test, start_split_program, end_program, NULL \
+    }
+
 #define assert_ok(call) assert_int_equal(call, 0)
 
 /* That the last failure has this status, and these words in its sentence. */
@@ -30,6 +37,23 @@ int end_program(void **state);
 ferry_device *open_device(const char *name);
 ferry_device *attach_device(fy_cu_stream stream);
 fy_cu_stream make_stream(unsigned flags);
+
+char *alloc_block(ferry_device *device, ferry_memory_kind kind, size_t size);
+void *in_kernels(const void *address);
+
+/* The program's own memory. */
+char *driver_alloc(size_t size);
+char *driver_alloc_managed(size_t size);
+void driver_free(void *address);
+
+/* A kernel that writes one byte, at an address that is the driver's. */
+typedef struct poke {
+    void *target;
+    char value;
+    bool ran;
+} poke;
+
+void launch_poke(fy_cu_stream stream, poke *kernel, void *target, char value);
 
 /* Item i holds i. The caller frees the items. */
 struct parcel make_parcel(size_t count);

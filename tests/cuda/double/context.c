@@ -15,6 +15,7 @@ static context primaries[DEVICES];
 static unsigned long long last_id;
 static fy_cu_result init_result;
 static bool started, forbidden;
+static bool unified = true;
 
 static _Thread_local context *stack[STACK_LIMIT];
 static _Thread_local size_t depth;
@@ -41,6 +42,11 @@ fy_cu_result misuse(fy_cu_result result)
     return result;
 }
 
+bool is_started(void)
+{
+    return started;
+}
+
 fy_cu_result check_driver(void)
 {
     return started ? FY_CUDA_SUCCESS : misuse(FY_CUDA_ERROR_NOT_INITIALIZED);
@@ -61,6 +67,22 @@ static fy_cu_result check_device(fy_cu_device device)
 context *current_context(void)
 {
     return depth > 0 ? stack[depth - 1] : NULL;
+}
+
+fy_cu_device device_of(const context *owner)
+{
+    return (fy_cu_device)(owner - primaries);
+}
+
+bool is_unified(void)
+{
+    return unified;
+}
+
+__attribute__((constructor)) static void read_environment(void)
+{
+    const char *setting = getenv("DOUBLE_NO_UVA");
+    unified = !setting || strcmp(setting, "1") != 0;
 }
 
 fy_cu_result cuInit(unsigned flags)
@@ -115,6 +137,22 @@ fy_cu_result cuDeviceGetName(char *name, int size, fy_cu_device device)
     return check_device(device);
 }
 
+fy_cu_result cuDeviceGetAttribute(int *value, fy_cu_enum attribute, fy_cu_device device)
+{
+    DRIVER_CALL;
+    if (attribute != FY_CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING)
+        return misuse(FY_CUDA_ERROR_INVALID_VALUE);
+    *value = unified;
+    return check_device(device);
+}
+
+fy_cu_result cuDeviceTotalMem_v2(size_t *bytes, fy_cu_device device)
+{
+    DRIVER_CALL;
+    *bytes = DOUBLE_CARD_BYTES;
+    return check_device(device);
+}
+
 fy_cu_result cuDevicePrimaryCtxGetState(fy_cu_device device, unsigned *flags, int *active)
 {
     DRIVER_CALL;
@@ -160,7 +198,7 @@ fy_cu_result cuCtxGetCurrent(fy_cu_context *current)
 fy_cu_result cuCtxGetDevice(fy_cu_device *device)
 {
     CONTEXT_CALL;
-    *device = (fy_cu_device)(current_context() - primaries);
+    *device = device_of(current_context());
     return FY_CUDA_SUCCESS;
 }
 
@@ -201,6 +239,12 @@ void double_reset(fy_cu_device device)
     destroy_streams(primary);
     destroy_memory(primary);
     *primary = (context){.retains = primary->retains};
+}
+
+void double_set_unified(bool wanted)
+{
+    LOCKED;
+    unified = wanted;
 }
 
 void double_set_init_result(fy_cu_result result)

@@ -1,4 +1,5 @@
-/* The double's memory. A device address faults on the host; its bytes are kept elsewhere. */
+/* The double's memory. With unified addressing a device address faults on the host, and without it
+ * is only a number. Its bytes are kept elsewhere. */
 #include "state.h"
 
 #include <stdlib.h>
@@ -7,19 +8,12 @@
 
 /* As on a real device, no host memory shares an aligned 2 MiB with an allocation. */
 #define GRANULE ((size_t)2 << 20)
-enum { JUNK = 0xA5 };
-
-typedef struct block {
-    struct block *next;
-    const context *owner;
-    bool pinned;
-    char *address, *bytes; /* the same, if it is pinned */
-    size_t size;
-} block;
+enum { JUNK = 0xA5, ALIGNMENT = 256 };
 
 static block *blocks;
 static char *last_freed;
-static size_t device_limit = SIZE_MAX, pinned_limit = SIZE_MAX;
+static uintptr_t first_number = GRANULE;
+static size_t device_limit = DOUBLE_CARD_BYTES, pinned_limit = SIZE_MAX;
 
 static size_t in_granules(size_t size)
 {
@@ -44,42 +38,70 @@ static char *reserve_granules(size_t size)
     return pages + skipped;
 }
 
+static uintptr_t align(uintptr_t address)
+{
+    return (address + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+static uintptr_t first_free_number(size_t size)
+{
+    uintptr_t start = align(first_number);
+    for (const block *each = blocks; each;) {
+        const bool overlaps =
+            each->device && start < each->device + each->size && each->device < start + size;
+        if (overlaps)
+            start = align(each->device + each->size);
+        each = overlaps ? blocks : each->next;
+    }
+    return start;
+}
+
+static uintptr_t choose_device_address(const block *made, bool mapped)
+{
+    if (!is_unified())
+        return mapped ? first_free_number(made->size) : 0;
+    return (uintptr_t)(made->kind == ON_DEVICE ? reserve_granules(in_granules(made->size))
+                                               : made->bytes);
+}
+
 static void unmap_block(const block *gone)
 {
-    if (gone->bytes)
+    if (gone->bytes && gone->kind != REGISTERED)
         munmap(gone->bytes, gone->size);
-    if (gone->address && !gone->pinned) {
-        munmap(gone->address, in_granules(gone->size));
-        last_freed = gone->address;
+    if (gone->device && gone->kind == ON_DEVICE && is_unified()) {
+        last_freed = (char *)gone->device;
+        munmap(last_freed, in_granules(gone->size));
     }
 }
 
-static fy_cu_result allocate(bool pinned, size_t size, void **address)
+/* Adds a block of the kind and size in `made`, and fills in the rest. */
+static fy_cu_result allocate(block *made, bool mapped)
 {
     CONTEXT_CALL;
-    TRY(size > 0 ? check_unsafe_call() : misuse(FY_CUDA_ERROR_INVALID_VALUE));
+    TRY(made->size > 0 ? check_unsafe_call() : misuse(FY_CUDA_ERROR_INVALID_VALUE));
+    const bool pinned = is_pinned(made->kind);
     size_t *live = pinned ? &counts.pinned_bytes : &counts.device_bytes;
     const size_t limit = pinned ? pinned_limit : device_limit;
-    if (size > limit || *live > limit - size)
+    if (made->size > limit || *live > limit - made->size)
         return FY_CUDA_ERROR_OUT_OF_MEMORY;
 
-    block made = {.next = blocks, .owner = current_context(), .pinned = pinned, .size = size};
-    made.address = pinned ? NULL : reserve_granules(in_granules(size));
-    made.bytes = map(NULL, size, PROT_READ | PROT_WRITE);
-    if (pinned)
-        made.address = made.bytes;
-    block *kept = made.address && made.bytes ? malloc(sizeof *kept) : NULL;
+    if (made->kind != REGISTERED)
+        made->bytes = map(NULL, made->size, PROT_READ | PROT_WRITE);
+    made->device = made->bytes ? choose_device_address(made, mapped) : 0;
+    block *kept = made->bytes && (made->device || !mapped) ? malloc(sizeof *kept) : NULL;
     if (!kept) {
-        unmap_block(&made);
+        unmap_block(made);
         return FY_CUDA_ERROR_OUT_OF_MEMORY;
     }
-    memset(made.bytes, JUNK, size);
-    *kept = made;
+    if (made->kind != REGISTERED)
+        memset(made->bytes, JUNK, made->size);
+    made->next = blocks;
+    made->owner = current_context();
+    *kept = *made;
     blocks = kept;
-    *live += size;
+    *live += made->size;
     ++*(pinned ? &counts.pinned_blocks : &counts.device_blocks);
     counts.allocations++;
-    *address = made.address;
     return FY_CUDA_SUCCESS;
 }
 
@@ -87,22 +109,24 @@ static void destroy_block(block **link)
 {
     block *gone = *link;
     *link = gone->next;
-    *(gone->pinned ? &counts.pinned_bytes : &counts.device_bytes) -= gone->size;
-    --*(gone->pinned ? &counts.pinned_blocks : &counts.device_blocks);
+    *(is_pinned(gone->kind) ? &counts.pinned_bytes : &counts.device_bytes) -= gone->size;
+    --*(is_pinned(gone->kind) ? &counts.pinned_blocks : &counts.device_blocks);
     unmap_block(gone);
     free(gone);
 }
 
-/* Like the real calls, this first waits for the whole device. */
-static fy_cu_result release(bool pinned, uintptr_t address)
+/* Like the real calls, this first waits for the whole device. One call frees ON_DEVICE and MANAGED.
+ */
+static fy_cu_result release(block_kind kind, uintptr_t address)
 {
     CONTEXT_CALL;
     TRY(check_unsafe_call());
     run_all_work(current_context());
     for (block **link = &blocks; *link; link = &(*link)->next) {
         const block *each = *link;
-        if ((uintptr_t)each->address == address && each->pinned == pinned &&
-            each->owner == current_context()) {
+        const bool named = is_pinned(kind) ? each->kind == kind && (uintptr_t)each->bytes == address
+                                           : !is_pinned(each->kind) && each->device == address;
+        if (named && each->owner == current_context()) {
             destroy_block(link);
             return FY_CUDA_SUCCESS;
         }
@@ -119,117 +143,92 @@ void destroy_memory(const context *owner)
             link = &(*link)->next;
 }
 
-static const block *find_block(uintptr_t address)
+const block *find_on_device(uintptr_t address)
 {
     const block *each = blocks;
-    while (each && address - (uintptr_t)each->address >= each->size)
+    while (each && (!each->device || address - each->device >= each->size))
         each = each->next;
     return each;
 }
 
-/* Where a range's bytes are kept, or NULL unless it is within one block of this kind. */
-static char *find_bytes(bool pinned, uintptr_t address, size_t size)
+const block *find_on_host(const void *address)
 {
-    const block *found = find_block(address);
-    if (!found || found->pinned != pinned)
-        return NULL;
-    const size_t offset = address - (uintptr_t)found->address;
-    return size <= found->size - offset ? found->bytes + offset : NULL;
+    const block *each = blocks;
+    while (each &&
+           (each->kind == ON_DEVICE || (uintptr_t)address - (uintptr_t)each->bytes >= each->size))
+        each = each->next;
+    return each;
+}
+
+static fy_cu_result allocate_for_kernels(block_kind kind, fy_cu_address *address, size_t size)
+{
+    block made = {.kind = kind, .size = size};
+    TRY(allocate(&made, true));
+    *address = made.device;
+    return FY_CUDA_SUCCESS;
 }
 
 fy_cu_result cuMemAlloc_v2(fy_cu_address *address, size_t size)
 {
-    void *made = NULL;
-    TRY(allocate(false, size, &made));
-    *address = (uintptr_t)made;
-    return FY_CUDA_SUCCESS;
+    return allocate_for_kernels(ON_DEVICE, address, size);
+}
+
+fy_cu_result cuMemAllocManaged(fy_cu_address *address, size_t size, unsigned flags)
+{
+    DRIVER_CALL;
+    if (flags != FY_CU_MEM_ATTACH_GLOBAL)
+        return misuse(FY_CUDA_ERROR_INVALID_VALUE);
+    return is_unified() ? allocate_for_kernels(MANAGED, address, size)
+                        : FY_CUDA_ERROR_NOT_SUPPORTED;
 }
 
 fy_cu_result cuMemFree_v2(fy_cu_address address)
 {
-    return release(false, (uintptr_t)address);
+    return release(ON_DEVICE, (uintptr_t)address);
 }
 
 fy_cu_result cuMemHostAlloc(void **address, size_t size, unsigned flags)
 {
-    (void)flags;
-    return allocate(true, size, address);
+    block made = {.kind = PINNED, .size = size};
+    TRY(allocate(&made, flags & FY_CU_MEMHOSTALLOC_DEVICEMAP));
+    *address = made.bytes;
+    return FY_CUDA_SUCCESS;
 }
 
 fy_cu_result cuMemFreeHost(void *address)
 {
-    return release(true, (uintptr_t)address);
+    return release(PINNED, (uintptr_t)address);
 }
 
-/* Stricter than the real calls, which would take pageable memory too, and be slow. */
-static fy_cu_result queue_copy(void *to, const void *from, size_t size, fy_cu_stream stream)
+/* Its flags have the values of cuMemHostAlloc's. */
+fy_cu_result cuMemHostRegister_v2(void *address, size_t size, unsigned flags)
 {
-    if (!to || !from)
-        return misuse(FY_CUDA_ERROR_INVALID_VALUE);
-    return enqueue(stream, (task){.to = to, .from = from, .size = size});
+    block made = {.kind = REGISTERED, .bytes = address, .size = size};
+    return allocate(&made, flags & FY_CU_MEMHOSTALLOC_DEVICEMAP);
 }
 
-fy_cu_result cuMemcpyHtoDAsync_v2(fy_cu_address to, const void *from, size_t size,
-                                  fy_cu_stream stream)
+fy_cu_result cuMemHostUnregister(void *address)
 {
-    CONTEXT_CALL;
-    return queue_copy(find_bytes(false, (uintptr_t)to, size),
-                      find_bytes(true, (uintptr_t)from, size), size, stream);
+    return release(REGISTERED, (uintptr_t)address);
 }
 
-fy_cu_result cuMemcpyDtoHAsync_v2(void *to, fy_cu_address from, size_t size, fy_cu_stream stream)
+fy_cu_result cuMemGetInfo_v2(size_t *available, size_t *total)
 {
     CONTEXT_CALL;
-    return queue_copy(find_bytes(true, (uintptr_t)to, size),
-                      find_bytes(false, (uintptr_t)from, size), size, stream);
-}
-
-fy_cu_result cuMemsetD8Async(fy_cu_address to, unsigned char value, size_t size,
-                             fy_cu_stream stream)
-{
-    CONTEXT_CALL;
-    const task fill = {.to = find_bytes(false, (uintptr_t)to, size), .size = size, .value = value};
-    return fill.to ? enqueue(stream, fill) : misuse(FY_CUDA_ERROR_INVALID_VALUE);
-}
-
-fy_cu_result cuPointerGetAttributes(unsigned count, fy_cu_enum *questions, void **answers,
-                                    fy_cu_address address)
-{
-    DRIVER_CALL;
-    const block *found = find_block((uintptr_t)address);
-    for (fy_cu_enum *question = questions; question < questions + count; question++) {
-        unsigned *answer = *answers++;
-        if (*question != FY_CU_POINTER_ATTRIBUTE_MEMORY_TYPE &&
-            *question != FY_CU_POINTER_ATTRIBUTE_IS_MANAGED)
-            return misuse(FY_CUDA_ERROR_INVALID_VALUE);
-        *answer = 0;
-        if (found && *question == FY_CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
-            *answer = found->pinned ? FY_CU_MEMORYTYPE_HOST : FY_CU_MEMORYTYPE_DEVICE;
-    }
+    *total = DOUBLE_CARD_BYTES;
+    *available = device_limit > counts.device_bytes ? device_limit - counts.device_bytes : 0;
     return FY_CUDA_SUCCESS;
-}
-
-int double_read(void *to, const void *device, size_t size)
-{
-    LOCKED;
-    const char *bytes = find_bytes(false, (uintptr_t)device, size);
-    if (bytes)
-        memcpy(to, bytes, size);
-    return bytes == NULL;
-}
-
-int double_write(void *device, const void *from, size_t size)
-{
-    LOCKED;
-    char *bytes = find_bytes(false, (uintptr_t)device, size);
-    if (bytes)
-        memcpy(bytes, from, size);
-    return bytes == NULL;
 }
 
 void double_limit_memory(size_t device_bytes, size_t pinned_bytes)
 {
     LOCKED;
-    device_limit = device_bytes;
+    device_limit = device_bytes < DOUBLE_CARD_BYTES ? device_bytes : DOUBLE_CARD_BYTES;
     pinned_limit = pinned_bytes;
+}
+
+void double_number_from(const void *host_address)
+{
+    LOCKED;
+    first_number = host_address ? (uintptr_t)host_address : GRANULE;
 }

@@ -54,6 +54,30 @@ void run_all_work(const context *owner);
 /* Begins a call that ruins captures unless the thread's mode is relaxed. */
 fy_cu_result check_unsafe_call(void);
 
+typedef enum block_kind { ON_DEVICE, MANAGED, PINNED, REGISTERED } block_kind;
+
+typedef struct block {
+    struct block *next;
+    const context *owner;
+    block_kind kind;
+    uintptr_t device; /* its address in kernels, or 0 if it is not mapped */
+    char *bytes;      /* its address on the host, unless it is ON_DEVICE */
+    size_t size;
+} block;
+
+static inline bool is_pinned(block_kind kind)
+{
+    return kind == PINNED || kind == REGISTERED;
+}
+
+/* The block that holds an address of one side, or NULL. */
+const block *find_on_device(uintptr_t address);
+const block *find_on_host(const void *address);
+
+bool is_started(void);
+bool is_unified(void);
+fy_cu_device device_of(const context *owner);
+
 void destroy_streams(const context *owner);
 void destroy_memory(const context *owner);
 

@@ -214,9 +214,12 @@ fy_cu_result cuStreamGetCtx(fy_cu_stream handle, fy_cu_context *owner)
 
 fy_cu_result cuStreamIsCapturing(fy_cu_stream handle, fy_cu_enum *capture)
 {
-    CONTEXT_CALL;
-    stream *asked = NULL;
-    TRY(resolve(handle, &asked));
+    DRIVER_CALL;
+    fy_cu_context owner = NULL;
+    TRY(cuStreamGetCtx(handle, &owner));
+    stream *asked = handle;
+    if (owner == current_context()) /* only a default stream needs that */
+        TRY(resolve(handle, &asked));
     if (asked->kind == LEGACY && find_captures(true, false))
         return FY_CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
     *capture = asked->capture;
