@@ -14,29 +14,37 @@ static unsigned bin_of(const fy_run *run)
     return (unsigned)fy_min(fy_class_below(run->size / FY_SLAB_PAGE), FY_RUN_BINS - 1);
 }
 
-static void add_to_bin(fy_runs *runs, fy_run *run)
+static void add_to_bin(fy_run *run)
 {
+    fy_bins *bins = run->tract->bins;
     const unsigned bin = bin_of(run);
-    FY_LIST_PUSH(runs->bins[bin], run);
-    runs->filled_bins[bin / 64] |= UINT64_C(1) << bin % 64;
+    FY_LIST_PUSH(bins->runs[bin], run);
+    bins->filled[bin / 64] |= UINT64_C(1) << bin % 64;
 }
 
-static void take_from_bin(fy_runs *runs, fy_run *run)
+static void take_from_bin(fy_run *run)
 {
+    fy_bins *bins = run->tract->bins;
     const unsigned bin = bin_of(run);
-    FY_LIST_REMOVE(runs->bins[bin], run);
-    if (!runs->bins[bin])
-        runs->filled_bins[bin / 64] &= ~(UINT64_C(1) << bin % 64);
+    FY_LIST_REMOVE(bins->runs[bin], run);
+    if (!bins->runs[bin])
+        bins->filled[bin / 64] &= ~(UINT64_C(1) << bin % 64);
+}
+
+static fy_bins *bins_for(fy_runs *runs, size_t size)
+{
+    return size <= FY_LONG_RUN ? &runs->short_runs : &runs->long_runs;
 }
 
 fy_run *fy_runs_find(fy_runs *runs, size_t size)
 {
+    const fy_bins *bins = bins_for(runs, size);
     for (unsigned bin = fy_class_above(size / FY_SLAB_PAGE); bin < FY_RUN_BINS;
          bin += 64 - bin % 64) {
-        const uint64_t filled = runs->filled_bins[bin / 64] >> bin % 64;
+        const uint64_t filled = bins->filled[bin / 64] >> bin % 64;
         if (filled) {
-            fy_run *run = runs->bins[bin + (unsigned)__builtin_ctzll(filled)];
-            take_from_bin(runs, run);
+            fy_run *run = bins->runs[bin + (unsigned)__builtin_ctzll(filled)];
+            take_from_bin(run);
             return run;
         }
     }
@@ -44,7 +52,7 @@ fy_run *fy_runs_find(fy_runs *runs, size_t size)
 }
 
 /* With no memory for the record of the rest, the run just stays as long as it is. */
-void fy_runs_shorten(fy_runs *runs, fy_run *run, size_t size)
+void fy_run_shorten(fy_run *run, size_t size)
 {
     fy_run *rest = run->size > size ? malloc(sizeof *rest) : NULL;
     if (!rest)
@@ -58,7 +66,7 @@ void fy_runs_shorten(fy_runs *runs, fy_run *run, size_t size)
         rest->after->before = rest;
     run->after = rest;
     run->size = size;
-    add_to_bin(runs, rest);
+    add_to_bin(rest);
 }
 
 static void join_next(fy_run *run)
@@ -103,13 +111,14 @@ static ferry_status fill_tract(fy_runs *runs, fy_tract *tract, size_t size)
     return status;
 }
 
-ferry_status fy_runs_grow(fy_runs *runs, size_t size, fy_tract_use use, fy_run **run)
+ferry_status fy_runs_grow(fy_runs *runs, size_t size, size_t run_size, fy_tract_use use,
+                          fy_run **run)
 {
     fy_tract *tract = malloc(sizeof *tract);
     fy_run *first = malloc(sizeof *first);
     ferry_status status = FERRY_ERROR_HOST_MEMORY;
     if (tract && first) {
-        *tract = (fy_tract){.use = use, .first = first};
+        *tract = (fy_tract){.use = use, .bins = bins_for(runs, run_size), .first = first};
         status = fill_tract(runs, tract, size);
     } else {
         fy_fail_memory(sizeof *tract, "the pool's records");
@@ -144,15 +153,15 @@ void fy_runs_give(fy_runs *runs, fy_run *run)
         return;
     }
     if (run->after && !run->after->slab) {
-        take_from_bin(runs, run->after);
+        take_from_bin(run->after);
         join_next(run);
     }
     if (run->before && !run->before->slab) {
         run = run->before;
-        take_from_bin(runs, run);
+        take_from_bin(run);
         join_next(run);
     }
-    add_to_bin(runs, run);
+    add_to_bin(run);
 }
 
 void fy_runs_trim(fy_runs *runs)
@@ -160,7 +169,7 @@ void fy_runs_trim(fy_runs *runs)
     for (fy_tract *tract = runs->tracts, *next = NULL; tract; tract = next) {
         next = tract->next;
         if (!tract->first->slab && !tract->first->after) {
-            take_from_bin(runs, tract->first);
+            take_from_bin(tract->first);
             free_tract(runs, tract);
         }
     }

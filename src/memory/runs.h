@@ -5,10 +5,14 @@
 #include "memory/slab.h"
 
 /* A larger run has a segment to itself, so that nothing small keeps that from being freed. */
-#define FY_LARGEST_SHARED_RUN (16 * FY_MIB)
+#define FY_LARGEST_SHARED_RUN (8 * FY_MIB)
 
 /* Segments come in multiples of this. */
 #define FY_SEGMENT_UNIT (2 * FY_MIB)
+
+/* Runs above this size keep to segments of their own: one small run that lives long would keep two
+ * large gaps from joining. */
+#define FY_LONG_RUN FY_MIB
 
 enum { FY_RUN_BINS = 192 };
 
@@ -31,9 +35,15 @@ typedef enum fy_tract_use {
 typedef struct fy_tract {
     fy_segment segment;
     fy_tract_use use;
+    struct fy_bins *bins; /* where its free runs go */
     fy_run *first;
     struct fy_tract *previous, *next;
 } fy_tract;
+
+typedef struct fy_bins {
+    uint64_t filled[FY_RUN_BINS / 64];
+    fy_run *runs[FY_RUN_BINS];
+} fy_bins;
 
 typedef struct fy_runs {
     fy_driver *driver;
@@ -41,8 +51,7 @@ typedef struct fy_runs {
     bool needs_lead;     /* the driver's segments do not start on our pages */
     _Atomic size_t held; /* may be read by any thread */
     fy_tract *tracts;
-    uint64_t filled_bins[FY_RUN_BINS / 64];
-    fy_run *bins[FY_RUN_BINS];
+    fy_bins short_runs, long_runs;
 } fy_runs;
 
 static inline bool fy_runs_are_opaque(const fy_runs *runs)
@@ -50,14 +59,15 @@ static inline bool fy_runs_are_opaque(const fy_runs *runs)
     return runs->kind == FY_SEGMENT_DEVICE && !runs->driver->revocable;
 }
 
-/* Adds a segment, as one run that is taken. */
-ferry_status fy_runs_grow(fy_runs *runs, size_t size, fy_tract_use use, fy_run **run);
+/* Adds a segment for runs like one of `run_size` bytes, as one run that is taken. */
+ferry_status fy_runs_grow(fy_runs *runs, size_t size, size_t run_size, fy_tract_use use,
+                          fy_run **run);
 
 /* Takes a free run of a shared segment, of at least `size` bytes. NULL if there is none. */
 fy_run *fy_runs_find(fy_runs *runs, size_t size);
 
 /* Frees what a run of a shared segment has beyond `size` bytes. */
-void fy_runs_shorten(fy_runs *runs, fy_run *run, size_t size);
+void fy_run_shorten(fy_run *run, size_t size);
 
 /* A run that has a segment to itself goes straight back to the driver. */
 void fy_runs_give(fy_runs *runs, fy_run *run);

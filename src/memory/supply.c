@@ -8,13 +8,13 @@
 #include <stdlib.h>
 
 #define SMALLEST_SLAB (64 * FY_KIB)
-#define LARGEST_SHARED_SEGMENT (128 * FY_MIB)
+#define LARGEST_SHARED_SEGMENT (64 * FY_MIB)
 
 /* Less freed memory than this is not worth a wait for the device. */
 #define WORTH_WAITING FY_MIB
 
-/* A pool may hold this much, or an eighth, more than its peak before it looks to its cache. */
-#define LEAST_SLACK (128 * FY_MIB)
+/* A pool may hold this much, or a twelfth, more than its peak before it looks to its cache. */
+#define LEAST_SLACK (96 * FY_MIB)
 
 _Static_assert(SMALLEST_SLAB / FY_BLOCK_UNIT == FY_MOST_BLOCKS, "the most blocks in a slab");
 
@@ -191,7 +191,7 @@ static bool has_too_much_cached(fy_pool *pool, const order *wanted, size_t growt
 {
     const ferry_usage usage = fy_pool_usage(pool);
     const size_t peak = fy_max(usage.peak_bytes, usage.live_bytes + wanted->size);
-    return usage.held_bytes + growth > peak + fy_max(peak / 8, LEAST_SLACK);
+    return usage.held_bytes + growth > peak + fy_max(peak / 12, LEAST_SLACK);
 }
 
 static ferry_status fail_out_of_memory(fy_pool *pool, size_t size, ferry_status status)
@@ -226,23 +226,28 @@ static ferry_status get_run(fy_pool *pool, const order *wanted, fy_run **run)
     size_t least = wanted->run_size;
     size_t growth = least;
     if (wanted->use == FY_TRACT_SHARED) {
+        /* Long runs waste the end of a segment, so theirs grow faster. */
+        const size_t share = pool->runs.held / (least > FY_LONG_RUN ? 1 : 16);
         least = fy_round_up(least, FY_SEGMENT_UNIT);
-        growth = fy_max(least, fy_round_up(fy_min(pool->runs.held / 16, LARGEST_SHARED_SEGMENT),
-                                           FY_SEGMENT_UNIT));
+        growth = fy_max(least, fy_round_up(fy_min(share, LARGEST_SHARED_SEGMENT), FY_SEGMENT_UNIT));
     }
-    if (has_too_much_cached(pool, wanted, growth)) {
+    /* A long run is cheap to make again beside the memory that caching it takes. */
+    const bool too_much = has_too_much_cached(pool, wanted, growth);
+    if (too_much || wanted->run_size > FY_LONG_RUN) {
         destroy_empty_slabs(pool, false);
         if ((*run = find_run(pool, wanted)))
             return FERRY_OK;
-        if (!pool->runs.driver->attached)
-            give_cache_back(pool);
     }
-    const ferry_status status = fy_runs_grow(&pool->runs, growth, wanted->use, run);
+    if (too_much && !pool->runs.driver->attached)
+        give_cache_back(pool);
+    const ferry_status status =
+        fy_runs_grow(&pool->runs, growth, wanted->run_size, wanted->use, run);
     if (!is_out_of_memory(status))
         return status;
     FY_TRY(trim(pool));
-    return (*run = find_run(pool, wanted)) ? FERRY_OK
-                                           : fy_runs_grow(&pool->runs, least, wanted->use, run);
+    return (*run = find_run(pool, wanted))
+               ? FERRY_OK
+               : fy_runs_grow(&pool->runs, least, wanted->run_size, wanted->use, run);
 }
 
 static fy_slab *slab_in(fy_pool *pool, const order *wanted, fy_run *run)
@@ -261,7 +266,7 @@ static fy_slab *slab_in(fy_pool *pool, const order *wanted, fy_run *run)
     slab->run = run;
     slab->segment = &run->tract->segment;
     if (wanted->use != FY_TRACT_EXACT) {
-        fy_runs_shorten(&pool->runs, run, wanted->run_size);
+        fy_run_shorten(run, wanted->run_size);
         fy_map_assign(run->address, run->size, slab);
     } else if (fy_map_add_unpaged(slab) != FERRY_OK) {
         fy_slab_retire(slab);
