@@ -57,7 +57,7 @@ static ferry_status cpu_allocate(fy_driver *driver, fy_segment *segment)
 static uint64_t cpu_free_bytes(fy_driver *driver)
 {
     (void)driver;
-    return fy_free_host_bytes();
+    return fy_memory_free();
 }
 
 static void cpu_free(fy_driver *driver, const fy_segment *segment)

@@ -87,7 +87,7 @@ ferry_status ferry_trim(ferry_device *device)
 {
     if (!fy_require_device(device))
         return FERRY_ERROR_ARGUMENT;
-    FY_TRY(device->driver->backend->check(device->driver));
+    FY_TRY(ferry_wait(device));
     fy_arena_trim();
     FY_TRY(fy_pool_trim(device->pools[FY_SEGMENT_DEVICE]));
     return fy_pool_trim(device->pools[FY_SEGMENT_PINNED]);

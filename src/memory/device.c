@@ -52,7 +52,14 @@ ferry_status ferry_close(ferry_device *device)
 {
     if (!device)
         return FERRY_OK;
-    FY_TRY(fy_require_no_capture(device));
+    /* Freeing waits for the device, so here any capture counts, attached or not. */
+    fy_driver *driver = device->driver;
+    const ferry_status entered = driver->backend->enter(driver);
+    if (entered == FERRY_OK)
+        driver->backend->leave(driver);
+    else if (entered == FERRY_ERROR_CAPTURING)
+        return entered;
+
     fy_mutex_lock(&open_lock);
     FY_LIST_REMOVE(open_devices, device);
     const bool was_last = !open_devices;

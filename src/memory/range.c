@@ -34,6 +34,11 @@ static ferry_status find_foreign(fy_range *range, size_t size, const char *role)
 {
     fy_foreign found;
     const fy_backend *backend = fy_locate_foreign(range->address, &found);
+    if (backend && found.kind == FERRY_MEMORY_UNKNOWN && !fy_byte_readable(range->address))
+        return fy_fail(FERRY_ERROR_ARGUMENT,
+                       "the %s %p is not host memory, and without unified addressing ferry copies "
+                       "only the device memory that it allocated",
+                       role, (void *)range->address);
     if (!backend || found.kind == FERRY_MEMORY_UNKNOWN || found.kind == FERRY_MEMORY_HOST)
         return FERRY_OK;
     const size_t within = (size_t)(range->address - found.base);

@@ -3,6 +3,7 @@
 #include "memory/pool_state.h"
 #include "os/error.h"
 #include "os/list.h"
+#include "os/machine.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -201,7 +202,7 @@ static ferry_status fail_out_of_memory(fy_pool *pool, size_t size, ferry_status 
     const bool pinned = pool->runs.kind == FY_SEGMENT_PINNED;
     uint64_t free_bytes = 0;
     if (pinned) {
-        free_bytes = fy_free_host_bytes();
+        free_bytes = fy_memory_free();
     } else if (driver->backend->enter(driver) == FERRY_OK) {
         free_bytes = driver->backend->free_bytes(driver);
         driver->backend->leave(driver);

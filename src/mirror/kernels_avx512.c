@@ -85,6 +85,8 @@ AVX512 static __mmask8 first_lanes(size_t count)
     return (__mmask8)_bzhi_u32(0xff, (unsigned)fy_min(count, LANES));
 }
 
+/* Unoptimised, GCC spells the gather as a macro that converts the mask's sign. */
+#pragma GCC diagnostic ignored "-Wsign-conversion"
 AVX512 static __m512i gather(__mmask8 lanes, __m512i addresses)
 {
     return _mm512_mask_i64gather_epi64(addresses, lanes, addresses, NULL, 1);

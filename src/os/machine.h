@@ -7,4 +7,7 @@
 /* Bytes of physical memory, or 0 if the system does not say. */
 uint64_t fy_memory_total(void);
 
+/* How much of the host's memory is not in use. */
+uint64_t fy_memory_free(void);
+
 #endif

@@ -1,5 +1,7 @@
 #include "os/pages.h"
 
+#include "os/machine.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,7 +33,7 @@ static void *map_aligned(size_t size, int protection)
 void *fy_pages_allocate(size_t size)
 {
     /* A system that overcommits would grant any size, and kill the program that used it. */
-    if (size / page_size() > (size_t)sysconf(_SC_PHYS_PAGES))
+    if (size > fy_memory_total())
         return NULL;
     void *pages = map_aligned(size, PROT_READ | PROT_WRITE);
     if (pages)
@@ -48,11 +50,6 @@ void fy_pages_free(void *pages, size_t size)
 {
     if (pages)
         (void)munmap(pages, size);
-}
-
-uint64_t fy_free_host_bytes(void)
-{
-    return (uint64_t)sysconf(_SC_AVPHYS_PAGES) * page_size();
 }
 
 bool fy_pages_mapped(uintptr_t address, size_t size)

@@ -38,9 +38,6 @@ void *fy_pages_reserve(size_t size);
 /* Undoes either. */
 void fy_pages_free(void *pages, size_t size);
 
-/* How much of the host's memory is not in use. */
-uint64_t fy_free_host_bytes(void);
-
 /* Whether every page of the range is mapped. Touches none of them. */
 bool fy_pages_mapped(uintptr_t address, size_t size);
 
