@@ -1,5 +1,17 @@
 ferry_program(ferry_bench
     KERNELS digest.c raw.c
-    SOURCES main.c measure.c report.c workload.c hash_table.c jagged.c json.c nodes.c scene.c)
+    SOURCES main.c measure.c report.c stopwatch.c table.c workload.c
+            hash_table.c jagged.c json.c nodes.c scene.c)
 target_compile_definitions(ferry_bench PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 ferry_program_test(bench.quick ferry_bench --quick)
+
+find_package(Threads REQUIRED)
+ferry_program(ferry_bench_memory
+    KERNELS raw.c memory/relaunch.c memory/runtime.c
+    SOURCES stopwatch.c table.c memory/main.c memory/rows.c
+            memory/copies.c memory/holding.c memory/lookups.c memory/pairs.c
+            ${PROJECT_SOURCE_DIR}/tests/support/churn.c)
+target_include_directories(ferry_bench_memory PRIVATE . ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(ferry_bench_memory PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+target_link_libraries(ferry_bench_memory PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+ferry_program_test(bench.memory ferry_bench_memory --quick)

@@ -2,10 +2,9 @@
 
 #include "kernel.h"
 #include "raw.h"
+#include "stopwatch.h"
 
-#include <time.h>
-
-enum { MOST_RUNS = 1001, LARGEST_IMAGE = 512 << 20 };
+enum { LARGEST_IMAGE = 512 << 20 };
 
 typedef struct session {
     const bench_case *which;
@@ -25,39 +24,9 @@ typedef struct session {
 
 /* ---- Timing ---------------------------------------------------------------------------------- */
 
-/* Does something once, and returns the seconds that count. */
-typedef double trial(session *s);
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
-static int by_value(const void *a, const void *b)
-{
-    const double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
-/* Quick things get many runs, and the slowest baselines one. */
-static bool enough(size_t runs, double elapsed)
-{
-    return runs == MOST_RUNS || (runs >= 5 && elapsed > 0.2) || (runs >= 3 && elapsed > 0.3) ||
-           elapsed > 0.6;
-}
-
 static double median(session *s, trial *run)
 {
-    double times[MOST_RUNS];
-    size_t runs = 0;
-    const double start = now();
-    do
-        times[runs++] = run(s);
-    while (!s->how->quick && !enough(runs, now() - start));
-    qsort(times, runs, sizeof *times, by_value);
-    return times[(runs - 1) / 2];
+    return median_seconds(run, s, s->how->quick ? 0 : 0.2);
 }
 
 /* ---- Checking -------------------------------------------------------------------------------- */
@@ -101,23 +70,26 @@ static ferry_mirror *send(session *s)
     return require_sent(s->which->shape->send(s->device, s->work.root, &s->options));
 }
 
-static double try_send(session *s)
+static double try_send(void *context)
 {
+    session *s = context;
     const double start = now();
     require_ok(ferry_release(send(s)));
     return now() - start;
 }
 
-static double try_push_values(session *s)
+static double try_push_values(void *context)
 {
+    session *s = context;
     const double start = now();
     require_ok(ferry_push_values(s->mirror));
     return now() - start;
 }
 
 /* ferry writes only what differs, so a kernel changes the values before each pull. */
-static double try_pull(session *s)
+static double try_pull(void *context)
 {
+    session *s = context;
     s->remote_digest = digest(&s->remote, true);
     const double start = now();
     require_ok(ferry_pull(s->mirror));
@@ -130,8 +102,9 @@ static void adopt_hand_copy(session *s, void *root)
     s->remote = copy_at(s, s->device, root, root == in->remote ? in->capacity : SIZE_MAX);
 }
 
-static double try_hand_send(session *s)
+static double try_hand_send(void *context)
 {
+    session *s = context;
     s->work.image.used = 0;
     if (s->hand_send->prepare)
         s->hand_send->prepare(&s->work);
@@ -142,23 +115,26 @@ static double try_hand_send(session *s)
     return seconds;
 }
 
-static double try_hand_pull(session *s)
+static double try_hand_pull(void *context)
 {
+    session *s = context;
     s->remote_digest = digest(&s->remote, true);
     const double start = now();
     s->hand_pull->run(&s->work);
     return now() - start;
 }
 
-static double try_link_up(session *s)
+static double try_link_up(void *context)
 {
+    session *s = context;
     const double start = now();
     image_upload(&s->work.image);
     return now() - start;
 }
 
-static double try_link_down(session *s)
+static double try_link_down(void *context)
 {
+    session *s = context;
     const double start = now();
     image_download(&s->work.image);
     return now() - start;
@@ -217,14 +193,14 @@ static double time_link(session *s, trial *direction)
     return median(s, direction) * (double)s->work.bytes / (double)through->capacity;
 }
 
-static result time_ferry(session *s, const char *name, operation *timed, target on_gpu)
+static result time_ferry(session *s, const char *name, operation *timed, speed_target on_gpu)
 {
     result row = {.name = s->which->name, .operation = name};
     row.target = on_gpu;
     if (!is_gpu(s->device))
-        row.target = timed == time_send ? s->which->cpu_send : (target){0};
+        row.target = timed == time_send ? s->which->cpu_send : (speed_target){0};
     if (s->how->quick)
-        row.target = (target){0};
+        row.target = (speed_target){0};
     row.target.of_link = on_gpu.of_link;
 
     s->options.threads = s->how->threads;

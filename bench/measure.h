@@ -9,8 +9,8 @@ typedef struct bench_case {
     const shape *shape;
     size_t size, quick_size;
     bool pulls, pushes_values, opt_in;
-    target send, pull, push_values; /* on an H100 with 16 cores */
-    target cpu_send;                /* on 2 cores */
+    speed_target send, pull, push_values; /* on an H100 with 16 cores */
+    speed_target cpu_send;                /* on 2 cores */
 } bench_case;
 
 typedef struct settings {

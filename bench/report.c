@@ -4,20 +4,6 @@
 
 #define ROW "%-15s %6s %7s %6s %4s %4s %-6s %6s %8s %6s %6s %7s %6s  %s\n"
 
-typedef struct cell {
-    char text[24];
-} cell;
-
-/* Three significant digits or more, and no exponent. Zero is left blank. */
-static cell number(double value, const char *unit)
-{
-    cell out = {""};
-    const int decimals = (value < 100) + (value < 10) + (value < 1 && !*unit);
-    if (value > 0)
-        snprintf(out.text, sizeof out.text, "%.*f%s", decimals, value, unit);
-    return out;
-}
-
 static cell milliseconds(double seconds)
 {
     return number(seconds * 1e3, "");
@@ -26,14 +12,6 @@ static cell milliseconds(double seconds)
 static cell megabytes(size_t bytes)
 {
     return number((double)bytes / (1 << 20), "");
-}
-
-static cell goal(double value, const char *unit)
-{
-    cell out = {""};
-    if (value > 0)
-        snprintf(out.text, sizeof out.text, "%g%s", value, unit);
-    return out;
 }
 
 static cell tables(ferry_footprint footprint)
@@ -45,15 +23,6 @@ static cell tables(ferry_footprint footprint)
                  100.0 * (double)footprint.table_bytes / (double)image_bytes,
                  100.0 * (double)footprint.walk_bytes / (double)image_bytes);
     return out;
-}
-
-static const char *verdict(double ratio, target wanted)
-{
-    if (wanted.must == 0)
-        return "";
-    if (ratio < wanted.must)
-        return "MISSED";
-    return wanted.aim > 0 && ratio >= wanted.aim ? "aim" : "met";
 }
 
 void report_heading(const ferry_device *device, int threads)

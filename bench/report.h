@@ -2,13 +2,8 @@
 #ifndef REPORT_H
 #define REPORT_H
 
+#include "table.h"
 #include "workload.h"
-
-/* Zero is no target. */
-typedef struct target {
-    double must, aim;
-    bool of_link; /* percentages of the link's rate, not multiples of a baseline's */
-} target;
 
 typedef struct timing {
     const char *name;
@@ -20,7 +15,7 @@ typedef struct result {
     double ferry, first, one_thread, link;
     timing by_hand[MOST_SENDS];
     size_t by_hand_count;
-    target target;
+    speed_target target;
     ferry_footprint footprint; /* only of a send */
     size_t pinned;
 } result;

@@ -22,13 +22,20 @@ static inline void require(bool holds, const char *otherwise)
 
 static inline void require_ok(ferry_status status)
 {
-    require(status == FERRY_OK, ferry_last_error());
+    if (status != FERRY_OK)
+        require(false, ferry_last_error());
+}
+
+static inline void *require_made(void *made)
+{
+    if (!made)
+        require(false, ferry_last_error());
+    return made;
 }
 
 static inline ferry_mirror *require_sent(ferry_mirror *mirror)
 {
-    require(mirror != NULL, ferry_last_error());
-    return mirror;
+    return (ferry_mirror *)require_made(mirror);
 }
 
 static inline void *require_memory(void *memory)
@@ -50,7 +57,8 @@ static inline bool is_gpu(const ferry_device *device)
 
 static inline void require_cuda(cudaError_t error)
 {
-    require(error == cudaSuccess, cudaGetErrorString(error));
+    if (error != cudaSuccess)
+        require(false, cudaGetErrorString(error));
 }
 
 static inline const char *why_no_gpu(void)

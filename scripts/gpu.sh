@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Builds, tests and measures on a machine with a GPU. Installs nothing, and needs no network.
 #
-# usage: gpu.sh [build] [test] [sanitize] [bench] [huge]      default: all but huge
+# usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [huge]      default: all but huge
 #
 #   FERRY_LOGS        folder for each step's log (default: the build folder's logs/)
 #   FERRY_DEPS        prefix that holds cmocka, cJSON and pkg-config, where the system lacks them
 #   FERRY_BUILD       build folder (default: build/gpu)
-#   FERRY_BENCH_ARGS  passed to the benchmark, such as "--threads 8 tree-4m"
+#   FERRY_BENCH_ARGS  passed to ferry_bench, such as "--threads 8 tree-4m"
 set -uo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -51,15 +51,19 @@ step_bench() {
     "$build/bench/ferry_bench" --device cuda "${arguments[@]}"
 }
 
+step_memory() {
+    "$build/bench/ferry_bench_memory" --device cuda
+}
+
 step_huge() {
     "$build/bench/ferry_bench" --device cuda huge
 }
 
 steps=("$@")
-((${#steps[@]})) || steps=(build test sanitize bench)
+((${#steps[@]})) || steps=(build test sanitize bench memory)
 for step in "${steps[@]}"; do
     if ! declare -F "step_$step" >/dev/null; then
-        echo "usage: gpu.sh [build] [test] [sanitize] [bench] [huge]" >&2
+        echo "usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [huge]" >&2
         exit 2
     fi
 done
@@ -74,7 +78,7 @@ for step in "${steps[@]}"; do
     outcome=passed
     "step_$step" >"$logs/$step.log" 2>&1 || outcome=FAILED
     summary+=$(printf '%-9s %s %4d s' "$step" $outcome $SECONDS)$'\n'
-    if [[ $step == bench || $step == huge ]]; then
+    if [[ $step == bench || $step == memory || $step == huge ]]; then
         tables+=$(<"$logs/$step.log")$'\n'
     elif [[ $outcome == FAILED ]]; then
         tail -n 25 "$logs/$step.log" | cut -c 1-200

@@ -1,0 +1,39 @@
+#include "stopwatch.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { MOST_RUNS = 1001 };
+
+double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    const double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+/* Quick things get many runs, and the slowest baselines one. */
+static bool enough(size_t runs, double elapsed, double patience)
+{
+    return runs == MOST_RUNS || (runs >= 5 && elapsed > patience) ||
+           (runs >= 3 && elapsed > 1.5 * patience) || elapsed >= 3 * patience;
+}
+
+double median_seconds(trial *run, void *context, double patience)
+{
+    double times[MOST_RUNS];
+    size_t runs = 0;
+    const double start = now();
+    do
+        times[runs++] = run(context);
+    while (!enough(runs, now() - start, patience));
+    qsort(times, runs, sizeof *times, by_value);
+    return times[(runs - 1) / 2];
+}

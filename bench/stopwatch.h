@@ -1,0 +1,22 @@
+/* The clock, and medians of repeated runs. */
+#ifndef STOPWATCH_H
+#define STOPWATCH_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* In seconds. */
+double now(void);
+
+/* Does something once, and returns the seconds that count. */
+typedef double trial(void *context);
+
+/* Repeats the trial for about `patience` seconds. With none, it runs once. */
+double median_seconds(trial *run, void *context, double patience);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,29 @@
+#include "table.h"
+
+#include <stdio.h>
+
+cell number(double value, const char *unit)
+{
+    cell out = {""};
+    const int decimals = (value < 100) + (value < 10) + (value < 1 && !*unit);
+    if (value > 0)
+        snprintf(out.text, sizeof out.text, "%.*f%s", decimals, value, unit);
+    return out;
+}
+
+cell goal(double value, const char *unit)
+{
+    cell out = {""};
+    if (value > 0)
+        snprintf(out.text, sizeof out.text, "%g%s", value, unit);
+    return out;
+}
+
+const char *verdict(double ratio, speed_target wanted)
+{
+    if (wanted.aim > 0 && ratio >= wanted.aim)
+        return "aim";
+    if (wanted.must == 0)
+        return "";
+    return ratio < wanted.must ? "MISSED" : "met";
+}
