@@ -1,6 +1,7 @@
 # The conformance suite: one program, run on every back end. See main.c for how to run it by hand.
 
-set(topics links includes slots calls pull layout errors audit scale process)
+set(topics links includes slots calls pull layout errors audit scale process
+    devices alloc frees where copy leaks pool)
 list(TRANSFORM topics REPLACE ".+" "conformance/\\0.c" OUTPUT_VARIABLE topic_sources)
 list(APPEND topics random)
 
@@ -8,7 +9,7 @@ find_package(Threads REQUIRED)
 add_executable(conformance main.c ${topic_sources}
     random/graph.c random/image.c random/model_transfer.c random/model_walk.c random/random.c
     random/shapes.c
-    support/host_posix.c support/kernel.c support/target.c support/test.c)
+    support/churn.c support/host_posix.c support/kernel.c support/target.c support/test.c)
 target_include_directories(conformance PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(conformance PRIVATE _GNU_SOURCE)
 target_link_libraries(conformance PRIVATE

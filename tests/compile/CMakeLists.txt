@@ -87,3 +87,13 @@ ferry_refuse(type_with_destructor DESCRIBED owner leaf "the type is not triviall
 ferry_refuse(elements_with_destructor IN_BODY
     "FERRY_ARRAY(s->owners, 1)" "FERRY_ARRAY(s->leaf, 1)"
     "the elements are not trivially copyable" cxx17)
+
+# In C, gcc before 14 and clang only warn of a wrong pointer type; -Werror makes that an error here.
+foreach(call ferry_alloc ferry_alloc_pinned)
+    ferry_refuse(${call}_into_array IN_ALLOCATOR
+        "s->inline_numbers = ${call}(device, int, 4)" "s->numbers = ${call}(device, int, 4)"
+        "compiler: array type|incompatible types in assignment")
+    ferry_refuse(${call}_of_wrong_type IN_ALLOCATOR
+        "s->numbers = ${call}(device, float, 4)" "s->table = ${call}(device, struct leaf *, 4)"
+        "compiler: incompatible pointer type|cannot convert")
+endforeach()

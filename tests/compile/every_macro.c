@@ -62,6 +62,45 @@ FERRY_TYPE(cs, cs, m)
     FERRY_ONE(m->next, cs);
 }
 
+#ifdef __cplusplus
+#define RESTRICT __restrict
+#else
+#define RESTRICT restrict
+#endif
+
+struct restricted {
+    cs *RESTRICT matrix, *RESTRICT matrices;
+    float *RESTRICT values, *RESTRICT cursor, *RESTRICT spare, *RESTRICT scratch, *RESTRICT kept;
+    float *RESTRICT *RESTRICT rows;
+    const char *RESTRICT text;
+    void *RESTRICT bytes, *RESTRICT hidden;
+};
+
+FERRY_TYPE(restricted, struct restricted, r)
+{
+    FERRY_ONE(r->matrix, cs);
+    FERRY_MANY(r->matrices, cs, 2);
+    FERRY_ARRAY(r->values, 2);
+    FERRY_ARRAY(r->rows, 1);
+    FERRY_ARRAY(r->rows[0], 2);
+    FERRY_STRING(r->text);
+    FERRY_BYTES(r->bytes, 2);
+    FERRY_INSIDE(r->cursor);
+    FERRY_OUT(r->spare);
+    FERRY_SET(r->hidden, NULL);
+    FERRY_KEEP(r->kept);
+    FERRY_SCRATCH(r->scratch, 2);
+}
+
+void allocate_and_send(ferry_device *device, struct restricted *r, size_t count)
+{
+    volatile char *flag = ferry_alloc_pinned(device, char, 1);
+    r->kept = ferry_alloc(device, float, count);
+    ferry_release(ferry_send(device, r->matrix, cs));
+    ferry_free(r->kept);
+    ferry_free(flag);
+}
+
 /* Never sent, and with nothing to describe. */
 FERRY_TYPE(unused, int, number)
 {

@@ -7,6 +7,9 @@
 #ifndef IN_CALLER
 #define IN_CALLER ferry_send(device, s, sample)
 #endif
+#ifndef IN_ALLOCATOR
+#define IN_ALLOCATOR s->text = ferry_alloc(device, char, 1)
+#endif
 
 struct leaf {
     int value;
@@ -49,4 +52,9 @@ FERRY_TYPE(sample, struct sample, s)
 ferry_mirror *send_sample(ferry_device *device, struct sample *s)
 {
     return IN_CALLER;
+}
+
+void allocate_in_sample(ferry_device *device, struct sample *s)
+{
+    IN_ALLOCATOR;
 }

@@ -11,6 +11,14 @@ if(NOT failed)
     message(FATAL_ERROR "${WRONG} compiles")
 endif()
 
+# A refusal by the language itself has no message of ferry's, so its cause is matched instead.
+if(MESSAGE MATCHES "^compiler: (.*)")
+    if(NOT output MATCHES "error: [^\n]*(${CMAKE_MATCH_1})")
+        message(FATAL_ERROR "${WRONG} is refused for another reason:\n${output}")
+    endif()
+    return()
+endif()
+
 # Any other error may quote the line of the header that holds the message.
 string(REGEX MATCHALL "error: static[^\n]*" assertions "${output}")
 string(FIND "${assertions}" "ferry: ${MESSAGE}" position)

@@ -2,20 +2,9 @@
  * thread of the parent, so the checks here return whether they held. */
 #include "conformance/types.h"
 
-#include <stdio.h>
-
 enum { WIDTH = 100000 }; /* enough objects for helper threads to join */
 
 static const ferry_send_options threaded = {.threads = 4};
-
-#define REQUIRE(condition)                                                                     \
-    do {                                                                                       \
-        if (!(condition)) {                                                                    \
-            (void)fprintf(stderr, "%s:%d: not true: %s; the last error is \"%s\"\n", __FILE__, \
-                          __LINE__, #condition, ferry_last_error());                           \
-            return false;                                                                      \
-        }                                                                                      \
-    } while (0)
 
 /* Read-only, so that threads may share it and a stray write is a crash. */
 static struct slice make_slice(size_t count)

@@ -50,7 +50,13 @@ bool host_load_function(const char *library, const char *symbol, void *pointer);
 /* Whether `check` held in a forked child, which neither crashed nor hung. */
 bool host_holds_in_child(bool (*check)(void *context), void *context);
 
-/* Whether `check` held on each of several threads that ran at once. */
+/* Runs this program again, with `arguments` from its name to a NULL, and keeps the start of what it
+ * writes to stderr. Returns whether it succeeded. */
+bool host_run_again(const char *const arguments[], char *errors, size_t capacity);
+
+enum { HOST_THREADS = 8 };
+
+/* Whether `check` held on each of HOST_THREADS threads that ran at once. */
 bool host_holds_on_threads(bool (*check)(void *context), void *context);
 
 /* Lets the address space grow by only `room` bytes. SIZE_MAX lifts the limit. */

@@ -1,8 +1,11 @@
 #include "support/host.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +22,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(bytes, size) ((void)(bytes), (void)(size))
 #endif
 
-enum { CHILD_DEADLINE_SECONDS = 120, THREADS = 4 };
+enum { CHILD_DEADLINE_SECONDS = 120 };
 
 size_t host_page_size(void)
 {
@@ -90,6 +93,35 @@ bool host_holds_in_child(bool (*check)(void *context), void *context)
     return status == 0;
 }
 
+static bool run_with_errors_in(FILE *log, const char *const arguments[])
+{
+    char program[PATH_MAX] = ""; /* under valgrind, the link itself would run valgrind */
+    posix_spawn_file_actions_t files;
+    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0 ||
+        posix_spawn_file_actions_init(&files) != 0)
+        return false;
+    pid_t child = 0;
+    int status = 0;
+    const bool ran =
+        posix_spawn_file_actions_adddup2(&files, fileno(log), STDERR_FILENO) == 0 &&
+        posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) == 0 &&
+        posix_spawn(&child, program, &files, NULL, (char *const *)arguments, environ) == 0 &&
+        waitpid(child, &status, 0) == child;
+    posix_spawn_file_actions_destroy(&files);
+    return ran && status == 0;
+}
+
+bool host_run_again(const char *const arguments[], char *errors, size_t capacity)
+{
+    FILE *log = tmpfile();
+    if (!log)
+        return false;
+    const bool succeeded = run_with_errors_in(log, arguments);
+    errors[fseek(log, 0, SEEK_SET) == 0 ? fread(errors, 1, capacity - 1, log) : 0] = '\0';
+    (void)fclose(log);
+    return succeeded;
+}
+
 typedef struct job {
     pthread_t thread;
     bool (*check)(void *context);
@@ -106,14 +138,14 @@ static void *run_job(void *argument)
 
 bool host_holds_on_threads(bool (*check)(void *context), void *context)
 {
-    job jobs[THREADS];
+    job jobs[HOST_THREADS];
     int started = 0;
-    for (; started < THREADS; started++) {
+    for (; started < HOST_THREADS; started++) {
         jobs[started] = (job){.check = check, .context = context};
         if (pthread_create(&jobs[started].thread, NULL, run_job, &jobs[started]) != 0)
             break;
     }
-    bool held = started == THREADS;
+    bool held = started == HOST_THREADS;
     for (int i = 0; i < started; i++)
         held = pthread_join(jobs[i].thread, NULL) == 0 && jobs[i].held && held;
     return held;

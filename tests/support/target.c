@@ -105,6 +105,11 @@ target_state target_choose(const char *name)
     return TARGET_BROKEN;
 }
 
+const char *target_name(void)
+{
+    return chosen.name;
+}
+
 ferry_device *target_open(void)
 {
     return ferry_open(chosen.device);

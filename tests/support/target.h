@@ -11,6 +11,7 @@ typedef enum target_state { TARGET_READY, TARGET_ABSENT, TARGET_BROKEN } target_
 /* Chooses "cpu", "double" or "cuda". Says why if it is not ready. */
 target_state target_choose(const char *name);
 
+const char *target_name(void);
 ferry_device *target_open(void);
 
 /* A GPU driver does not. */

@@ -28,6 +28,7 @@ int test_begin(void **state)
 {
     (void)state;
     host_set_variable("FERRY_AUDIT", NULL);
+    host_set_variable("FERRY_POOL", NULL);
     host_set_variable("FERRY_SIMD", is_set("FERRY_TEST_PLAIN") ? "0" : NULL);
     fixture = (struct fixture){.device = target_open()};
     assert_ok(fixture.device ? FERRY_OK : ferry_last_status());
@@ -79,10 +80,16 @@ char *test_guarded_page(void)
     return pages + page;
 }
 
+void *test_made(void *made, const char *file, int line)
+{
+    test_status(made ? FERRY_OK : ferry_last_status(), FERRY_OK, file, line);
+    assert_non_null(made);
+    return made;
+}
+
 ferry_mirror *test_keep(ferry_mirror *mirror, const char *file, int line)
 {
-    test_status(mirror ? FERRY_OK : ferry_last_status(), FERRY_OK, file, line);
-    assert_non_null(mirror);
+    test_made(mirror, file, line);
     assert_true(fixture.mirror_count < MOST_KEPT);
     fixture.mirrors[fixture.mirror_count++] = mirror;
     return mirror;

@@ -7,6 +7,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 
 #include <cmocka.h>
 
@@ -37,6 +38,9 @@ int test_end(void **state);
 
 ferry_device *test_device(void);
 
+/* Another of the same kind, which the caller closes. */
+#define OPEN_DEVICE() ((ferry_device *)MADE(target_open()))
+
 /* FERRY_TEST_SHORT=1 asks for a run that suits valgrind and compute-sanitizer. */
 bool test_is_short(void);
 size_t test_scaled(size_t count);
@@ -61,7 +65,21 @@ char *test_guarded_page(void);
 /* For the calls that make something. */
 #define assert_refused(call, status) assert_status((call) ? FERRY_OK : ferry_last_status(), status)
 
+/* For checks on other threads and in children, where cmocka's assertions do not work. */
+#define REQUIRE(condition)                                                                     \
+    do {                                                                                       \
+        if (!(condition)) {                                                                    \
+            (void)fprintf(stderr, "%s:%d: not true: %s; the last error is \"%s\"\n", __FILE__, \
+                          __LINE__, #condition, ferry_last_error());                           \
+            return false;                                                                      \
+        }                                                                                      \
+    } while (0)
+
 #define assert_error_mentions(text) test_error_mentions(text, __FILE__, __LINE__)
+
+/* An allocation that must work. */
+#define ALLOC(T, count) ((T *)MADE(ferry_alloc(test_device(), T, count)))
+#define MADE(block) test_made(block, __FILE__, __LINE__)
 
 /* Marks the line of a description that an error should point to. */
 #define CULPRIT(...)                 \
@@ -74,6 +92,7 @@ char *test_guarded_page(void);
 #define assert_error_blames(type, field) test_error_blames(#type, #field, __FILE__, __LINE__)
 
 ferry_mirror *test_keep(ferry_mirror *mirror, const char *file, int line);
+void *test_made(void *made, const char *file, int line);
 void test_status(ferry_status got, ferry_status wanted, const char *file, int line);
 void test_error_mentions(const char *text, const char *file, int line);
 void test_note_culprit(int line);
