@@ -161,7 +161,8 @@ static bool trade(void *context)
         REQUIRE(trade_once(shared, &rolls));
         if (dice_one_in(&rolls, 100)) {
             REQUIRE(ferry_trim(test_device()) == FERRY_OK);
-            REQUIRE(ferry_list_live(test_device(), NULL, 0) <= 2 * (SHARED_SLOTS + HOST_THREADS));
+            REQUIRE(ferry_list_live(test_device(), NULL, 0) <=
+                    (size_t)2 * (SHARED_SLOTS + HOST_THREADS));
         }
     }
     return true;
@@ -169,7 +170,7 @@ static bool trade(void *context)
 
 TEST(threads_allocate_copy_trim_and_free_each_others_blocks)
 {
-    market shared = {0};
+    market shared = {.seeds = 0};
     assert_true(host_holds_on_threads(trade, &shared));
     for (size_t i = 0; i < SHARED_SLOTS; i++)
         assert_true(check_and_free(shared.slots[i]));
