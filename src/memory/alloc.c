@@ -1,6 +1,5 @@
 /* The calls that allocate, free and account for blocks. */
 #include "memory/address_map.h"
-#include "memory/arena.h"
 #include "memory/device.h"
 #include "memory/where.h"
 #include "os/error.h"
@@ -81,14 +80,4 @@ ferry_usage ferry_device_usage(ferry_device *device, ferry_memory_kind kind)
 {
     fy_pool *pool = pool_of(device, kind);
     return pool ? fy_pool_usage(pool) : (ferry_usage){0};
-}
-
-ferry_status ferry_trim(ferry_device *device)
-{
-    if (!fy_require_device(device))
-        return FERRY_ERROR_ARGUMENT;
-    FY_TRY(ferry_wait(device));
-    fy_arena_trim();
-    FY_TRY(fy_pool_trim(device->pools[FY_SEGMENT_DEVICE]));
-    return fy_pool_trim(device->pools[FY_SEGMENT_PINNED]);
 }

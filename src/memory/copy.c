@@ -149,6 +149,12 @@ static ferry_status between_devices(const fy_range *to, const fy_range *from, si
 
 static ferry_status copy(fy_range *to, fy_range *from, size_t size)
 {
+    /* A device pointer that nobody knows looks like the host's. A small copy over the link, which
+     * is the one place where the time would show, has its device end already. */
+    if (size >= WORTH_STAGING || !(to->on_device || from->on_device)) {
+        FY_TRY(fy_range_probe(to, size, "destination"));
+        FY_TRY(fy_range_probe(from, size, "source"));
+    }
     FY_TRY(fy_range_attend(to, from->device));
     FY_TRY(fy_range_attend(from, to->device));
     if (to->on_device && from->on_device)
@@ -177,6 +183,7 @@ ferry_status ferry_copy(void *to, const void *from, size_t size)
 
 static ferry_status fill(fy_range *to, unsigned char byte, size_t size)
 {
+    FY_TRY(fy_range_probe(to, size, "destination"));
     FY_TRY(fy_range_attend(to, NULL));
     if (to->on_device)
         return run(to->device, &(command){to, NULL, size, byte});

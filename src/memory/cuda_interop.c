@@ -7,7 +7,7 @@
 ferry_device *ferry_cuda_attach(struct CUstream_st *stream)
 {
     fy_driver *driver = NULL;
-    return fy_cuda_attach(stream, &driver) == FERRY_OK ? fy_device_create(driver) : NULL;
+    return fy_cuda_attach(stream, &driver) == FERRY_OK ? fy_device_open(driver) : NULL;
 }
 
 struct CUstream_st *ferry_cuda_stream(ferry_device *device)

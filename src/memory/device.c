@@ -1,6 +1,7 @@
 #include "memory/device.h"
 
 #include "memory/arena.h"
+#include "memory/porter.h"
 #include "memory/staging.h"
 #include "os/list.h"
 
@@ -9,7 +10,7 @@
 static fy_mutex open_lock = FY_MUTEX_INIT;
 static ferry_device *open_devices;
 
-static void destroy_device(ferry_device *device)
+void fy_device_destroy(ferry_device *device)
 {
     fy_staging_destroy(device->staging);
     fy_pool_destroy(device->pools[FY_SEGMENT_DEVICE]);
@@ -33,9 +34,17 @@ ferry_device *fy_device_create(fy_driver *driver)
     device->staging = fy_staging_create(driver);
     if (!device->pools[FY_SEGMENT_DEVICE] || !device->pools[FY_SEGMENT_PINNED] ||
         !device->staging) {
-        destroy_device(device);
+        fy_device_destroy(device);
         return NULL;
     }
+    return device;
+}
+
+ferry_device *fy_device_open(fy_driver *driver)
+{
+    ferry_device *device = fy_device_create(driver);
+    if (!device)
+        return NULL;
     fy_mutex_lock(&open_lock);
     FY_LIST_PUSH(open_devices, device);
     fy_mutex_unlock(&open_lock);
@@ -45,7 +54,7 @@ ferry_device *fy_device_create(fy_driver *driver)
 ferry_device *ferry_open(const char *name)
 {
     fy_driver *driver = NULL;
-    return fy_driver_open(name, &driver) == FERRY_OK ? fy_device_create(driver) : NULL;
+    return fy_driver_open(name, &driver) == FERRY_OK ? fy_device_open(driver) : NULL;
 }
 
 ferry_status ferry_close(ferry_device *device)
@@ -70,9 +79,11 @@ ferry_status ferry_close(ferry_device *device)
     fy_first_error_keep(&leaks, fy_report_leaks(device));
     while (device->owned)
         device->owned->release(device->owned);
-    destroy_device(device);
-    if (was_last)
+    fy_device_destroy(device);
+    if (was_last) {
+        fy_close_idle_porters();
         fy_arena_trim();
+    }
     return fy_first_error_raise(&leaks);
 }
 
@@ -92,11 +103,34 @@ ferry_device *fy_device_on(const fy_backend *backend, int index)
     ferry_device *found = NULL;
     fy_mutex_lock(&open_lock);
     for (ferry_device *device = open_devices; device; device = device->next)
-        if (device->driver->backend == backend && device->driver->index == index &&
-            (!found || found->driver->attached))
+        if (fy_device_is_on(device, backend, index) && (!found || found->driver->attached))
             found = device;
     fy_mutex_unlock(&open_lock);
     return found;
+}
+
+static ferry_status trim(ferry_device *device, fy_segment_kind kind)
+{
+    if (kind == FY_SEGMENT_PINNED)
+        fy_staging_trim(device->staging);
+    return fy_pool_trim(device->pools[kind]);
+}
+
+ferry_status ferry_trim(ferry_device *device)
+{
+    FY_TRY(ferry_wait(device));
+    fy_arena_trim();
+    FY_TRY(trim(device, FY_SEGMENT_DEVICE));
+    return trim(device, FY_SEGMENT_PINNED);
+}
+
+void fy_trim_card(const ferry_device *device, fy_segment_kind kind)
+{
+    fy_mutex_lock(&open_lock);
+    for (ferry_device *other = open_devices; other; other = other->next)
+        if (fy_device_is_on(other, device->driver->backend, device->driver->index))
+            (void)trim(other, kind);
+    fy_mutex_unlock(&open_lock);
 }
 
 const char *ferry_device_name(const ferry_device *device)

@@ -22,11 +22,23 @@ struct ferry_device {
     struct fy_staging *staging;
     fy_mutex lock; /* guards `owned` */
     fy_owned *owned;
-    ferry_device *previous, *next; /* among all that are open */
+    ferry_device *previous, *next; /* among all that are open, or among porters */
+    size_t hires;                  /* of a porter */
 };
 
-/* Takes the driver over, even if it fails. */
+/* Each takes the driver over, even if it fails. The second lists the device as the program's. */
 ferry_device *fy_device_create(fy_driver *driver);
+ferry_device *fy_device_open(fy_driver *driver);
+
+void fy_device_destroy(ferry_device *device);
+
+static inline bool fy_device_is_on(const ferry_device *device, const fy_backend *backend, int index)
+{
+    return device->driver->backend == backend && device->driver->index == index;
+}
+
+/* Has every device on this one's card give back its cache of one kind. */
+void fy_trim_card(const ferry_device *device, fy_segment_kind kind);
 
 /* False, with an error, for NULL. */
 static inline bool fy_require_device(const ferry_device *device)

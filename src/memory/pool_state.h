@@ -10,7 +10,7 @@
 #define FY_BLOCK_UNIT ((size_t)256)
 
 /* Sizes up to FY_LARGEST_SHARED_RUN have classes, and all larger share the last. */
-enum { FY_LARGE_CLASS = 12 * FY_CLASS_STEPS };
+enum { FY_LARGE_CLASS = 14 * FY_CLASS_STEPS };
 
 struct fy_pool {
     fy_spinlock lock;  /* for all down to `supply`, and the blocks of all slabs */

@@ -1,10 +1,9 @@
 #include "memory/range.h"
 
 #include "memory/address_map.h"
+#include "memory/porter.h"
 #include "memory/where.h"
 #include "os/error.h"
-
-#include <stdio.h>
 
 static ferry_status find_in_slab(fy_range *range, fy_slab *slab, size_t size, const char *role)
 {
@@ -70,6 +69,17 @@ ferry_status fy_range_find(fy_range *range, const void *address, size_t size, co
     return slab ? find_in_slab(range, slab, size, role) : find_foreign(range, size, role);
 }
 
+ferry_status fy_range_probe(const fy_range *range, size_t size, const char *role)
+{
+    if (range->on_device || range->pinned ||
+        (fy_byte_readable(range->address) && fy_byte_readable(range->address + size - 1)))
+        return FERRY_OK;
+    return fy_fail(FERRY_ERROR_ARGUMENT,
+                   "the %s, %zu bytes at %p, is neither in a live block nor all host memory: it "
+                   "was freed, or is out of bounds",
+                   role, size, (void *)range->address);
+}
+
 ferry_status fy_range_attend(fy_range *range, ferry_device *other)
 {
     if (!range->backend)
@@ -79,17 +89,13 @@ ferry_status fy_range_attend(fy_range *range, ferry_device *other)
         range->device = other;
         return FERRY_OK;
     }
-    if ((range->device = fy_device_on(range->backend, range->index)))
-        return FERRY_OK;
-    char name[32];
-    (void)snprintf(name, sizeof name, "%s:%d", range->backend->kind, range->index);
-    range->device = ferry_open(name);
-    range->owns_device = range->device != NULL;
+    range->device = fy_porter_hire(range->backend, range->index);
+    range->has_porter = range->device != NULL;
     return range->device ? FERRY_OK : ferry_last_status();
 }
 
 void fy_range_release(fy_range *range)
 {
-    if (range->owns_device)
-        (void)ferry_close(range->device);
+    if (range->has_porter)
+        fy_porter_dismiss(range->device);
 }

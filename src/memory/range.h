@@ -14,13 +14,16 @@ typedef struct fy_range {
     /* For the program's own allocations, which need a device to be found for them. */
     const fy_backend *backend;
     int index;
-    bool owns_device;
+    bool has_porter;
 } fy_range;
 
 /* `role` is "source" or "destination". */
 ferry_status fy_range_find(fy_range *range, const void *address, size_t size, const char *role);
 
-/* Finds a device for the program's own memory: `other`'s, an open one, or one opened for now. */
+/* Fails if what was taken for plain host memory cannot be read. It costs two system calls. */
+ferry_status fy_range_probe(const fy_range *range, size_t size, const char *role);
+
+/* Finds a device for the program's own memory: `other` if it is on that card, or else a porter. */
 ferry_status fy_range_attend(fy_range *range, ferry_device *other);
 
 void fy_range_release(fy_range *range);

@@ -36,9 +36,8 @@ static fy_bins *bins_for(fy_runs *runs, size_t size)
     return size <= FY_LONG_RUN ? &runs->short_runs : &runs->long_runs;
 }
 
-fy_run *fy_runs_find(fy_runs *runs, size_t size)
+static fy_run *find_in(const fy_bins *bins, size_t size)
 {
-    const fy_bins *bins = bins_for(runs, size);
     for (unsigned bin = fy_class_above(size / FY_SLAB_PAGE); bin < FY_RUN_BINS;
          bin += 64 - bin % 64) {
         const uint64_t filled = bins->filled[bin / 64] >> bin % 64;
@@ -49,6 +48,15 @@ fy_run *fy_runs_find(fy_runs *runs, size_t size)
         }
     }
     return NULL;
+}
+
+fy_run *fy_runs_find(fy_runs *runs, size_t size, bool anywhere)
+{
+    const fy_bins *own = bins_for(runs, size);
+    fy_run *run = find_in(own, size);
+    return run || !anywhere
+               ? run
+               : find_in(own == &runs->long_runs ? &runs->short_runs : &runs->long_runs, size);
 }
 
 /* With no memory for the record of the rest, the run just stays as long as it is. */

@@ -5,7 +5,7 @@
 #include "memory/slab.h"
 
 /* A larger run has a segment to itself, so that nothing small keeps that from being freed. */
-#define FY_LARGEST_SHARED_RUN (8 * FY_MIB)
+#define FY_LARGEST_SHARED_RUN (32 * FY_MIB)
 
 /* Segments come in multiples of this. */
 #define FY_SEGMENT_UNIT (2 * FY_MIB)
@@ -63,8 +63,9 @@ static inline bool fy_runs_are_opaque(const fy_runs *runs)
 ferry_status fy_runs_grow(fy_runs *runs, size_t size, size_t run_size, fy_tract_use use,
                           fy_run **run);
 
-/* Takes a free run of a shared segment, of at least `size` bytes. NULL if there is none. */
-fy_run *fy_runs_find(fy_runs *runs, size_t size);
+/* Takes a free run of a shared segment, of at least `size` bytes. NULL if there is none.
+ * `anywhere` lets a short run go among long ones, and the reverse. */
+fy_run *fy_runs_find(fy_runs *runs, size_t size, bool anywhere);
 
 /* Frees what a run of a shared segment has beyond `size` bytes. */
 void fy_run_shorten(fy_run *run, size_t size);

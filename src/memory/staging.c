@@ -67,9 +67,8 @@ void fy_staging_destroy(fy_staging *staging)
         for (size_t i = 0; i < BAYS; i++)
             if (each->fences[i])
                 driver->backend->fence_destroy(driver, each->fences[i]);
-        if (each->pinned.address)
-            driver->backend->free(driver, &each->pinned);
     }
+    fy_staging_trim(staging);
     free(staging);
 }
 
@@ -93,6 +92,18 @@ static ring *take_ring(fy_staging *staging, size_t first)
 static void give_ring(ring *own)
 {
     atomic_store_explicit(&own->taken, false, memory_order_release);
+}
+
+void fy_staging_trim(fy_staging *staging)
+{
+    for (ring *each = staging->rings; each < staging->rings + RINGS; each++) {
+        if (atomic_exchange_explicit(&each->taken, true, memory_order_acquire))
+            continue;
+        if (each->pinned.address)
+            staging->driver->backend->free(staging->driver, &each->pinned);
+        each->pinned.address = NULL;
+        give_ring(each);
+    }
 }
 
 static ferry_status pin_ring(fy_driver *driver, ring *own)

@@ -32,6 +32,9 @@ typedef struct fy_transfer {
 fy_staging *fy_staging_create(fy_driver *driver);
 void fy_staging_destroy(fy_staging *staging);
 
+/* Frees the pinned memory that no transfer is using. */
+void fy_staging_trim(fy_staging *staging);
+
 /* A good size for the pieces of a transfer: a power of two, and at least 32 KiB. */
 size_t fy_piece_size(size_t total, int threads);
 

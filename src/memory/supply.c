@@ -1,5 +1,6 @@
-/* Where a pool's slabs come from, and when they go. All here runs under pool->supply. */
+/* Where a pool's slabs come from, and when they go. */
 #include "memory/address_map.h"
+#include "memory/device.h"
 #include "memory/pool_state.h"
 #include "os/error.h"
 #include "os/list.h"
@@ -9,13 +10,15 @@
 #include <stdlib.h>
 
 #define SMALLEST_SLAB (64 * FY_KIB)
-#define LARGEST_SHARED_SEGMENT (64 * FY_MIB)
+#define LONGEST_AMONG_OTHERS (10 * FY_MIB)
+#define LARGEST_SHARED_SEGMENT (32 * FY_MIB)
 
 /* Less freed memory than this is not worth a wait for the device. */
 #define WORTH_WAITING FY_MIB
 
-/* A pool may hold this much, or a twelfth, more than its peak before it looks to its cache. */
-#define LEAST_SLACK (96 * FY_MIB)
+/* Up to this size a pool is free with its cache, which makes random sizes as fast as equal ones.
+ * An attached device also gives nothing back below it, since that waits for other streams. */
+#define SMALL_POOL (1024 * FY_MIB)
 
 _Static_assert(SMALLEST_SLAB / FY_BLOCK_UNIT == FY_MOST_BLOCKS, "the most blocks in a slab");
 
@@ -25,6 +28,7 @@ typedef struct order {
     unsigned size_class;
     fy_tract_use use;
     size_t block_size, count, run_size;
+    bool frugal; /* memory has run out, so any gap will do, and no more is asked than is needed */
 } order;
 
 static order order_for(const fy_pool *pool, size_t size, fy_origin origin)
@@ -127,17 +131,12 @@ static void give_cache_back(fy_pool *pool)
     fy_runs_trim(&pool->runs);
 }
 
-static ferry_status trim(fy_pool *pool)
-{
-    FY_TRY(end_delay(pool, 1));
-    give_cache_back(pool);
-    return FERRY_OK;
-}
-
 ferry_status fy_pool_trim(fy_pool *pool)
 {
     fy_mutex_lock(&pool->supply);
-    const ferry_status status = trim(pool);
+    const ferry_status status = end_delay(pool, 1);
+    if (status == FERRY_OK)
+        give_cache_back(pool);
     fy_mutex_unlock(&pool->supply);
     return status;
 }
@@ -160,11 +159,9 @@ void fy_pool_destroy(fy_pool *pool)
 
 /* ---- Growing --------------------------------------------------------------------------------- */
 
-/* An attached device keeps its large blocks, since freeing one would wait for other streams. So it
- * is less particular about their fit. */
 static fy_slab *best_large_slab(const fy_pool *pool, size_t size)
 {
-    const size_t most = size + (pool->runs.driver->attached ? size : size / 8);
+    const size_t most = size + size / 8;
     fy_slab *best = NULL;
     for (fy_slab *slab = pool->open[FY_LARGE_CLASS]; slab; slab = slab->next)
         if (slab->block_size >= size && slab->block_size <= (best ? best->block_size : most))
@@ -185,14 +182,17 @@ static fy_record *take_cached(fy_pool *pool, const order *wanted)
 
 static fy_run *find_run(fy_pool *pool, const order *wanted)
 {
-    return wanted->use == FY_TRACT_SHARED ? fy_runs_find(&pool->runs, wanted->run_size) : NULL;
+    return wanted->use == FY_TRACT_SHARED
+               ? fy_runs_find(&pool->runs, wanted->run_size, wanted->frugal)
+               : NULL;
 }
 
 static bool has_too_much_cached(fy_pool *pool, const order *wanted, size_t growth)
 {
     const ferry_usage usage = fy_pool_usage(pool);
     const size_t peak = fy_max(usage.peak_bytes, usage.live_bytes + wanted->size);
-    return usage.held_bytes + growth > peak + fy_max(peak / 12, LEAST_SLACK);
+    return usage.held_bytes + growth >
+           fy_max(peak + peak / 16, fy_min(3 * fy_min(peak, SMALL_POOL) + 64 * FY_MIB, SMALL_POOL));
 }
 
 static ferry_status fail_out_of_memory(fy_pool *pool, size_t size, ferry_status status)
@@ -220,18 +220,26 @@ static bool is_out_of_memory(ferry_status status)
     return status == FERRY_ERROR_DEVICE_MEMORY || status == FERRY_ERROR_HOST_MEMORY;
 }
 
+/* Long runs waste the end of a segment, so theirs grow faster. One that would waste more that way
+ * than by rounding gets a segment that just fits. */
+static size_t growth_for(const fy_pool *pool, const order *wanted)
+{
+    const size_t size = wanted->run_size;
+    if (wanted->use != FY_TRACT_SHARED)
+        return size;
+    size_t share = pool->runs.held / (size > FY_LONG_RUN ? 1 : 128);
+    const size_t rounding = fy_round_up(size, FY_SEGMENT_UNIT) - size;
+    if (wanted->frugal || size > LONGEST_AMONG_OTHERS ||
+        (size > 2 * FY_SEGMENT_UNIT && rounding <= size / 8))
+        share = 0;
+    return fy_round_up(fy_max(size, fy_min(share, LARGEST_SHARED_SEGMENT)), FY_SEGMENT_UNIT);
+}
+
 static ferry_status get_run(fy_pool *pool, const order *wanted, fy_run **run)
 {
     if ((*run = find_run(pool, wanted)))
         return FERRY_OK;
-    size_t least = wanted->run_size;
-    size_t growth = least;
-    if (wanted->use == FY_TRACT_SHARED) {
-        /* Long runs waste the end of a segment, so theirs grow faster. */
-        const size_t share = pool->runs.held / (least > FY_LONG_RUN ? 1 : 16);
-        least = fy_round_up(least, FY_SEGMENT_UNIT);
-        growth = fy_max(least, fy_round_up(fy_min(share, LARGEST_SHARED_SEGMENT), FY_SEGMENT_UNIT));
-    }
+    const size_t growth = growth_for(pool, wanted);
     /* A long run is cheap to make again beside the memory that caching it takes. */
     const bool too_much = has_too_much_cached(pool, wanted, growth);
     if (too_much || wanted->run_size > FY_LONG_RUN) {
@@ -239,16 +247,9 @@ static ferry_status get_run(fy_pool *pool, const order *wanted, fy_run **run)
         if ((*run = find_run(pool, wanted)))
             return FERRY_OK;
     }
-    if (too_much && !pool->runs.driver->attached)
+    if (too_much && (!pool->runs.driver->attached || pool->runs.held > SMALL_POOL))
         give_cache_back(pool);
-    const ferry_status status =
-        fy_runs_grow(&pool->runs, growth, wanted->run_size, wanted->use, run);
-    if (!is_out_of_memory(status))
-        return status;
-    FY_TRY(trim(pool));
-    return (*run = find_run(pool, wanted))
-               ? FERRY_OK
-               : fy_runs_grow(&pool->runs, least, wanted->run_size, wanted->use, run);
+    return fy_runs_grow(&pool->runs, growth, wanted->run_size, wanted->use, run);
 }
 
 static fy_slab *slab_in(fy_pool *pool, const order *wanted, fy_run *run)
@@ -284,13 +285,8 @@ static fy_record *supply(fy_pool *pool, const order *wanted)
     if (record)
         return record;
     fy_run *run = NULL;
-    const ferry_status status = get_run(pool, wanted, &run);
-    if (status != FERRY_OK) {
-        /* Trimming may have freed a block in a slab that has others live. */
-        if (is_out_of_memory(status) && !(record = take_cached(pool, wanted)))
-            fail_out_of_memory(pool, wanted->size, status);
-        return record;
-    }
+    if (get_run(pool, wanted, &run) != FERRY_OK)
+        return NULL;
     fy_slab *slab = slab_in(pool, wanted, run);
     if (!slab) {
         fy_runs_give(&pool->runs, run);
@@ -303,11 +299,23 @@ static fy_record *supply(fy_pool *pool, const order *wanted)
     return record;
 }
 
+static fy_record *supply_in_turn(fy_pool *pool, const order *wanted)
+{
+    fy_mutex_lock(&pool->supply);
+    fy_record *record = supply(pool, wanted);
+    fy_mutex_unlock(&pool->supply);
+    return record;
+}
+
 fy_record *fy_supply_block(fy_pool *pool, size_t size, fy_origin origin)
 {
-    const order wanted = order_for(pool, size, origin);
-    fy_mutex_lock(&pool->supply);
-    fy_record *record = supply(pool, &wanted);
-    fy_mutex_unlock(&pool->supply);
+    order wanted = order_for(pool, size, origin);
+    fy_record *record = supply_in_turn(pool, &wanted);
+    if (record || !is_out_of_memory(ferry_last_status()))
+        return record;
+    fy_trim_card(pool->device, pool->runs.kind);
+    wanted.frugal = true;
+    if (!(record = supply_in_turn(pool, &wanted)) && is_out_of_memory(ferry_last_status()))
+        fail_out_of_memory(pool, size, ferry_last_status());
     return record;
 }

@@ -17,6 +17,7 @@ typedef struct churn {
     const char *name;
     size_spread spread;
     unsigned largest_bits; /* sizes go up to this power of two */
+    double known_excess;   /* how far over CHURN_BOUND the pool is known to go, or 0 */
 } churn;
 
 enum { CHURNS = 7 };
