@@ -31,11 +31,12 @@ step_build() {
         cmake --build "$build" -j "$jobs" -- -k 0
 }
 
-# Here a GPU test that skips itself has failed.
+# Here a GPU test that skips itself has failed. Inputs are short, since processes that share a GPU
+# take turns of milliseconds at each wait.
 step_test() {
     local status=0
-    "${ctest[@]}" --label-exclude gpu || status=1
-    "${ctest[@]}" --label-regex gpu | tee "$build/gpu-tests.txt" || status=1
+    FERRY_TEST_SHORT=1 "${ctest[@]}" --label-exclude gpu || status=1
+    FERRY_TEST_SHORT=1 "${ctest[@]}" --label-regex gpu | tee "$build/gpu-tests.txt" || status=1
     ! grep -q '(Skipped)' "$build/gpu-tests.txt" && ((status == 0))
 }
 

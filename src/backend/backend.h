@@ -42,7 +42,8 @@ typedef struct fy_foreign {
 typedef struct fy_fence fy_fence;
 
 struct fy_backend {
-    const char *kind; /* "cuda" */
+    const char *kind;     /* "cuda" */
+    size_t worth_staging; /* smaller copies of pageable memory are left to the driver */
 
     ferry_status (*open)(int index, fy_driver **driver);
     void (*close)(fy_driver *driver);

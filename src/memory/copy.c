@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-/* Below this, the driver stages pageable memory as fast as our threads could. */
-#define WORTH_STAGING FY_MIB
+/* From this size on, two system calls cost nothing beside the copy. */
+#define WORTH_PROBING FY_MIB
 
 /* How much of a copy between two cards is on the host at a time. */
 #define RELAY_SIZE (32 * FY_MIB)
@@ -49,7 +49,7 @@ static void drain_piece(void *context, size_t piece, char *buffer)
 
 static ferry_status copy_staged(const fy_range *device, char *host, size_t size, bool upload)
 {
-    const int threads = fy_thread_count(0);
+    const int threads = size > 2 * fy_piece_size(0, 1) ? fy_thread_count(0) : 1;
     bytes all = {host, size, fy_piece_size(size, threads)};
     const fy_transfer transfer = {.upload = upload,
                                   .threads = threads,
@@ -112,7 +112,8 @@ static ferry_status cross_link(const fy_range *to, const fy_range *from, size_t 
     const fy_range *device = to->on_device ? to : from;
     const fy_range *host = to->on_device ? from : to;
     FY_TRY(wait_unless(host, device->device));
-    if (size < WORTH_STAGING || (host->pinned && same_driver(host->device, device->device)))
+    if (size < device->device->driver->backend->worth_staging ||
+        (host->pinned && same_driver(host->device, device->device)))
         return run(device->device, &(command){to, from, size, 0});
     return copy_staged(device, host->address, size, to->on_device);
 }
@@ -151,7 +152,7 @@ static ferry_status copy(fy_range *to, fy_range *from, size_t size)
 {
     /* A device pointer that nobody knows looks like the host's. A small copy over the link, which
      * is the one place where the time would show, has its device end already. */
-    if (size >= WORTH_STAGING || !(to->on_device || from->on_device)) {
+    if (size >= WORTH_PROBING || !(to->on_device || from->on_device)) {
         FY_TRY(fy_range_probe(to, size, "destination"));
         FY_TRY(fy_range_probe(from, size, "source"));
     }

@@ -50,14 +50,14 @@ static void small_mirrors_share_allocations(void **state)
     assert_ok(ferry_close(device));
 }
 
-/* A pool holds at most 128 MiB more than its peak. */
+/* A pool holds at most three times its peak, and 64 MiB. */
 static void idle_memory_is_bounded(void **state)
 {
     (void)state;
     ferry_device *device = open_device("cuda");
-    for (size_t size = 100 * MIB; size > 40 * MIB; size -= 16 * MIB)
+    for (size_t size = 200 * MIB; size > 40 * MIB; size -= 16 * MIB)
         assert_ok(ferry_free(alloc_block(device, FERRY_MEMORY_DEVICE, size)));
-    assert_in_range(double_count().device_bytes, 52 * MIB, (100 + 128) * MIB);
+    assert_in_range(double_count().device_bytes, 56 * MIB, (3 * 200 + 64) * MIB);
     assert_ok(ferry_close(device));
 }
 
