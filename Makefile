@@ -19,7 +19,7 @@ override FILE := $(value FILE)
 export FILE
 export EXAMPLE_DEVICE = $(DEVICE)
 
-EVERYTHING = -DFERRY_BUILD_TESTS=ON -DFERRY_BUILD_EXAMPLES=ON -DFERRY_BUILD_BENCH=ON
+EVERYTHING = -DFERRY_BUILD_TOOLS=ON -DFERRY_BUILD_TESTS=ON -DFERRY_BUILD_EXAMPLES=ON -DFERRY_BUILD_BENCH=ON
 
 # Each takes the name of a tree under $(BUILD), then further arguments.
 configure = cmake -S . -B "$(BUILD)/$1" -G Ninja --log-level=WARNING -DFERRY_WERROR=$(WERROR) \

@@ -1,10 +1,12 @@
 # The library needs only a C compiler. The rest is on by default in a top-level build that has the
 # packages for it; asking for a part without its packages is an error.
 
-if(PROJECT_IS_TOP_LEVEL OR FERRY_BUILD_TESTS OR FERRY_BUILD_EXAMPLES OR FERRY_BUILD_BENCH)
+if(PROJECT_IS_TOP_LEVEL OR FERRY_BUILD_TOOLS
+   OR FERRY_BUILD_TESTS OR FERRY_BUILD_EXAMPLES OR FERRY_BUILD_BENCH)
     find_package(PkgConfig QUIET)
     if(PKG_CONFIG_FOUND)
         pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+        pkg_check_modules(JANSSON QUIET IMPORTED_TARGET jansson)
         pkg_check_modules(CJSON QUIET IMPORTED_TARGET libcjson)
     endif()
 endif()
@@ -22,6 +24,7 @@ function(ferry_part name description module package)
     endif()
 endfunction()
 
+ferry_part(FERRY_BUILD_TOOLS "Build the ferry command" JANSSON libjansson-dev)
 ferry_part(FERRY_BUILD_TESTS "Build the tests" CMOCKA libcmocka-dev)
 ferry_part(FERRY_BUILD_EXAMPLES "Build the examples" CJSON libcjson-dev)
 ferry_part(FERRY_BUILD_BENCH "Build the benchmark" CJSON libcjson-dev)

@@ -27,7 +27,7 @@ fi
 step_build() {
     nvidia-smi --list-gpus && nvcc --version &&
         cmake -S "$root" -B "$build" -G Ninja \
-            -DFERRY_BUILD_TESTS=ON -DFERRY_BUILD_EXAMPLES=ON -DFERRY_BUILD_BENCH=ON &&
+            -DFERRY_BUILD_TOOLS=ON -DFERRY_BUILD_TESTS=ON -DFERRY_BUILD_EXAMPLES=ON -DFERRY_BUILD_BENCH=ON &&
         cmake --build "$build" -j "$jobs" -- -k 0
 }
 

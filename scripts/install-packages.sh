@@ -31,6 +31,7 @@ for group in "$@"; do
         need g++ command -v "${CXX:-c++}"
         need pkg-config command -v pkg-config
         need libcmocka-dev pkg-config --exists cmocka
+        need libjansson-dev pkg-config --exists jansson
         need libcjson-dev pkg-config --exists libcjson
         ;;
     lint)

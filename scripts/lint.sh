@@ -5,7 +5,7 @@
 set -eu
 
 clang_format() {
-    find include src tests examples bench \
+    find include src tools tests examples bench \
         \( -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh' \) \
         -exec clang-format "$@" {} +
 }

@@ -1,0 +1,33 @@
+#include "common/terminal.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool takes_colour(FILE *to)
+{
+    const char *refused = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return isatty(fileno(to)) && !(refused && *refused) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+void print_styled(FILE *to, style how, const char *text)
+{
+    static const char *const codes[] = {[STYLE_BOLD] = "1",
+                                        [STYLE_DIM] = "2",
+                                        [STYLE_ERROR] = "1;31",
+                                        [STYLE_WARNING] = "1;35",
+                                        [STYLE_NOTE] = "1;36"};
+    const bool coloured = how != STYLE_PLAIN && takes_colour(to);
+    if (coloured)
+        fprintf(to, "\033[%sm", codes[how]);
+    for (const unsigned char *next = (const unsigned char *)text; *next; next++)
+        if ((*next < ' ' && *next != '\n' && *next != '\t') || *next == 0x7f)
+            fprintf(to, "\\x%02x", *next);
+        else
+            fputc(*next, to);
+    if (coloured)
+        fputs("\033[0m", to);
+}
