@@ -31,21 +31,13 @@ static explanation explain(fy_cu_result result)
     return said;
 }
 
-static fy_function find_function(fy_library *library, const char *symbol, const char **missing)
-{
-    const fy_function function = fy_library_function(library, symbol);
-    if (!function && !*missing)
-        *missing = symbol;
-    return function;
-}
-
 /* Returns the first symbol that is missing, or NULL. */
 static const char *find_functions(fy_library *library)
 {
     const char *missing = NULL;
 #define FIND(name, version, ...) \
     fy_cu.name =                 \
-        (fy_cu_result(*)(__VA_ARGS__))find_function(library, "cu" #name #version, &missing);
+        (fy_cu_result(*)(__VA_ARGS__))fy_library_require(library, "cu" #name #version, &missing);
     FY_CUDA_FUNCTIONS(FIND)
 #undef FIND
     atomic_store_explicit(&present, !missing, memory_order_release);

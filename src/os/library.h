@@ -22,4 +22,7 @@ uint64_t fy_library_loads(void);
 /* NULL if the library has no such function. */
 fy_function fy_library_function(fy_library *library, const char *name);
 
+/* The same, and sets `*missing` to the first name that was not found. */
+fy_function fy_library_require(fy_library *library, const char *name, const char **missing);
+
 #endif

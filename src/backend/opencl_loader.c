@@ -1,0 +1,148 @@
+#include "backend/opencl_loader.h"
+
+#include "os/error.h"
+#include "os/library.h"
+#include "os/lock.h"
+#include "os/pages.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define LOADER_FILE "libOpenCL.so.1"
+
+enum { MOST_PLATFORMS = 32, MOST_DEVICES = 256 };
+
+fy_opencl_api fy_cl;
+
+/* All of these stay as they are once `device_count` is not 0. */
+static fy_mutex loading = FY_MUTEX_INIT;
+static bool has_svm_calls;
+static fy_cl_device devices[MOST_DEVICES];
+static size_t device_count;
+
+static ferry_status load_functions(void)
+{
+    const char *why = NULL;
+    fy_library *library = fy_library_load(LOADER_FILE, &why);
+    if (!library)
+        return fy_fail(FERRY_ERROR_NO_DRIVER, "no OpenCL loader could be loaded: %s", why);
+    const char *missing = NULL;
+#define FIND(name, result, ...) \
+    fy_cl.name = (result(*)(__VA_ARGS__))fy_library_require(library, "cl" #name, &missing);
+    FY_OPENCL_CORE_FUNCTIONS(FIND)
+    if (missing)
+        return fy_fail(FERRY_ERROR_NO_DRIVER,
+                       "the OpenCL loader is too old: " LOADER_FILE
+                       " has no %s, and ferry needs OpenCL 1.2 or later",
+                       missing);
+    FY_OPENCL_SVM_FUNCTIONS(FIND)
+#undef FIND
+    has_svm_calls = !missing;
+    return FERRY_OK;
+}
+
+/* A device may claim several types, so it may have been added already. */
+static void add_device(fy_cl_device device)
+{
+    for (size_t i = 0; i < device_count; i++)
+        if (devices[i] == device)
+            return;
+    if (device_count < MOST_DEVICES)
+        devices[device_count++] = device;
+}
+
+static void add_devices(fy_cl_platform platform, fy_cl_flags type)
+{
+    fy_cl_device found[MOST_DEVICES];
+    uint32_t count = 0;
+    if (fy_cl.GetDeviceIDs(platform, type, MOST_DEVICES, found, &count) == FY_CL_SUCCESS)
+        for (size_t i = 0; i < fy_min(count, MOST_DEVICES); i++)
+            add_device(found[i]);
+}
+
+static ferry_status find_devices(void)
+{
+    static const fy_cl_flags types[] = {FY_CL_DEVICE_TYPE_GPU, FY_CL_DEVICE_TYPE_ACCELERATOR,
+                                        FY_CL_DEVICE_TYPE_CPU};
+    FY_TRY(load_functions());
+    fy_cl_platform platforms[MOST_PLATFORMS];
+    uint32_t count = 0;
+    if (fy_cl.GetPlatformIDs(MOST_PLATFORMS, platforms, &count) != FY_CL_SUCCESS || count == 0)
+        return fy_fail(FERRY_ERROR_NO_DRIVER,
+                       "no OpenCL driver is installed: " LOADER_FILE
+                       " found none in /etc/OpenCL/vendors or OCL_ICD_VENDORS");
+    for (size_t type = 0; type < sizeof types / sizeof *types; type++)
+        for (size_t i = 0; i < fy_min(count, MOST_PLATFORMS); i++)
+            add_devices(platforms[i], types[type]);
+    if (device_count == 0)
+        return fy_fail(FERRY_ERROR_NO_DEVICE, "no installed OpenCL driver has a device");
+    return FERRY_OK;
+}
+
+ferry_status fy_opencl_load(void)
+{
+    fy_mutex_lock(&loading);
+    const ferry_status status = device_count > 0 ? FERRY_OK : find_devices();
+    fy_mutex_unlock(&loading);
+    return status;
+}
+
+fy_cl_device fy_opencl_device_at(int index)
+{
+    return (size_t)index < device_count ? devices[index] : NULL;
+}
+
+uint64_t fy_opencl_number(fy_cl_device device, fy_cl_enum question)
+{
+    union {
+        uint32_t narrow;
+        uint64_t wide;
+    } answer = {.wide = 0};
+    size_t size = 0;
+    if (fy_cl.GetDeviceInfo(device, question, sizeof answer, &answer, &size) != FY_CL_SUCCESS)
+        return 0;
+    return size == sizeof answer.narrow ? answer.narrow : answer.wide;
+}
+
+void fy_opencl_text(fy_cl_device device, fy_cl_enum question, char *text, size_t capacity)
+{
+    size_t size = 0;
+    (void)fy_cl.GetDeviceInfo(device, question, 0, NULL, &size);
+    char *whole = calloc(size + 1, 1); /* a driver refuses a buffer that is too short */
+    const bool said =
+        whole && fy_cl.GetDeviceInfo(device, question, size, whole, NULL) == FY_CL_SUCCESS;
+    (void)snprintf(text, capacity, "%s", said ? whole : "");
+    free(whole);
+}
+
+fy_cl_flags fy_opencl_svm(fy_cl_device device)
+{
+    char version[sizeof "OpenCL 1."];
+    fy_opencl_text(device, FY_CL_DEVICE_VERSION, version, sizeof version);
+    return has_svm_calls && strcmp(version, "OpenCL 1.") != 0
+               ? fy_opencl_number(device, FY_CL_DEVICE_SVM_CAPABILITIES)
+               : 0;
+}
+
+static const char *error_name(fy_cl_result result)
+{
+    switch (result) {
+#define CASE(name, value) \
+    case FY_##name:       \
+        return #name;
+        FY_OPENCL_ERRORS(CASE)
+#undef CASE
+    default:
+        return "OpenCL error";
+    }
+}
+
+ferry_status fy_opencl_fail(const char *name, const char *action, fy_cl_result result)
+{
+    const ferry_status status = result == FY_CL_MEM_OBJECT_ALLOCATION_FAILURE
+                                    ? FERRY_ERROR_DEVICE_MEMORY
+                                : result == FY_CL_OUT_OF_HOST_MEMORY ? FERRY_ERROR_HOST_MEMORY
+                                                                     : FERRY_ERROR_DRIVER;
+    return fy_fail(status, "%s failed to %s: %s (%d)", name, action, error_name(result),
+                   (int)result);
+}

@@ -1,0 +1,32 @@
+/* Loads OpenCL, numbers its devices, and puts its errors into words. */
+#ifndef FY_OPENCL_LOADER_H
+#define FY_OPENCL_LOADER_H
+
+#include "backend/opencl_api.h"
+
+#include <ferry.h>
+#include <stdbool.h>
+
+/* Usable once OpenCL is loaded. The SVM calls are only for a device that has SVM. */
+extern fy_opencl_api fy_cl;
+
+/* Loads OpenCL and finds its devices, unless that is done. Fails if there are none. */
+ferry_status fy_opencl_load(void);
+
+/* Device `index` of all platforms, GPUs first, or NULL past the last. */
+fy_cl_device fy_opencl_device_at(int index);
+
+/* FY_CL_DEVICE_SVM_ flags: 0 if the device or the loader is older than OpenCL 2.0. */
+fy_cl_flags fy_opencl_svm(fy_cl_device device);
+
+/* A fact of 4 or 8 bytes, or 0 if the driver does not say. */
+uint64_t fy_opencl_number(fy_cl_device device, fy_cl_enum question);
+
+/* A text, cut to fit, or "". */
+void fy_opencl_text(fy_cl_device device, fy_cl_enum question, char *text, size_t capacity);
+
+/* Records that the device of this name failed to `action`, such as "copy to the device". */
+__attribute__((cold)) ferry_status fy_opencl_fail(const char *name, const char *action,
+                                                  fy_cl_result result);
+
+#endif
