@@ -1,1 +1,16 @@
+# The subcommands that read source, in one library that the command loads when it needs them.
 
+include(${PROJECT_SOURCE_DIR}/cmake/Libclang.cmake)
+if(NOT TARGET libclang)
+    message(STATUS "ferry: the subcommands that read source are off: they need libclang-dev")
+    return()
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+ferry_tool_library(ferry-source ${sources})
+target_link_libraries(ferry-source PRIVATE libclang)
+
+set(export_map ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(ferry-source PROPERTIES
+    LINK_DEPENDS ${export_map} INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_options(ferry-source PRIVATE "LINKER:--version-script=${export_map}")

@@ -1,0 +1,41 @@
+# Finds the newest libclang that has its own headers (stddef.h and the like) beside it, or the one
+# under FERRY_LLVM_ROOT. Defines the target libclang if there is one.
+
+set(FERRY_LLVM_ROOT "" CACHE PATH "The LLVM installation whose libclang to use; empty for the newest")
+
+function(ferry_find_libclang)
+    set(roots ${FERRY_LLVM_ROOT})
+    if(NOT roots)
+        file(GLOB roots /usr/lib/llvm-* /usr/lib/llvm/* /usr/lib64/llvm*)
+        list(APPEND roots ${CMAKE_PREFIX_PATH} /usr/local /usr)
+    endif()
+
+    set(newest 13) # too old
+    foreach(root IN LISTS roots)
+        file(GLOB libraries ${root}/lib/libclang.so ${root}/lib64/libclang.so)
+        if(NOT libraries OR NOT EXISTS ${root}/include/clang-c/Index.h)
+            continue()
+        endif()
+        file(GLOB headers ${root}/lib*/clang/*/include/stddef.h)
+        foreach(header IN LISTS headers)
+            if(header MATCHES "^(.*/clang/([0-9]+)[.0-9]*)/include" AND CMAKE_MATCH_2 GREATER newest)
+                set(resources ${CMAKE_MATCH_1})
+                set(newest ${CMAKE_MATCH_2})
+                set(includes ${root}/include)
+                list(GET libraries 0 library)
+            endif()
+        endforeach()
+    endforeach()
+    if(newest EQUAL 13)
+        return()
+    endif()
+
+    add_library(libclang UNKNOWN IMPORTED)
+    set_target_properties(libclang PROPERTIES IMPORTED_LOCATION ${library})
+    target_include_directories(libclang INTERFACE ${includes})
+    target_compile_definitions(libclang INTERFACE
+        LIBCLANG_MAJOR=${newest} LIBCLANG_RESOURCES="${resources}")
+    message(STATUS "ferry: using libclang ${newest}")
+endfunction()
+
+ferry_find_libclang()

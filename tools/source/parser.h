@@ -1,0 +1,53 @@
+/* Parses C, C++, OpenCL C and CUDA with libclang, for the host or any other target. Threads may
+ * parse at the same time, but one unit is for one thread at a time. */
+#ifndef TOOLS_PARSER_H
+#define TOOLS_PARSER_H
+
+#include "common/finding.h"
+
+#include <clang-c/Index.h>
+
+typedef enum language {
+    LANGUAGE_BY_NAME, /* see source_language */
+    LANGUAGE_C,
+    LANGUAGE_CXX,
+    LANGUAGE_OPENCL,
+    LANGUAGE_CUDA_HOST,
+    LANGUAGE_CUDA_DEVICE
+} language;
+
+/* Zero means default in all but the path. */
+typedef struct source {
+    const char *path;
+    const char *text; /* parsed as if the file held it; the file need not exist */
+    language language;
+    const char *target; /* a triple; by default the host, or spir64 for OpenCL C */
+    char *const *flags; /* the user's, ending with NULL; those for other languages are left out */
+    bool bodies;        /* parse the bodies of functions too */
+} source;
+
+typedef struct unit {
+    CXIndex index;
+    CXTranslationUnit tree;
+} unit;
+
+/* Any error is fatal, since clang's recovery makes up types and sizes. It then returns NULL, and
+ * appends findings of kind parse-error, with their likely causes, to the array `errors`. */
+unit *unit_parse(const source *from, json_t *errors);
+
+void unit_free(unit *parsed);
+
+/* The language that is set, or else by the path: .cl, .cu and .cuh, then -x among the flags, then
+ * the C++ endings. Anything else is C. */
+language source_language(const source *from);
+
+/* Whether the word is in the file or in a header of the user's that it includes. */
+bool source_mentions(const source *from, const char *word);
+
+/* Disposes of the string, and returns a copy for the caller to free. */
+char *take_string(CXString string);
+
+/* Where the user would look: for a macro, where it is used. The caller frees the file's name. */
+location locate(CXSourceLocation place);
+
+#endif
