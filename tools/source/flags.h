@@ -1,0 +1,19 @@
+/* The command line that libclang is given for a source. */
+#ifndef TOOLS_FLAGS_H
+#define TOOLS_FLAGS_H
+
+#include "source/parser.h"
+
+typedef struct flags {
+    const char **words;
+    int count;
+    char *toolkit;
+} flags;
+
+flags flags_for(const source *from);
+void flags_free(flags *line);
+
+/* Whether the host's C library headers would be wrong for it. */
+bool needs_stand_ins(const source *from);
+
+#endif

@@ -1,0 +1,41 @@
+/* What the files that build a model share: its memory, and its records by their declarations. */
+#ifndef TOOLS_MODEL_STORE_H
+#define TOOLS_MODEL_STORE_H
+
+#include "source/model.h"
+
+enum { STORE_BUCKETS = 4096 };
+
+/* A record or an enum. */
+typedef struct declared {
+    CXCursor cursor;
+    struct declared *next;
+    record record;
+    enumeration enumeration;
+} declared;
+
+typedef struct model_store {
+    void **blocks;
+    size_t block_count;
+    declared *buckets[STORE_BUCKETS];
+} model_store;
+
+/* Makes room for one more item, in an array that has only ever been grown by this call. */
+void *grow_array(void *items, size_t count, size_t item_size);
+
+/* The model frees it. NULL is allowed. */
+void *model_keep(model *owner, void *allocated);
+const char *model_keep_string(model *owner, CXString string);
+location model_locate(model *owner, CXCursor cursor);
+
+/* Finds or adds it. A new record is listed in the model, to be filled in later. */
+declared *model_declare(model *owner, CXCursor cursor);
+
+const type *model_type(model *owner, CXType written);
+
+/* NULL for a struct, union or enum without one. */
+const char *model_tag(model *owner, CXCursor cursor);
+
+void model_fill_record(model *owner, record *empty);
+
+#endif

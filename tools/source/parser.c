@@ -1,0 +1,138 @@
+#include "source/parser.h"
+
+#include "common/command.h"
+#include "source/flags.h"
+#include "source/parse_errors.h"
+#include "source/stand_ins.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *take_string(CXString string)
+{
+    const char *text = clang_getCString(string);
+    char *copy = must(strdup(text ? text : ""));
+    clang_disposeString(string);
+    return copy;
+}
+
+location locate(CXSourceLocation place)
+{
+    location where = {0};
+    CXFile file = NULL;
+    clang_getFileLocation(place, &file, &where.line, &where.column, NULL);
+    if (file)
+        where.file = take_string(clang_getFileName(file));
+    return where;
+}
+
+/* A file is parsed once for each target, so a pipe will not do. */
+static const char *why_unreadable(const source *from)
+{
+    struct stat status;
+    if (from->text)
+        return NULL;
+    if (stat(from->path, &status) != 0 || access(from->path, R_OK) != 0)
+        return strerror(errno);
+    return S_ISREG(status.st_mode) ? NULL : "it is not a regular file";
+}
+
+/* Making an index registers LLVM's targets, which two threads must not do at once. */
+static CXIndex new_index(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    CXIndex index = clang_createIndex(0, 0);
+    pthread_mutex_unlock(&lock);
+    return must(index);
+}
+
+/* The unit may have errors. NULL if clang did not get as far as the file. */
+static unit *run_clang(const source *from)
+{
+    unsigned count = stand_in_count;
+    struct CXUnsavedFile *files = must(calloc(count + 1, sizeof *files));
+    memcpy(files, stand_ins, count * sizeof *files);
+    if (from->text)
+        files[count++] = (struct CXUnsavedFile){from->path, from->text, strlen(from->text)};
+
+    flags line = flags_for(from);
+    unit *parsed = must(calloc(1, sizeof *parsed));
+    parsed->index = new_index();
+    const enum CXErrorCode failure = clang_parseTranslationUnit2(
+        parsed->index, from->path, line.words, line.count, files, count,
+        from->bodies ? CXTranslationUnit_None : CXTranslationUnit_SkipFunctionBodies,
+        &parsed->tree);
+    flags_free(&line);
+    free(files);
+    if (!failure)
+        return parsed;
+    unit_free(parsed);
+    return NULL;
+}
+
+static unit *fail(json_t *errors, const source *from, const char *what, const char *why)
+{
+    json_array_append_new(errors, finding_new(SEVERITY_ERROR, PARSE_ERROR,
+                                              (location){.file = from->path}, "%s: %s", what, why));
+    return NULL;
+}
+
+unit *unit_parse(const source *from, json_t *errors)
+{
+    const char *unreadable = why_unreadable(from);
+    if (unreadable)
+        return fail(errors, from, "cannot read it", unreadable);
+    if (access(LIBCLANG_RESOURCES "/include/stddef.h", R_OK) != 0)
+        return fail(errors, from, "clang's own headers are not installed", LIBCLANG_RESOURCES);
+    unit *parsed = run_clang(from);
+    if (!parsed)
+        return fail(errors, from, "clang does not accept the compiler flags or the target",
+                    from->target ? from->target : "the host");
+    if (!collect_parse_errors(parsed, from, errors))
+        return parsed;
+    unit_free(parsed);
+    return NULL;
+}
+
+void unit_free(unit *parsed)
+{
+    if (!parsed)
+        return;
+    clang_disposeTranslationUnit(parsed->tree);
+    clang_disposeIndex(parsed->index);
+    free(parsed);
+}
+
+typedef struct search {
+    CXTranslationUnit tree;
+    const char *word;
+    bool found;
+} search;
+
+static void search_file(CXFile file, CXSourceLocation *includers, unsigned depth, CXClientData data)
+{
+    (void)includers, (void)depth;
+    search *for_word = data;
+    if (clang_Location_isInSystemHeader(clang_getLocationForOffset(for_word->tree, file, 0)))
+        return;
+    size_t size = 0;
+    const char *text = clang_getFileContents(for_word->tree, file, &size);
+    if (text && memmem(text, size, for_word->word, strlen(for_word->word)))
+        for_word->found = true;
+}
+
+bool source_mentions(const source *from, const char *word)
+{
+    unit *parsed = why_unreadable(from) ? NULL : run_clang(from);
+    if (!parsed)
+        return false;
+    search for_word = {parsed->tree, word, false};
+    clang_getInclusions(parsed->tree, search_file, &for_word);
+    unit_free(parsed);
+    return for_word.found;
+}

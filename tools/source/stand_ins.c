@@ -1,0 +1,81 @@
+#include "source/stand_ins.h"
+
+#define FILE_OF(path, text)          \
+    {                                \
+        path, text, sizeof(text) - 1 \
+    }
+#define HEADER(name, text) \
+    FILE_OF(STAND_IN_FOLDER "/" name, "#pragma once\n#include <stddef.h>\n" text)
+
+/* It can be pointed to and named in a prototype, but a struct that holds one fails to parse. */
+#define UNKNOWN(name) "typedef struct " UNKNOWN_ON_TARGET " " #name ";\n"
+#define TYPES "#include <sys/types.h>\n"
+#define IN_STD(name) "namespace std { using ::" #name "; }\n"
+#define BOTH_IN_STD(name) IN_STD(name) IN_STD(u##name)
+
+/* clang-format off */
+const struct CXUnsavedFile stand_ins[] = {
+    HEADER("features.h", "#error this header of the C library is " UNKNOWN_ON_TARGET "\n"),
+    HEADER("sys/types.h",
+           "#include <stdint.h>\n"
+           "typedef __PTRDIFF_TYPE__ ssize_t;\n"
+           "typedef unsigned char u_char;\n"
+           "typedef unsigned short u_short, ushort;\n"
+           "typedef unsigned int u_int, uint;\n"
+           "typedef unsigned long u_long, ulong;\n"
+           UNKNOWN(off_t) UNKNOWN(time_t) UNKNOWN(clock_t) UNKNOWN(pid_t) UNKNOWN(mode_t)),
+    HEADER("assert.h",
+           "#define assert(condition) ((void)0)\n"
+           "#if !defined __cplusplus && __STDC_VERSION__ < 202311L\n"
+           "#define static_assert _Static_assert\n"
+           "#endif\n"),
+    HEADER("complex.h", "#ifndef __cplusplus\n#define complex _Complex\n#endif\n"),
+    HEADER("inttypes.h", "#include <stdint.h>\n"),
+    HEADER("math.h",
+           "#ifndef __OPENCL_C_VERSION__\n"
+           "#define M_PI 3.14159265358979323846\n"
+           "#define INFINITY __builtin_inff()\n"
+           "#define NAN __builtin_nanf(\"\")\n"
+           "#define HUGE_VAL __builtin_huge_val()\n"
+           "#endif\n"),
+    HEADER("pthread.h",
+           TYPES UNKNOWN(pthread_t) UNKNOWN(pthread_mutex_t) UNKNOWN(pthread_cond_t)
+           UNKNOWN(pthread_rwlock_t) UNKNOWN(pthread_attr_t)),
+    HEADER("setjmp.h", UNKNOWN(jmp_buf)),
+    HEADER("signal.h", UNKNOWN(sig_atomic_t) UNKNOWN(sigset_t)),
+    HEADER("stdio.h", TYPES "#include <stdarg.h>\n" UNKNOWN(FILE) UNKNOWN(fpos_t)),
+    HEADER("stdlib.h", TYPES),
+    HEADER("sys/stat.h", TYPES),
+    HEADER("sys/time.h", TYPES),
+    HEADER("time.h", TYPES),
+    HEADER("unistd.h", TYPES),
+    HEADER("wchar.h", "typedef __WINT_TYPE__ wint_t;\n" UNKNOWN(mbstate_t)),
+    HEADER("ctype.h", ""),
+    HEADER("errno.h", ""),
+    HEADER("fcntl.h", TYPES),
+    HEADER("locale.h", ""),
+    HEADER("malloc.h", ""),
+    HEADER("memory.h", ""),
+    HEADER("string.h", ""),
+    HEADER("strings.h", ""),
+
+    HEADER("cassert", "#include <assert.h>\n"),
+    HEADER("cfloat", "#include <float.h>\n"),
+    HEADER("climits", "#include <limits.h>\n"),
+    HEADER("cmath", "#include <math.h>\n"),
+    HEADER("cstddef",
+           IN_STD(size_t) IN_STD(ptrdiff_t) "namespace std { enum class byte : unsigned char {}; }\n"),
+    HEADER("cstdint",
+           "#include <stdint.h>\n" BOTH_IN_STD(int8_t) BOTH_IN_STD(int16_t) BOTH_IN_STD(int32_t)
+           BOTH_IN_STD(int64_t) BOTH_IN_STD(intptr_t) IN_STD(size_t)),
+    HEADER("cstdio", "#include <stdio.h>\n" IN_STD(size_t) IN_STD(FILE)),
+    HEADER("cstdlib", "#include <stdlib.h>\n" IN_STD(size_t)),
+    HEADER("cstring", IN_STD(size_t)),
+
+    /* clang includes these, which a toolkit may lack. */
+    FILE_OF(CUDA_STAND_IN_FOLDER "/texture_fetch_functions.h", "\n"),
+    FILE_OF(CUDA_STAND_IN_FOLDER "/curand_mtgp32_kernel.h", "\n"),
+};
+/* clang-format on */
+
+const unsigned stand_in_count = sizeof stand_ins / sizeof *stand_ins;
