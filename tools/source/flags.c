@@ -21,7 +21,8 @@ static language language_by_ending(const char *path)
     const char *ending = strrchr(path, '.');
     if (!ending)
         return LANGUAGE_C;
-    if (strcasecmp(ending, ".cl") == 0 || strcasecmp(ending, ".clh") == 0)
+    if (strcasecmp(ending, ".cl") == 0 || strcasecmp(ending, ".clh") == 0 ||
+        (ending - path >= 3 && strcmp(ending - 3, ".cl.h") == 0))
         return LANGUAGE_OPENCL;
     if (strcasecmp(ending, ".cu") == 0 || strcasecmp(ending, ".cuh") == 0)
         return LANGUAGE_CUDA_HOST;
@@ -114,6 +115,7 @@ static void add_language(flags *line, const source *from)
     case LANGUAGE_OPENCL:
         add_pair(line, "-x", "cl");
         add(line, "-cl-std=CL1.2");
+        add(line, "-D__OPENCL_VERSION__=120"); /* drivers define it, and clang does not */
         if (!from->target)
             add_pair(line, "-target", "spir64");
         break;
