@@ -47,8 +47,9 @@ FERRY_API const char *ferry_status_name(ferry_status status);
 
 typedef struct ferry_device ferry_device;
 
-/* Opens "cuda", "cuda:1" or "cpu", and never falls back to another kind. Transfers wait for the
- * device's earlier work on any stream. ferry_cuda.h has a device on one stream of your own. */
+/* Opens "cuda", "cuda:1", "opencl", "opencl:1" or "cpu", and never falls back to another kind.
+ * Transfers wait for earlier work on any CUDA stream, or on an OpenCL device's one queue.
+ * ferry_cuda.h and ferry_opencl.h have devices on a stream or queue of your own. */
 FERRY_API ferry_device *ferry_open(const char *name);
 
 /* Frees the device and all that it holds. If anything was still live, it is freed too, and
@@ -78,7 +79,8 @@ FERRY_API size_t ferry_list_devices(ferry_device_entry *entries, size_t capacity
  * gives a block with no bytes. */
 #define ferry_alloc(device, T, count) FERRY_ALLOC_(device, FERRY_MEMORY_DEVICE, T, count)
 
-/* The same in host memory that is pinned, and that the device's kernels can read and write. */
+/* The same in host memory that is pinned, and that the device's kernels can read and write. In
+ * OpenCL they can only if the device has fine-grained SVM. */
 #define ferry_alloc_pinned(device, T, count) FERRY_ALLOC_(device, FERRY_MEMORY_PINNED, T, count)
 
 /* Gives a block back without waiting. Its next owner cannot disturb a kernel that still uses it. A

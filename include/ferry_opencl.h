@@ -28,13 +28,14 @@ FERRY_API struct _cl_command_queue *ferry_opencl_queue(ferry_device *device);
 FERRY_API const char *ferry_opencl_build_options(ferry_device *device);
 
 /* Sets arguments `index` and `index + 1`, which the kernel declares with FERRY_MIRROR(name): the
- * mirror's base, a `__global char *`, and a link to its root, a `ulong`. Set them again after a
- * push.
- */
+ * mirror's base, a `__global char *`, and a link to its root, a `ulong`. Set them again after any
+ * push. In address mode it replaces the kernel's CL_KERNEL_EXEC_INFO_SVM_PTRS. */
 FERRY_API ferry_status ferry_opencl_set_mirror(struct _cl_kernel *kernel, unsigned index,
                                                const ferry_mirror *mirror);
 
-/* Sets a `__global` pointer argument to an address in one of the device's blocks, or to NULL. */
+/* Sets a `__global` pointer argument to an address in one of the device's blocks, or to NULL. It
+ * holds until the block is freed. In offset mode the address must be a multiple of the device's
+ * base alignment into its block. Pinned memory is refused unless it is fine-grained SVM. */
 FERRY_API ferry_status ferry_opencl_set_pointer(struct _cl_kernel *kernel, unsigned index,
                                                 const volatile void *pointer);
 

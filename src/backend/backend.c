@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-const fy_backend *const fy_backends[] = {&fy_cuda_backend, &fy_cpu_backend, NULL};
+const fy_backend *const fy_backends[] = {&fy_cuda_backend, &fy_opencl_backend, &fy_cpu_backend,
+                                         NULL};
 
 static const fy_backend *find_backend(const char *kind, size_t length)
 {
@@ -36,7 +37,8 @@ ferry_status fy_driver_open(const char *name, fy_driver **driver)
     const int index = parse_index(name + length);
     if (!backend || index < 0)
         return fy_fail(FERRY_ERROR_ARGUMENT,
-                       "\"%.200s\" is not a device's name, such as \"cuda\", \"cuda:1\" or \"cpu\"",
+                       "\"%.200s\" is not a device's name, such as \"cuda\", \"cuda:1\", "
+                       "\"opencl\" or \"cpu\"",
                        name);
     return backend->open(index, driver);
 }

@@ -14,20 +14,38 @@ typedef struct fy_driver {
     char name[16]; /* "cuda:0" */
     char model[128];
     int index;
-    bool attached;  /* on the caller's stream, and must wait for nothing else */
-    bool one_queue; /* all kernels and copies run in one order, so freed memory can be reused at
-                       once */
-    bool revocable; /* its addresses are the driver's, which takes them back in a reset */
+    bool attached;      /* on the caller's stream, and must wait for nothing else */
+    bool one_queue;     /* all kernels and copies run in one order, so freed memory can be reused at
+                           once */
+    bool revocable;     /* its addresses are the driver's, which takes them back in a reset */
+    bool offset_links;  /* a link counts from the start of its mirror's block */
+    size_t block_align; /* of blocks on the device, if 256 will not do; a power of two */
+    size_t largest_segment; /* 0 if only the amount of memory limits it */
+    const void *context;    /* where devices on one card may be strangers to each other's memory */
 } fy_driver;
+
+/* Whether a driver's calls may be given the other's pinned memory. */
+static inline bool fy_share_context(const fy_driver *a, const fy_driver *b)
+{
+    return a->backend == b->backend && a->context == b->context;
+}
+
+/* The same for device memory. */
+static inline bool fy_share_memory(const fy_driver *a, const fy_driver *b)
+{
+    return fy_share_context(a, b) && a->index == b->index && a->offset_links == b->offset_links;
+}
 
 typedef enum fy_segment_kind { FY_SEGMENT_DEVICE, FY_SEGMENT_PINNED } fy_segment_kind;
 
 /* One allocation from the driver. */
 typedef struct fy_segment {
     fy_segment_kind kind;
+    bool for_staging; /* so no kernel will use it */
     size_t size;
     char *address;   /* unique on the host, which may touch it only if it is pinned */
-    uint64_t native; /* its address in kernels */
+    uint64_t native; /* its address in kernels, or 0 if it has none */
+    void *handle;    /* the back end's own */
 } fy_segment;
 
 /* Memory that the program had from a driver. */
@@ -65,23 +83,29 @@ struct fy_backend {
     ferry_status (*enter)(fy_driver *driver);
     void (*leave)(fy_driver *driver);
 
-    /* The caller sets the segment's kind and size. It starts on at least 256 bytes, and if it is 2
-     * MiB or more, on a page. Kernels can use a pinned one. */
+    /* The caller sets the segment's kind and size. It starts on at least 256 bytes. */
     ferry_status (*allocate)(fy_driver *driver, fy_segment *segment);
 
-    /* How much the driver says is free, or 0. */
+    /* How much the driver says is free, or 0. NULL if it never says. */
     uint64_t (*free_bytes)(fy_driver *driver);
 
     /* Alone among these, `free` and `fence_destroy` need no bracket, and are safe on a lost
      * device, where they free only host records. `free` may wait for all of the device's work. */
     void (*free)(fy_driver *driver, const fy_segment *segment);
 
+    /* These two need no bracket either, and are NULL where kernels take plain addresses. `share`
+     * lets kernels reach a segment through stored pointers, and is false if they cannot. `forget`
+     * frees what was made to give a block to a kernel. */
+    bool (*share)(const fy_segment *segment);
+    void (*forget)(const fy_segment *segment, size_t offset, size_t size);
+
     /* Orders what is queued next behind the program's earlier work: an opened device waits for all
      * of it, and an attached one for its stream. Call it on the program's thread, not a helper. */
     ferry_status (*order)(fy_driver *driver);
 
     /* These four are queued, and run in order. `host` need not be pinned, and must stay as it is
-     * until they have run. `copy` is within one card, and the two ranges do not overlap. */
+     * until they have run. `copy` is between drivers that share memory, and the two ranges do not
+     * overlap. */
     ferry_status (*upload)(fy_driver *driver, const fy_segment *to, size_t offset, const void *host,
                            size_t size);
     ferry_status (*download)(fy_driver *driver, const fy_segment *from, size_t offset, void *host,
@@ -102,6 +126,7 @@ struct fy_backend {
 
 extern const fy_backend fy_cpu_backend;
 extern const fy_backend fy_cuda_backend;
+extern const fy_backend fy_opencl_backend;
 
 /* Every back end, and then NULL. */
 extern const fy_backend *const fy_backends[];

@@ -35,31 +35,34 @@ typedef struct CUevent_st *fy_cu_event;
     X(CUDA_ERROR_TENSOR_MEMORY_LEAK, 721)    \
     X(CUDA_ERROR_EXTERNAL_DEVICE, 911)
 
-#define FY_CUDA_CONSTANTS(X)                      \
-    FY_CUDA_STICKY_ERRORS(X)                      \
-    X(CUDA_SUCCESS, 0)                            \
-    X(CUDA_ERROR_INVALID_VALUE, 1)                \
-    X(CUDA_ERROR_OUT_OF_MEMORY, 2)                \
-    X(CUDA_ERROR_DEINITIALIZED, 4)                \
-    X(CUDA_ERROR_NO_DEVICE, 100)                  \
-    X(CUDA_ERROR_INVALID_CONTEXT, 201)            \
-    X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)       \
-    X(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, 900) \
-    X(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, 901) \
-    X(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906)    \
-    X(CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 41) \
-    X(CU_EVENT_DISABLE_TIMING, 2)                 \
-    X(CU_MEMHOSTALLOC_PORTABLE, 1)                \
-    X(CU_MEMHOSTALLOC_DEVICEMAP, 2)               \
-    X(CU_MEMORYTYPE_HOST, 1)                      \
-    X(CU_MEMORYTYPE_DEVICE, 2)                    \
-    X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)        \
-    X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)         \
-    X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)     \
-    X(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)  \
-    X(CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12)        \
-    X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)          \
-    X(CU_STREAM_CAPTURE_STATUS_NONE, 0)           \
+#define FY_CUDA_CONSTANTS(X)                            \
+    FY_CUDA_STICKY_ERRORS(X)                            \
+    X(CUDA_SUCCESS, 0)                                  \
+    X(CUDA_ERROR_INVALID_VALUE, 1)                      \
+    X(CUDA_ERROR_OUT_OF_MEMORY, 2)                      \
+    X(CUDA_ERROR_DEINITIALIZED, 4)                      \
+    X(CUDA_ERROR_NO_DEVICE, 100)                        \
+    X(CUDA_ERROR_INVALID_CONTEXT, 201)                  \
+    X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)             \
+    X(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, 900)       \
+    X(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, 901)       \
+    X(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906)          \
+    X(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, 17)      \
+    X(CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 41)       \
+    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
+    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
+    X(CU_EVENT_DISABLE_TIMING, 2)                       \
+    X(CU_MEMHOSTALLOC_PORTABLE, 1)                      \
+    X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                     \
+    X(CU_MEMORYTYPE_HOST, 1)                            \
+    X(CU_MEMORYTYPE_DEVICE, 2)                          \
+    X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)              \
+    X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)               \
+    X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)           \
+    X(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)        \
+    X(CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12)              \
+    X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)                \
+    X(CU_STREAM_CAPTURE_STATUS_NONE, 0)                 \
     X(CU_STREAM_NON_BLOCKING, 1)
 
 #define FY_CUDA_ENUMERATOR(name, value) FY_##name = (value),

@@ -131,8 +131,6 @@ enum { FY_OPENCL_CONSTANTS(FY_OPENCL_ENUMERATOR) };
     X(EnqueueMapBuffer, void *, fy_cl_queue, fy_cl_buffer, fy_cl_enum, fy_cl_flags, size_t,        \
       size_t, FY_CL_EVENTS, fy_cl_result *)                                                        \
     X(EnqueueUnmapMemObject, fy_cl_result, fy_cl_queue, fy_cl_buffer, void *, FY_CL_EVENTS)        \
-    X(EnqueueMigrateMemObjects, fy_cl_result, fy_cl_queue, uint32_t, const fy_cl_buffer *,         \
-      fy_cl_flags, FY_CL_EVENTS)                                                                   \
     X(EnqueueMarkerWithWaitList, fy_cl_result, fy_cl_queue, FY_CL_EVENTS)                          \
     X(WaitForEvents, fy_cl_result, uint32_t, const fy_cl_event *)                                  \
     X(ReleaseEvent, fy_cl_result, fy_cl_event)                                                     \

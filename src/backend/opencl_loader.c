@@ -10,35 +10,58 @@
 
 #define LOADER_FILE "libOpenCL.so.1"
 
-enum { MOST_PLATFORMS = 32, MOST_DEVICES = 256 };
+enum { MOST_PLATFORMS = 32, MOST_DEVICES = FY_OPENCL_MOST_DEVICES };
 
 fy_opencl_api fy_cl;
 
 /* All of these stay as they are once `device_count` is not 0. */
 static fy_mutex loading = FY_MUTEX_INIT;
-static bool has_svm_calls;
+static bool has_svm_calls, takes_turns;
 static fy_cl_device devices[MOST_DEVICES];
 static size_t device_count;
 
-static ferry_status load_functions(void)
+static fy_mutex turn = FY_MUTEX_INIT;
+
+/* Returns the first symbol of OpenCL 1.2 that is missing, or NULL. */
+static const char *find_functions(fy_library *library)
 {
-    const char *why = NULL;
-    fy_library *library = fy_library_load(LOADER_FILE, &why);
-    if (!library)
-        return fy_fail(FERRY_ERROR_NO_DRIVER, "no OpenCL loader could be loaded: %s", why);
     const char *missing = NULL;
 #define FIND(name, result, ...) \
     fy_cl.name = (result(*)(__VA_ARGS__))fy_library_require(library, "cl" #name, &missing);
     FY_OPENCL_CORE_FUNCTIONS(FIND)
     if (missing)
+        return missing;
+    FY_OPENCL_SVM_FUNCTIONS(FIND)
+#undef FIND
+    has_svm_calls = !missing;
+    return NULL;
+}
+
+/* The program's own OpenCL comes first: under a tool such as Oclgrind that is not the loader's,
+ * and neither would know the other's handles. */
+static ferry_status load_functions(void)
+{
+    const char *why = NULL;
+    fy_library *library = fy_library_load(NULL, &why);
+    if (library && !find_functions(library))
+        return FERRY_OK;
+    if (!(library = fy_library_load(LOADER_FILE, &why)))
+        return fy_fail(FERRY_ERROR_NO_DRIVER, "no OpenCL loader could be loaded: %s", why);
+    const char *missing = find_functions(library);
+    if (missing)
         return fy_fail(FERRY_ERROR_NO_DRIVER,
                        "the OpenCL loader is too old: " LOADER_FILE
                        " has no %s, and ferry needs OpenCL 1.2 or later",
                        missing);
-    FY_OPENCL_SVM_FUNCTIONS(FIND)
-#undef FIND
-    has_svm_calls = !missing;
     return FERRY_OK;
+}
+
+/* OpenCL demands it, but Oclgrind has no locks. */
+static bool is_thread_safe(fy_cl_device device)
+{
+    char name[sizeof "Oclgrind"];
+    fy_opencl_text(device, FY_CL_DEVICE_NAME, name, sizeof name);
+    return strcmp(name, "Oclgrind") != 0;
 }
 
 /* A device may claim several types, so it may have been added already. */
@@ -47,6 +70,7 @@ static void add_device(fy_cl_device device)
     for (size_t i = 0; i < device_count; i++)
         if (devices[i] == device)
             return;
+    takes_turns |= !is_thread_safe(device);
     if (device_count < MOST_DEVICES)
         devices[device_count++] = device;
 }
@@ -85,6 +109,18 @@ ferry_status fy_opencl_load(void)
     const ferry_status status = device_count > 0 ? FERRY_OK : find_devices();
     fy_mutex_unlock(&loading);
     return status;
+}
+
+void fy_opencl_begin(void)
+{
+    if (takes_turns)
+        fy_mutex_lock(&turn);
+}
+
+void fy_opencl_end(void)
+{
+    if (takes_turns)
+        fy_mutex_unlock(&turn);
 }
 
 fy_cl_device fy_opencl_device_at(int index)

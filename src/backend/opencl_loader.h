@@ -7,11 +7,18 @@
 #include <ferry.h>
 #include <stdbool.h>
 
+enum { FY_OPENCL_MOST_DEVICES = 256 };
+
 /* Usable once OpenCL is loaded. The SVM calls are only for a device that has SVM. */
 extern fy_opencl_api fy_cl;
 
 /* Loads OpenCL and finds its devices, unless that is done. Fails if there are none. */
 ferry_status fy_opencl_load(void);
+
+/* Go round calls that make, change or wait for something, and do not nest. They take turns where a
+ * driver is not thread-safe, and elsewhere do nothing. */
+void fy_opencl_begin(void);
+void fy_opencl_end(void);
 
 /* Device `index` of all platforms, GPUs first, or NULL past the last. */
 fy_cl_device fy_opencl_device_at(int index);

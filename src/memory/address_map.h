@@ -32,6 +32,15 @@ static inline fy_slab *fy_slab_at(uintptr_t address)
     return slab || FY_RELAXED(fy_unpaged_slabs) == 0 ? slab : fy_find_unpaged(address);
 }
 
+/* The live block that has this address or ends just before it, and how far in that is; or NULL. */
+static inline fy_record *fy_live_block_at(uintptr_t address, size_t *within)
+{
+    fy_slab *slab = fy_slab_at(address);
+    fy_record *record = slab ? fy_slab_record(slab, address, within) : NULL;
+    const size_t size = record ? FY_RELAXED(record->size) : FY_NOT_LIVE;
+    return size != FY_NOT_LIVE && *within <= size ? record : NULL;
+}
+
 /* Makes whole pages ferry's, as spare ones. */
 ferry_status fy_map_claim(const char *pages, size_t size, bool opaque);
 

@@ -102,9 +102,12 @@ static ferry_status wait_unless(const fy_range *range, const ferry_device *waite
     return range->device && range->device != waited ? ferry_wait(range->device) : FERRY_OK;
 }
 
-static bool same_driver(const ferry_device *a, const ferry_device *b)
+/* A driver copies its own pinned memory at full speed, and must not be given another context's. */
+static bool needs_staging(const fy_driver *driver, const fy_range *host, size_t size)
 {
-    return a->driver->backend == b->driver->backend;
+    if (host->pinned && host->device->driver->backend == driver->backend)
+        return !fy_share_context(host->device->driver, driver);
+    return size >= driver->backend->worth_staging;
 }
 
 static ferry_status cross_link(const fy_range *to, const fy_range *from, size_t size)
@@ -112,8 +115,7 @@ static ferry_status cross_link(const fy_range *to, const fy_range *from, size_t 
     const fy_range *device = to->on_device ? to : from;
     const fy_range *host = to->on_device ? from : to;
     FY_TRY(wait_unless(host, device->device));
-    if (size < device->device->driver->backend->worth_staging ||
-        (host->pinned && same_driver(host->device, device->device)))
+    if (!needs_staging(device->device->driver, host, size))
         return run(device->device, &(command){to, from, size, 0});
     return copy_staged(device, host->address, size, to->on_device);
 }
@@ -141,8 +143,7 @@ static ferry_status between_devices(const fy_range *to, const fy_range *from, si
             FERRY_ERROR_ARGUMENT,
             "the source %p and the destination %p overlap within %zu bytes of device memory",
             (void *)from->address, (void *)to->address, size);
-    if (to->device->driver->index != from->device->driver->index ||
-        !same_driver(to->device, from->device))
+    if (!fy_share_memory(to->device->driver, from->device->driver))
         return relay(*to, *from, size);
     FY_TRY(wait_unless(from, to->device));
     return run(to->device, &(command){to, from, size, 0});

@@ -15,6 +15,7 @@ fy_pool *fy_pool_create(ferry_device *device, fy_driver *driver, fy_segment_kind
     pool->unpooled = setting && strcmp(setting, "0") == 0;
     /* The host writes pinned memory at once, in no queue's order. */
     pool->delays_reuse = kind == FY_SEGMENT_PINNED || !driver->one_queue;
+    pool->block_align = fy_max(FY_BLOCK_UNIT, kind == FY_SEGMENT_DEVICE ? driver->block_align : 0);
     pool->device = device;
     pool->runs.driver = driver;
     pool->runs.kind = kind;
@@ -37,6 +38,7 @@ inline fy_record *fy_hand_out(fy_pool *pool, fy_slab *slab, size_t size, fy_orig
     record->file = origin.file;
     record->line = origin.line;
     record->is_mirror = origin.is_mirror;
+    atomic_store_explicit(&record->given_to_kernel, false, memory_order_relaxed);
     atomic_store_explicit(&record->size, size, memory_order_relaxed);
     pool->blocks++;
     count_live(pool, size);
@@ -58,7 +60,7 @@ inline void fy_recycle(fy_pool *pool, fy_record *record)
 
 fy_record *fy_pool_take(fy_pool *pool, size_t size, fy_origin origin)
 {
-    const unsigned size_class = fy_class_of_block(size);
+    const unsigned size_class = fy_class_of_block(pool, size);
     fy_record *record = NULL;
     fy_spin_lock(&pool->lock);
     if (size_class != FY_LARGE_CLASS && pool->open[size_class])
@@ -67,9 +69,19 @@ fy_record *fy_pool_take(fy_pool *pool, size_t size, fy_origin origin)
     return record ? record : fy_supply_block(pool, size, origin);
 }
 
+static void forget_block(const fy_pool *pool, const fy_record *record)
+{
+    const fy_slab *slab = record->slab;
+    pool->runs.driver->backend->forget(slab->segment,
+                                       (size_t)(fy_record_address(record) - slab->segment->address),
+                                       FY_RELAXED(slab->block_size));
+}
+
 bool fy_pool_give(fy_record *record)
 {
     fy_pool *pool = record->slab->pool;
+    if (FY_RELAXED(record->given_to_kernel) && atomic_exchange(&record->given_to_kernel, false))
+        forget_block(pool, record);
     fy_spin_lock(&pool->lock);
     const size_t size = FY_RELAXED(record->size);
     if (size != FY_NOT_LIVE) {

@@ -16,6 +16,7 @@ struct fy_pool {
     fy_spinlock lock;  /* for all down to `supply`, and the blocks of all slabs */
     bool delays_reuse; /* a freed block may be in use until the device has been waited for */
     bool unpooled;
+    size_t block_align;
     size_t blocks, live_bytes, peak_bytes;
     fy_record *delayed;
     size_t delayed_bytes;
@@ -27,11 +28,13 @@ struct fy_pool {
     ferry_device *device;
 };
 
-static inline unsigned fy_class_of_block(size_t size)
+/* The class of a multiple of a power of two is such a multiple too, so all its blocks are aligned.
+ */
+static inline unsigned fy_class_of_block(const fy_pool *pool, size_t size)
 {
     return size > FY_LARGEST_SHARED_RUN
                ? FY_LARGE_CLASS
-               : fy_class_above(size / FY_BLOCK_UNIT + (size % FY_BLOCK_UNIT != 0 || size == 0));
+               : fy_class_above(fy_round_up(fy_max(size, 1), pool->block_align) / FY_BLOCK_UNIT);
 }
 
 /* These two need `lock`. The first takes a block from an open slab. The second makes one free for

@@ -24,6 +24,7 @@ typedef struct fy_record {
     };
     int line;
     bool is_mirror;
+    atomic_bool given_to_kernel; /* so the back end has something to forget */
 } fy_record;
 
 /* A slab is only ever reused as a slab with as many records, and never freed. So a thread that

@@ -110,7 +110,8 @@ static ferry_status pin_ring(fy_driver *driver, ring *own)
 {
     if (own->pinned.address)
         return FERRY_OK;
-    fy_segment pinned = {.kind = FY_SEGMENT_PINNED, .size = BAYS * own->bay_size};
+    fy_segment pinned = {
+        .kind = FY_SEGMENT_PINNED, .for_staging = true, .size = BAYS * own->bay_size};
     FY_TRY(driver->backend->allocate(driver, &pinned));
     own->pinned = pinned;
     return FERRY_OK;

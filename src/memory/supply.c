@@ -7,6 +7,7 @@
 #include "os/machine.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define SMALLEST_SLAB (64 * FY_KIB)
@@ -31,14 +32,18 @@ typedef struct order {
     bool frugal; /* memory has run out, so any gap will do, and no more is asked than is needed */
 } order;
 
+/* The largest segment that can be cut into runs, leaving room for a lead. */
+static size_t largest_growth(const fy_pool *pool)
+{
+    const size_t limit = pool->runs.driver->largest_segment;
+    return limit ? (limit - fy_min(limit, 2 * FY_SLAB_PAGE)) / FY_SEGMENT_UNIT * FY_SEGMENT_UNIT
+                 : SIZE_MAX;
+}
+
 static order order_for(const fy_pool *pool, size_t size, fy_origin origin)
 {
-    order wanted = {size, origin, fy_class_of_block(size), .count = 1};
-    if (pool->unpooled) {
-        wanted.size_class = FY_LARGE_CLASS;
-        wanted.use = FY_TRACT_EXACT;
-        wanted.run_size = wanted.block_size = fy_max(size, 1);
-    } else if (wanted.size_class == FY_LARGE_CLASS) {
+    order wanted = {size, origin, fy_class_of_block(pool, size), .count = 1};
+    if (wanted.size_class == FY_LARGE_CLASS) {
         wanted.use = FY_TRACT_WHOLE;
         wanted.run_size = wanted.block_size = fy_round_up(size, FY_SEGMENT_UNIT);
     } else {
@@ -51,6 +56,12 @@ static order order_for(const fy_pool *pool, size_t size, fy_origin origin)
             if (wanted.run_size - wanted.count * wanted.block_size <= wanted.run_size / 16)
                 break;
         }
+    }
+    if (pool->unpooled || wanted.run_size > largest_growth(pool)) {
+        wanted.size_class = FY_LARGE_CLASS;
+        wanted.use = FY_TRACT_EXACT;
+        wanted.count = 1;
+        wanted.run_size = wanted.block_size = fy_max(size, 1);
     }
     return wanted;
 }
@@ -203,16 +214,19 @@ static ferry_status fail_out_of_memory(fy_pool *pool, size_t size, ferry_status 
     uint64_t free_bytes = 0;
     if (pinned) {
         free_bytes = fy_memory_free();
-    } else if (driver->backend->enter(driver) == FERRY_OK) {
+    } else if (driver->backend->free_bytes && driver->backend->enter(driver) == FERRY_OK) {
         free_bytes = driver->backend->free_bytes(driver);
         driver->backend->leave(driver);
     }
+    char rest[48] = "the driver does not say how many are free";
+    if (pinned || driver->backend->free_bytes)
+        (void)snprintf(rest, sizeof rest, "%" PRIu64 " are free", free_bytes);
     return fy_fail(
         status,
         "%s is out of %s memory: %zu bytes were asked for; ferry holds %zu, of which %zu "
-        "are live and %zu cached between live blocks; %" PRIu64 " are free",
+        "are live and %zu cached between live blocks; %s",
         driver->name, pinned ? "pinned" : "device", size, usage.held_bytes, usage.live_bytes,
-        usage.held_bytes - usage.live_bytes, free_bytes);
+        usage.held_bytes - usage.live_bytes, rest);
 }
 
 static bool is_out_of_memory(ferry_status status)
@@ -232,7 +246,8 @@ static size_t growth_for(const fy_pool *pool, const order *wanted)
     if (wanted->frugal || size > LONGEST_AMONG_OTHERS ||
         (size > 2 * FY_SEGMENT_UNIT && rounding <= size / 8))
         share = 0;
-    return fy_round_up(fy_max(size, fy_min(share, LARGEST_SHARED_SEGMENT)), FY_SEGMENT_UNIT);
+    share = fy_min(share, fy_min(LARGEST_SHARED_SEGMENT, largest_growth(pool)));
+    return fy_round_up(fy_max(size, share), FY_SEGMENT_UNIT);
 }
 
 static ferry_status get_run(fy_pool *pool, const order *wanted, fy_run **run)
@@ -307,8 +322,24 @@ static fy_record *supply_in_turn(fy_pool *pool, const order *wanted)
     return record;
 }
 
+static bool refuse_size(const fy_pool *pool, size_t size, fy_origin origin)
+{
+    const fy_driver *driver = pool->runs.driver;
+    if (driver->largest_segment == 0 || size <= driver->largest_segment)
+        return false;
+    fy_fail(pool->runs.kind == FY_SEGMENT_PINNED ? FERRY_ERROR_HOST_MEMORY
+                                                 : FERRY_ERROR_DEVICE_MEMORY,
+            "the %s from %s:%d needs %zu bytes in one piece, and the largest that %s can allocate "
+            "and address is %zu; split it",
+            origin.is_mirror ? "mirror" : "block", origin.file, origin.line, size, driver->name,
+            driver->largest_segment);
+    return true;
+}
+
 fy_record *fy_supply_block(fy_pool *pool, size_t size, fy_origin origin)
 {
+    if (refuse_size(pool, size, origin))
+        return NULL;
     order wanted = order_for(pool, size, origin);
     fy_record *record = supply_in_turn(pool, &wanted);
     if (record || !is_out_of_memory(ferry_last_status()))

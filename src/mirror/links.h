@@ -65,6 +65,9 @@ uintptr_t fy_changed_special(const fy_layout *layout, const fy_window *window);
 void fy_fetch_specials(const fy_layout *layout, const fy_window *window);
 void fy_relink_specials(const fy_layout *layout, const fy_window *window, fy_strays *strays);
 
+/* The first special slot that starts at or after this byte of the image, or the end of them all. */
+fy_special *fy_specials_from(const fy_layout *layout, size_t offset);
+
 /* The special slot that has this byte of the image, or NULL. */
 const fy_special *fy_special_at(const fy_layout *layout, size_t offset);
 

@@ -5,7 +5,7 @@
 #include "os/checkers.h"
 #include "os/pages.h"
 
-static fy_special *specials_from(const fy_layout *layout, size_t offset)
+fy_special *fy_specials_from(const fy_layout *layout, size_t offset)
 {
     const size_t count = layout->special_count;
     return layout->specials + (offset ? fy_count_up_to(&layout->specials->offset, count,
@@ -19,8 +19,8 @@ typedef struct row {
 
 static row specials_in(const fy_layout *layout, const fy_window *window)
 {
-    return (row){specials_from(layout, window->offset - fy_min(window->offset, FY_GRANULE - 1)),
-                 specials_from(layout, window->offset + window->size)};
+    return (row){fy_specials_from(layout, window->offset - fy_min(window->offset, FY_GRANULE - 1)),
+                 fy_specials_from(layout, window->offset + window->size)};
 }
 
 const fy_special *fy_special_at(const fy_layout *layout, size_t offset)

@@ -31,11 +31,14 @@ static void give_block_back(ferry_mirror *mirror)
     mirror->owned.size = 0;
 }
 
-/* The old block is kept if it fits, so addresses stay when the shape does. */
+/* The old block is kept if it fits, so addresses stay when the shape does. Where links are offsets
+ * into the block, a lead keeps them from being 0. */
 static ferry_status place_image(ferry_mirror *mirror)
 {
     fy_layout *layout = &mirror->layout;
-    const size_t size = layout->size + layout->align - FY_LARGE_ALIGN;
+    const bool offset_links = mirror->device->driver->offset_links;
+    const size_t lead = offset_links ? FY_LARGE_ALIGN : 0;
+    const size_t size = lead + layout->size + layout->align - FY_LARGE_ALIGN;
     if (!mirror->block || !fy_pool_resize(mirror->block, size)) {
         give_block_back(mirror);
         mirror->block = fy_pool_take(mirror->device->pools[FY_SEGMENT_DEVICE], size,
@@ -47,8 +50,9 @@ static ferry_status place_image(ferry_mirror *mirror)
     char *block = mirror->owned.address = fy_record_address(mirror->block);
     mirror->owned.size = size;
     const uintptr_t native = (uintptr_t)segment->native + (uintptr_t)(block - segment->address);
-    layout->link_base = fy_round_up(native, layout->align);
-    mirror->image = block + (layout->link_base - native);
+    const size_t start = fy_round_up(native + lead, layout->align) - native;
+    layout->link_base = offset_links ? start : native + start;
+    mirror->image = block + start;
     return FERRY_OK;
 }
 

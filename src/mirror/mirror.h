@@ -49,6 +49,10 @@ ferry_status fy_require_same_links(const ferry_mirror *mirror, size_t first, siz
 /* Fails if there are strays, naming the first. */
 ferry_status fy_require_no_strays(const ferry_mirror *mirror, const fy_strays *strays, bool upload);
 
+/* outside.c: lets kernels reach the blocks that FERRY_SET and FERRY_KEEP slots within `window`
+ * point to, or fails naming the first that they cannot. */
+ferry_status fy_share_outside_blocks(const ferry_mirror *mirror, const fy_window *window);
+
 /* audit.c: a walk that tests each pointer first, and a search for words that look like one. */
 ferry_status fy_audit_walk(fy_marks *marks, const fy_roots *roots);
 ferry_status fy_audit_words(const fy_layout *layout, const fy_roots *roots);

@@ -163,6 +163,7 @@ ferry_status ferry_push_range(ferry_mirror *mirror, const void *host_address, si
     range job = {.mirror = mirror, .host = (uintptr_t)host_address};
     FY_TRY(plan_range(&job, size));
     FY_TRY(require_links_within(&job));
+    FY_TRY(fy_share_outside_blocks(mirror, &job.whole));
     FY_TRY(fy_require_no_capture(mirror->device));
     const ferry_status status = transfer_range(&job, true);
     mirror->current = status == FERRY_OK;

@@ -126,6 +126,7 @@ static void pack_piece(void *context, size_t piece, char *buffer)
 ferry_status fy_upload_image(ferry_mirror *mirror, bool walked)
 {
     fy_layout *layout = &mirror->layout;
+    FY_TRY(fy_share_outside_blocks(mirror, &(fy_window){.size = layout->image_size}));
     sweep job = {
         .mirror = mirror, .walked = walked, .streamed = layout->image_size >= FY_WORTH_STREAMING};
     fy_transfer transfer = transfer_of(&job, true);

@@ -40,6 +40,8 @@ fy_function fy_library_function(fy_library *library, const char *name)
         void *object;
         fy_function function;
     } symbol = {.object = dlsym(library, name)};
+    if (!symbol.object)
+        (void)dlerror();
     return symbol.function;
 }
 

@@ -10,7 +10,8 @@ typedef struct fy_library fy_library;
 typedef void (*fy_function)(void);
 
 /* A library stays loaded for good, as a driver has threads and exit handlers of its own. On NULL,
- * `*why` is the system's reason, which lasts until this thread's next call here. */
+ * `*why` is the system's reason, which lasts until this thread's next call here. With no name,
+ * it is all that the program was linked or started with. */
 fy_library *fy_library_load(const char *name, const char **why);
 
 /* The library if the process already has it, or NULL. To fail takes microseconds. */

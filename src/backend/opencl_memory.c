@@ -1,0 +1,133 @@
+/* Segments. One on the device is SVM in address mode, and otherwise a buffer with a host range to
+ * stand for it. A pinned one is fine-grained SVM if kernels may need it and there is any, and
+ * otherwise a buffer that stays mapped. */
+#include "backend/opencl_device.h"
+#include "os/error.h"
+#include "os/pages.h"
+
+#include <stdlib.h>
+
+#define SEGMENT_ALIGN ((size_t)256)
+
+static fy_cl_result make_svm(fy_opencl_memory *memory, fy_cl_flags flags, size_t size)
+{
+    memory->pointer = fy_cl.SVMAlloc(memory->context, FY_CL_MEM_READ_WRITE | flags, size, 0);
+    return memory->pointer ? FY_CL_SUCCESS : FY_CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
+static fy_cl_result make_buffer(fy_opencl_memory *memory, fy_cl_flags flags, size_t size)
+{
+    fy_cl_result result = FY_CL_SUCCESS;
+    memory->buffer =
+        fy_cl.CreateBuffer(memory->context, FY_CL_MEM_READ_WRITE | flags, size, NULL, &result);
+    return result;
+}
+
+/* A driver may find room for a buffer only at its first use, which is too late to trim and retry.
+ */
+static fy_cl_result make_used_buffer(fy_opencl_memory *memory, fy_cl_queue queue, size_t size)
+{
+    static const char zero = 0;
+    const fy_cl_result result = make_buffer(memory, 0, size);
+    return result != FY_CL_SUCCESS
+               ? result
+               : fy_cl.EnqueueFillBuffer(queue, memory->buffer, &zero, 1, 0, 1, 0, NULL, NULL);
+}
+
+static fy_cl_result make_mapped_buffer(fy_opencl_memory *memory, fy_cl_queue queue, size_t size)
+{
+    fy_cl_result result = make_buffer(memory, FY_CL_MEM_ALLOC_HOST_PTR, size);
+    if (result == FY_CL_SUCCESS)
+        memory->pointer = fy_cl.EnqueueMapBuffer(queue, memory->buffer, FY_CL_TRUE,
+                                                 FY_CL_MAP_READ | FY_CL_MAP_WRITE, 0, size, 0, NULL,
+                                                 NULL, &result);
+    return result;
+}
+
+static fy_cl_result make(const fy_opencl_device *device, const fy_segment *segment, size_t size)
+{
+    fy_opencl_memory *memory = fy_opencl_memory_of(segment);
+    *memory = (fy_opencl_memory){.context = device->cl.context};
+    if (segment->kind == FY_SEGMENT_DEVICE)
+        return device->driver.offset_links ? make_used_buffer(memory, device->cl.queue, size)
+                                           : make_svm(memory, 0, size);
+    return device->fine_grained && !segment->for_staging
+               ? make_svm(memory, FY_CL_MEM_SVM_FINE_GRAIN_BUFFER, size)
+               : make_mapped_buffer(memory, device->cl.queue, size);
+}
+
+static void unmake(const fy_opencl_device *device, const fy_opencl_memory *memory)
+{
+    if (memory->buffer && memory->pointer)
+        fy_cl.EnqueueUnmapMemObject(device->cl.queue, memory->buffer, memory->pointer, 0, NULL,
+                                    NULL);
+    /* clSVMFree waits for no kernel, and a buffer's room is not free until its commands are done.
+     */
+    fy_cl.Finish(device->cl.queue);
+    if (memory->buffer)
+        fy_cl.ReleaseMemObject(memory->buffer);
+    else if (memory->pointer)
+        fy_cl.SVMFree(memory->context, memory->pointer);
+}
+
+/* Drivers promise less alignment, and refuse to be asked for more. Padding every segment would
+ * cost a huge page on those that give it anyway. */
+static fy_cl_result make_aligned(const fy_opencl_device *device, const fy_segment *segment)
+{
+    const fy_opencl_memory *memory = fy_opencl_memory_of(segment);
+    fy_cl_result result = make(device, segment, segment->size);
+    if (result == FY_CL_SUCCESS && (uintptr_t)memory->pointer % SEGMENT_ALIGN != 0) {
+        unmake(device, memory);
+        result = make(device, segment, segment->size + SEGMENT_ALIGN);
+    }
+    return result;
+}
+
+static bool means_no_room(fy_cl_result result)
+{
+    return result == FY_CL_MEM_OBJECT_ALLOCATION_FAILURE || result == FY_CL_OUT_OF_RESOURCES ||
+           result == FY_CL_OUT_OF_HOST_MEMORY || result == FY_CL_INVALID_BUFFER_SIZE ||
+           result == FY_CL_MAP_FAILURE;
+}
+
+static ferry_status fill_segment(fy_opencl_device *device, fy_segment *segment)
+{
+    const fy_cl_result result = make_aligned(device, segment);
+    if (means_no_room(result))
+        return fy_fail_segment(&device->driver, segment);
+    FY_TRY(fy_opencl_check(device, "allocate memory", result));
+    segment->native = fy_round_up((uintptr_t)fy_opencl_memory_of(segment)->pointer, SEGMENT_ALIGN);
+    segment->address =
+        segment->native ? (char *)(uintptr_t)segment->native : fy_pages_reserve(segment->size);
+    return segment->address ? FERRY_OK
+                            : fy_fail_memory(segment->size, "addresses to stand for a buffer");
+}
+
+ferry_status fy_opencl_allocate(fy_driver *driver, fy_segment *segment)
+{
+    fy_opencl_device *device = fy_as_opencl(driver);
+    if (segment->size > driver->largest_segment)
+        return fy_fail_segment(driver, segment);
+    if (!(segment->handle = malloc(sizeof(fy_opencl_memory))))
+        return fy_fail_memory(sizeof(fy_opencl_memory), "a segment's record");
+    fy_opencl_begin();
+    const ferry_status status = fill_segment(device, segment);
+    if (status != FERRY_OK) {
+        unmake(device, segment->handle);
+        free(segment->handle);
+    }
+    fy_opencl_end();
+    return status;
+}
+
+void fy_opencl_free(fy_driver *driver, const fy_segment *segment)
+{
+    fy_opencl_memory *memory = fy_opencl_memory_of(segment);
+    fy_opencl_begin();
+    fy_opencl_withdraw(memory);
+    unmake(fy_as_opencl(driver), memory);
+    fy_opencl_end();
+    if (!memory->pointer)
+        fy_pages_free(segment->address, segment->size);
+    free(memory);
+}
