@@ -1,5 +1,5 @@
 # Finds the newest libclang that has its own headers (stddef.h and the like) beside it, or the one
-# under FERRY_LLVM_ROOT. Defines the target libclang if there is one.
+# under FERRY_LLVM_ROOT. Defines the target ferry_libclang if there is one.
 
 set(FERRY_LLVM_ROOT "" CACHE PATH "The LLVM installation whose libclang to use; empty for the newest")
 
@@ -30,10 +30,10 @@ function(ferry_find_libclang)
         return()
     endif()
 
-    add_library(libclang UNKNOWN IMPORTED)
-    set_target_properties(libclang PROPERTIES IMPORTED_LOCATION ${library})
-    target_include_directories(libclang INTERFACE ${includes})
-    target_compile_definitions(libclang INTERFACE
+    add_library(ferry_libclang UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(ferry_libclang PROPERTIES IMPORTED_LOCATION ${library})
+    target_include_directories(ferry_libclang INTERFACE ${includes})
+    target_compile_definitions(ferry_libclang INTERFACE
         LIBCLANG_MAJOR=${newest} LIBCLANG_RESOURCES="${resources}")
     message(STATUS "ferry: using libclang ${newest}")
 endfunction()

@@ -16,6 +16,23 @@ has_libc_headers() {
     echo '#include <stdio.h>' | "${CC:-cc}" -E -
 }
 
+newest_libclang() {
+    apt-cache search --names-only '^libclang-[0-9]+-dev$' | cut -d- -f2 | sort -n | tail -n 1
+}
+
+# Version 18 or later, or else the newest that apt offers, with clang's own headers.
+has_libclang() {
+    for headers in /usr/lib/llvm-*/lib/clang/* /usr/lib*/clang/* /usr/local/lib/clang/*; do
+        version=${headers##*/}
+        version=${version%%.*}
+        [ -e "$headers/include/stddef.h" ] || continue
+        [ -e "${headers%/lib*/clang/*}/include/clang-c/Index.h" ] || continue
+        [ "$version" -lt 18 ] || return 0
+        [ "$version" != "$(newest_libclang)" ] || return 0
+    done
+    return 1
+}
+
 for group in "$@"; do
     case $group in
     make)
@@ -33,6 +50,7 @@ for group in "$@"; do
         need libcmocka-dev pkg-config --exists cmocka
         need libjansson-dev pkg-config --exists jansson
         need libcjson-dev pkg-config --exists libcjson
+        need libclang-dev has_libclang
         ;;
     lint)
         need clang-format command -v clang-format
@@ -67,5 +85,12 @@ command -v apt-get >/dev/null || give_up "packages are missing, and there is no 
 echo "Installing missing packages:$missing"
 # One broken source fails the update, though the others may have all that is needed.
 apt_get update || true
+# Plain libclang-dev may be too old to read today's CUDA headers.
+case $missing in *libclang-dev*)
+    version=$(newest_libclang)
+    [ -z "$version" ] || missing=$(echo "$missing" |
+        sed "s/libclang-dev/libclang-$version-dev libclang-common-$version-dev/")
+    ;;
+esac
 # shellcheck disable=SC2086 # a list of words
 apt_get install -y --no-install-recommends $missing >/dev/null || give_up "apt-get failed"

@@ -9,8 +9,10 @@ find_package(Threads REQUIRED)
 add_executable(conformance main.c ${topic_sources}
     random/graph.c random/image.c random/model_transfer.c random/model_walk.c random/random.c
     random/shapes.c
-    support/churn.c support/host_posix.c support/kernel.c support/target.c support/test.c)
-target_include_directories(conformance PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+    opencl/opencl_arguments.c opencl/opencl_devices.c
+    support/churn.c support/host_posix.c support/kernel.c support/opencl.c support/target.c
+    support/test.c)
+target_include_directories(conformance PRIVATE . ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(conformance PRIVATE _GNU_SOURCE)
 target_link_libraries(conformance PRIVATE
     ferry::ferry PkgConfig::CMOCKA Threads::Threads ${CMAKE_DL_LIBS})
@@ -20,11 +22,16 @@ list(TRANSFORM topics REPLACE ".+" "X(\\0)" OUTPUT_VARIABLE topic_list)
 list(JOIN topic_list " " topic_list)
 file(CONFIGURE OUTPUT topics.h CONTENT "#define TOPICS(X) ${topic_list}\n")
 
+# Listing devices would start every OpenCL driver, so tests of the other back ends see none.
+ferry_opencl_vendors(no)
+
 # Any further arguments are test properties.
 function(ferry_add_conformance target)
     foreach(topic IN LISTS topics)
         add_test(NAME ${topic}_on_${target} COMMAND conformance ${target} ${topic})
         set_tests_properties(${topic}_on_${target} PROPERTIES TIMEOUT 600 ${ARGN})
+        set_property(TEST ${topic}_on_${target} APPEND PROPERTY
+            ENVIRONMENT OCL_ICD_VENDORS=${no_vendors})
     endforeach()
 endfunction()
 
@@ -33,10 +40,16 @@ ferry_add_conformance(cuda LABELS gpu SKIP_RETURN_CODE 77)
 
 add_test(NAME plain_code_on_cpu COMMAND conformance cpu)
 set_tests_properties(plain_code_on_cpu PROPERTIES
-    TIMEOUT 600 ENVIRONMENT "FERRY_TEST_PLAIN=1;FERRY_TEST_SHORT=1")
+    TIMEOUT 600
+    ENVIRONMENT "FERRY_TEST_PLAIN=1;FERRY_TEST_SHORT=1;OCL_ICD_VENDORS=${no_vendors}")
 
 add_subdirectory(compile)
 add_subdirectory(cuda)
+add_subdirectory(opencl)
 
 add_dependencies(conformance cuda_double)
 ferry_add_conformance(double ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cuda_double>")
+
+if(TARGET ferry-source)
+    add_subdirectory(layout)
+endif()

@@ -1,14 +1,14 @@
 # The subcommands that read source, in one library that the command loads when it needs them.
 
 include(${PROJECT_SOURCE_DIR}/cmake/Libclang.cmake)
-if(NOT TARGET libclang)
+if(NOT TARGET ferry_libclang)
     message(STATUS "ferry: the subcommands that read source are off: they need libclang-dev")
     return()
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 ferry_tool_library(ferry-source ${sources})
-target_link_libraries(ferry-source PRIVATE libclang)
+target_link_libraries(ferry-source PRIVATE ferry_libclang)
 
 set(export_map ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(ferry-source PROPERTIES

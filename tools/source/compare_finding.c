@@ -112,6 +112,9 @@ static void explain(json_t *finding, const definition sides[2], const difference
                      sides[0].label, cause[1].type->spelling, amount(cause[1].width).text,
                      sides[1].label);
         finding_note(finding, NOWHERE, "%s", cure_for_size(cause));
+        if (cause[1].type->kind == TYPE_POINTER && cause[1].type->element->space == SPACE_PRIVATE)
+            finding_note(finding, cause[1].where,
+                         "without 'global', it cannot point into a buffer");
         break;
     case DIFFERS_IN_PRESENCE:
         explain_presence(finding, sides, found);

@@ -83,6 +83,6 @@ char *slot_declaration(const slot *place)
         return format_text("%s %s:%u", spelling, place->path, (unsigned)place->width);
     const char *function = strstr(spelling, "(*");
     const size_t before = function ? (size_t)(function - spelling) + 2 : strcspn(spelling, "[");
-    const char *gap = before && strchr("* ", spelling[before - 1]) ? "" : " ";
+    const char *gap = before && strchr("*& ", spelling[before - 1]) ? "" : " ";
     return format_text("%.*s%s%s%s", (int)before, spelling, gap, place->path, spelling + before);
 }

@@ -88,7 +88,7 @@ static size_t two_files(const request *asked, view *views)
 {
     const language languages[] = {language_of(asked, asked->files[0]),
                                   language_of(asked, asked->files[1])};
-    const int host = is_kernel(languages[0]) && (!is_kernel(languages[1]));
+    const int host = is_kernel(languages[0]) && !is_kernel(languages[1]);
     const char *other = asked->files[!host];
     size_t count = 0;
     views[count++] = view_of(asked, asked->files[host], usual_target(languages[host], true));
