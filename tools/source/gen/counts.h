@@ -1,0 +1,39 @@
+/* Finds the length of an array among its neighbours: what the header states, or else a guess. */
+#ifndef TOOLS_GEN_COUNTS_H
+#define TOOLS_GEN_COUNTS_H
+
+#include "source/gen/gen.h"
+
+/* A member, and how a body reaches it and its neighbours. */
+typedef struct field {
+    const record *owner; /* the nearest record that is not an anonymous member */
+    const char *prefix;  /* "self->" */
+    const member *m;
+} field;
+
+typedef enum evidence {
+    NO_COUNT,
+    SOME_COUNT,  /* a neighbour counts something */
+    NEXT_COUNT,  /* and stands next to the member */
+    NAMED_COUNT, /* a name or a comment ties it to the member */
+    STATED_COUNT /* by counted_by or sized_by */
+} evidence;
+
+typedef struct count {
+    evidence evidence;
+    const char *expression, *reason;
+    bool in_bytes;
+} count;
+
+count count_of(const field *f);
+
+/* Of row `index`, where the member points to pointers. */
+count count_of_row(const field *f, const char *index);
+
+/* The members that the owner has or takes from anonymous ones, ending with NULL. */
+const member **neighbours(const record *owner);
+
+/* "numRows" as "_num_rows_", so that patterns can ask for whole words. */
+const char *words_of(const char *name);
+
+#endif

@@ -1,0 +1,27 @@
+/* What the parts of `ferry gen` share. */
+#ifndef TOOLS_GEN_H
+#define TOOLS_GEN_H
+
+#include "common/command.h"
+#include "source/model.h"
+
+command_main gen_main;
+
+/* Records in the order added, each once. It may grow while it is being worked through. */
+typedef struct worklist {
+    const record **records;
+    size_t count;
+} worklist;
+
+void worklist_add(worklist *list, const record *added);
+
+/* Whether only its library knows what is in it, as with FILE. */
+bool is_opaque(const record *r);
+
+bool is_anonymous(const member *m);
+
+/* Both add the records that the listed ones lead to. */
+void write_opencl(FILE *to, const model *records, worklist *wanted);
+void write_descriptions(FILE *to, const model *records, worklist *wanted, const char *header);
+
+#endif
