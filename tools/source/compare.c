@@ -148,7 +148,6 @@ static void compare_pair(comparison *state, const roster sides[2], const slot *l
 
 static void find_partners(roster *own, const roster *other)
 {
-    own->partners = must(calloc(own->list.count + 1, sizeof *own->partners));
     for (size_t i = 0; i < own->list.count; i++)
         for (size_t j = 0; j < other->list.count; j++) {
             const slot *candidate = &other->list.slots[(i + j) % other->list.count];
@@ -163,7 +162,7 @@ static void find_partners(roster *own, const roster *other)
 /* A slot with no partner does no harm if it is another name for bytes that are accounted for. */
 static bool is_harmless(const roster *own, size_t index, const roster *other)
 {
-    if (index == own->list.count || own->partners[index])
+    if (index >= own->list.count || own->partners[index])
         return false;
     const slot *place = &own->list.slots[index];
     return looks_like_padding(own, place) || is_covered(place, own, true) ||
@@ -205,8 +204,9 @@ static roster roster_of(const model *owner, const slot *whole)
 {
     char *prefix = format_text("%s%s", whole->path, *whole->path ? "." : "");
     const record *held = whole->type->record;
-    const roster made = {held, slots_of(owner, held, whole->start, prefix, KEEP_STRUCTS_WHOLE),
-                         NULL, strlen(prefix)};
+    roster made = {held, slots_of(owner, held, whole->start, prefix, KEEP_STRUCTS_WHOLE), NULL,
+                   strlen(prefix)};
+    made.partners = must(calloc(made.list.count + 1, sizeof *made.partners));
     free(prefix);
     return made;
 }

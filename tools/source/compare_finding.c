@@ -159,7 +159,8 @@ static char *headline(const definition sides[2], const difference *found)
 
 json_t *difference_finding(const definition sides[2], const difference *found)
 {
-    const location where = found->cause[0].type ? found->cause[0].where : sides[0].record->where;
+    const location where =
+        found->cause[0].where.file ? found->cause[0].where : sides[0].record->where;
     char *what = headline(sides, found);
     json_t *finding = finding_new(SEVERITY_ERROR, "layout-mismatch", where, "'%s' %s",
                                   sides[0].record->spelling, what);

@@ -27,7 +27,7 @@ static const char help[] =
 
 typedef struct job {
     request asked;
-    char **names; /* from --type */
+    char **names; /* from --type; ends with NULL */
     size_t name_count;
     bool as_json, wants_help;
 
@@ -66,17 +66,18 @@ static void read_arguments(job *work, int argc, char **argv)
     }
     if (!work->wants_help && (optind == argc || argc - optind > 2))
         bad_usage("layout", "name one file or two; compiler flags go after '--'");
-    for (int i = 0; i < 2 && optind + i < argc; i++)
-        asked->files[i] = argv[optind + i];
+    asked->files[0] = argv[optind];
+    asked->files[1] = optind + 1 < argc ? argv[optind + 1] : NULL;
 }
 
 static bool read_views(job *work)
 {
     work->view_count = choose_views(&work->asked, work->views);
-    for (view *each = work->views; each < work->views + work->view_count; each++)
-        if (!(each->model = model_read(&each->from, work->findings)))
-            return false;
-    return true;
+    view *each = work->views;
+    while ((each->model = model_read(&each->from, work->findings)))
+        if (++each == work->views + work->view_count)
+            return true;
+    return false;
 }
 
 /* `records` has an entry for each view, NULL where there is no such record. */
@@ -144,12 +145,13 @@ static bool find_named(job *work, const char *names, const record **records)
 
 static bool compare_named(job *work)
 {
-    const record *records[MOST_VIEWS];
-    for (size_t i = 0; i < work->name_count; i++)
-        if (!find_named(work, work->names[i], records))
+    const record *records[MOST_VIEWS] = {0};
+    for (char **name = work->names; *name; name++)
+        if (!find_named(work, *name, records))
             return false;
-    for (size_t i = 0; i < work->name_count && find_named(work, work->names[i], records); i++)
-        compare_views(work, records);
+    for (char **name = work->names; *name; name++)
+        if (find_named(work, *name, records))
+            compare_views(work, records);
     return true;
 }
 
@@ -157,7 +159,7 @@ static bool compare_named(job *work)
 static bool only_reached_matter(const job *work)
 {
     const view *first = &work->views[0];
-    const char *ending = strrchr(first->from.path, '.');
+    const char *ending = strrchr(work->asked.files[0], '.');
     if (work->asked.files[1] || !ending || ending[1] != 'h')
         return false;
     for (size_t i = 0; i < first->model->count; i++)
