@@ -1,6 +1,7 @@
 # Shortcuts that install what is missing, then call CMake.
 #
 #   make          the library alone
+#   make install  the library and the command                [PREFIX=/usr/local]
 #   make demo     a cJSON document to the device and back   [FILE=a.json] [DEVICE=cpu|cuda]
 #   make test     build everything, and run the tests
 #   make bench    the benchmark                             [ARGS="--threads 4 tree-4m"]
@@ -13,6 +14,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 WERROR ?= OFF
+PREFIX ?= /usr/local
 
 # Through the environment, so that no character in a path means anything to the shell.
 override FILE := $(value FILE)
@@ -27,7 +29,7 @@ configure = cmake -S . -B "$(BUILD)/$1" -G Ninja --log-level=WARNING -DFERRY_WER
 compile = cmake --build "$(BUILD)/$1" -j $(JOBS) $2
 check = ctest --test-dir "$(BUILD)/$1" -j $(JOBS) --output-on-failure --no-tests=error $2
 
-.PHONY: library configured demo test bench sanitize sanitize-address sanitize-thread lint format clean
+.PHONY: library install configured demo test bench sanitize sanitize-address sanitize-thread lint format clean
 .NOTPARALLEL:
 
 library:
@@ -38,6 +40,12 @@ library:
 configured:
 	@scripts/install-packages.sh library programs
 	@$(call configure,release,$(EVERYTHING))
+
+install:
+	@scripts/install-packages.sh library programs
+	@$(call configure,install,$(EVERYTHING:ON=OFF) -DFERRY_BUILD_TOOLS=ON)
+	@$(call compile,install)
+	@cmake --install "$(BUILD)/install" --prefix "$(PREFIX)"
 
 demo: configured
 	@$(call compile,release,--target json_document ferry_bench)
@@ -77,4 +85,4 @@ format:
 	@scripts/lint.sh format
 
 clean:
-	rm -rf $(patsubst %,"$(BUILD)/%",library release sanitize-address sanitize-thread lint gpu)
+	rm -rf $(patsubst %,"$(BUILD)/%",library install release sanitize-address sanitize-thread lint gpu)

@@ -64,19 +64,19 @@ void finding_note(json_t *finding, location where, const char *format, ...)
     json_array_append_new(json_object_get(finding, "notes"), note);
 }
 
-static const char *text_of(const json_t *object, const char *key)
+const char *json_text_of(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }
 
 bool finding_is_error(const json_t *finding)
 {
-    return strcmp(text_of(finding, "severity"), "error") == 0;
+    return strcmp(json_text_of(finding, "severity"), "error") == 0;
 }
 
 static void print_remark(FILE *to, const json_t *remark, style how, const char *label)
 {
-    const char *file = text_of(remark, "file");
+    const char *file = json_text_of(remark, "file");
     print_styled(to, STYLE_BOLD, file ? file : "ferry");
     static const char *const numbers[] = {"line", "column"};
     for (size_t i = 0; i < 2 && json_object_get(remark, numbers[i]); i++)
@@ -84,7 +84,7 @@ static void print_remark(FILE *to, const json_t *remark, style how, const char *
                 json_integer_value(json_object_get(remark, numbers[i])));
     fputs(": ", to);
     print_styled(to, how, label);
-    print_styled(to, STYLE_PLAIN, text_of(remark, "message"));
+    print_styled(to, STYLE_PLAIN, json_text_of(remark, "message"));
 }
 
 void finding_print(FILE *to, const json_t *finding)
@@ -93,7 +93,7 @@ void finding_print(FILE *to, const json_t *finding)
         print_remark(to, finding, STYLE_ERROR, "error: ");
     else
         print_remark(to, finding, STYLE_WARNING, "warning: ");
-    fprintf(to, " [%s]\n", text_of(finding, "kind"));
+    fprintf(to, " [%s]\n", json_text_of(finding, "kind"));
     const json_t *notes = json_object_get(finding, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++) {
         print_remark(to, json_array_get(notes, i), STYLE_NOTE, "note: ");

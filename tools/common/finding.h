@@ -32,6 +32,9 @@ void finding_print(FILE *to, const json_t *finding);
 /* A JSON string of any bytes. If they are not UTF-8, those above 127 become question marks. */
 json_t *json_text(const char *text);
 
+/* NULL if the object has no such string. */
+const char *json_text_of(const json_t *object, const char *key);
+
 /* Prints a whole report, and drops the reference to it. */
 void json_report(FILE *to, json_t *report);
 

@@ -140,9 +140,22 @@ fy_cu_result cuDeviceGetName(char *name, int size, fy_cu_device device)
 fy_cu_result cuDeviceGetAttribute(int *value, fy_cu_enum attribute, fy_cu_device device)
 {
     DRIVER_CALL;
-    if (attribute != FY_CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING)
+    switch (attribute) {
+    case FY_CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING:
+        *value = unified;
+        break;
+    case FY_CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: /* the second card drives a display */
+        *value = device == 1;
+        break;
+    case FY_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+        *value = 8;
+        break;
+    case FY_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+        *value = 6;
+        break;
+    default:
         return misuse(FY_CUDA_ERROR_INVALID_VALUE);
-    *value = unified;
+    }
     return check_device(device);
 }
 
