@@ -22,3 +22,13 @@ function(ferry_program_test name)
             ENVIRONMENT EXAMPLE_DEVICE=cuda LABELS gpu SKIP_RETURN_CODE 77)
     endif()
 endfunction()
+
+# Sets NAME_vendors to a folder for OCL_ICD_VENDORS that offers these OpenCL drivers, and no other.
+function(ferry_opencl_vendors name)
+    set(folder ${PROJECT_BINARY_DIR}/vendors/${name}/) # some loaders need the last slash
+    file(MAKE_DIRECTORY ${folder})
+    foreach(library IN LISTS ARGN)
+        file(WRITE ${folder}${library}.icd "${library}\n")
+    endforeach()
+    set(${name}_vendors ${folder} PARENT_SCOPE)
+endfunction()

@@ -45,11 +45,15 @@ set_tests_properties(plain_code_on_cpu PROPERTIES
 
 add_subdirectory(compile)
 add_subdirectory(cuda)
+if(TARGET ferry_command)
+    add_subdirectory(command)
+endif()
 add_subdirectory(opencl)
 
 add_dependencies(conformance cuda_double)
 ferry_add_conformance(double ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cuda_double>")
 
 if(TARGET ferry-source)
+    add_subdirectory(gen)
     add_subdirectory(layout)
 endif()

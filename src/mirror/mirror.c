@@ -31,13 +31,17 @@ static void give_block_back(ferry_mirror *mirror)
     mirror->owned.size = 0;
 }
 
-/* The old block is kept if it fits, so addresses stay when the shape does. Where links are offsets
- * into the block, a lead keeps them from being 0. */
+/* Where links are offsets into the block, a lead keeps them from being 0. */
+static size_t lead_of(const ferry_mirror *mirror)
+{
+    return mirror->device->driver->offset_links ? FY_LARGE_ALIGN : 0;
+}
+
+/* The old block is kept if it fits, so addresses stay when the shape does. */
 static ferry_status place_image(ferry_mirror *mirror)
 {
     fy_layout *layout = &mirror->layout;
-    const bool offset_links = mirror->device->driver->offset_links;
-    const size_t lead = offset_links ? FY_LARGE_ALIGN : 0;
+    const size_t lead = lead_of(mirror);
     const size_t size = lead + layout->size + layout->align - FY_LARGE_ALIGN;
     if (!mirror->block || !fy_pool_resize(mirror->block, size)) {
         give_block_back(mirror);
@@ -51,7 +55,7 @@ static ferry_status place_image(ferry_mirror *mirror)
     mirror->owned.size = size;
     const uintptr_t native = (uintptr_t)segment->native + (uintptr_t)(block - segment->address);
     const size_t start = fy_round_up(native + lead, layout->align) - native;
-    layout->link_base = offset_links ? start : native + start;
+    layout->link_base = mirror->device->driver->offset_links ? start : native + start;
     mirror->image = block + start;
     return FERRY_OK;
 }
@@ -221,7 +225,8 @@ ferry_footprint ferry_mirror_footprint(const ferry_mirror *mirror)
 {
     if (require_mirror(mirror) != FERRY_OK)
         return (ferry_footprint){0};
-    return (ferry_footprint){.device_bytes = mirror->layout.size,
+    return (ferry_footprint){.device_bytes =
+                                 mirror->laid_out ? lead_of(mirror) + mirror->layout.size : 0,
                              .table_bytes = sizeof *mirror + mirror->layout.arena.size,
                              .walk_bytes = mirror->walk_bytes};
 }

@@ -59,8 +59,8 @@ TEST(negative_and_overflowing_counts_are_refused)
 
 TEST(running_out_says_what_was_asked_held_cached_and_free)
 {
-    if (test_is_short())
-        skip(); /* checking tools report the driver's refusal */
+    if (test_is_short() || target_is_opencl())
+        skip(); /* checking tools report the driver's refusal, and OpenCL's limit comes first */
     int *neighbour = ALLOC(int, 1);
     assert_refused(ferry_alloc(test_device(), char, INT64_C(1) << 50), FERRY_ERROR_DEVICE_MEMORY);
     static const char *const figures[] = {"1125899906842624", "holds", "cached", "free"};

@@ -10,7 +10,7 @@ TEST(one_follows_links_and_keeps_null)
     ferry_mirror *mirror = SEND(&head, node);
     assert_ptr_equal(ferry_root(mirror), on_device(mirror, &head));
     assert_ptr_not_equal(ferry_root(mirror), &head);
-    assert_linked(mirror, head.next);
+    assert_reaches(mirror, head.next, sizeof tail.value);
     assert_int_equal(kernel_int(mirror, &head.value), 1);
     assert_int_equal(kernel_int(mirror, &tail.value), 2);
     assert_int_equal(kernel_word(mirror, &tail.next), 0);

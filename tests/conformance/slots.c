@@ -127,6 +127,8 @@ TEST(keep_moves_plain_bits_both_ways)
 
 TEST(keep_carries_a_pointer_to_another_mirror)
 {
+    if (target_links_are_offsets())
+        skip(); /* refused there, as tests/opencl checks */
     struct handle handle = {ferry_root(SEND(make_list(1), node)), 0};
     assert_ptr_equal(kernel_link(SEND(&handle, handle), &handle.pointer), handle.pointer);
 }

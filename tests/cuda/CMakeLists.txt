@@ -29,6 +29,7 @@ function(ferry_add_driver_test name folder)
     add_test(NAME cuda_${name} COMMAND ${ARGN})
     set_tests_properties(cuda_${name} PROPERTIES
         ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/${folder}")
+    set_property(TEST cuda_${name} APPEND PROPERTY ENVIRONMENT OCL_ICD_VENDORS=${no_vendors})
 endfunction()
 
 ferry_add_driver(cuda_double

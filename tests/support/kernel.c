@@ -66,3 +66,11 @@ bool device_bytes_equal(const void *device_address, const void *expected, size_t
     free(seen);
     return equal;
 }
+
+bool kernel_finds(const ferry_mirror *mirror, const void *slot, const void *expected, size_t size)
+{
+    char seen[TARGET_MOST_FOLLOWED];
+    size = size < sizeof seen ? size : sizeof seen;
+    return target_follow(mirror, on_device(mirror, slot), seen, size) &&
+           memcmp(seen, expected, size) == 0;
+}

@@ -26,6 +26,9 @@ void kernel_relink(const ferry_mirror *mirror, const void *slot, const void *hos
 
 bool device_bytes_equal(const void *device_address, const void *expected, size_t size);
 
+/* Whether a kernel that follows the link in `slot` finds the start of these bytes. */
+bool kernel_finds(const ferry_mirror *mirror, const void *slot, const void *expected, size_t size);
+
 /* On the device, `field` leads to the copy of what it leads to on the host. */
 #define assert_linked(mirror, field) \
     assert_ptr_equal(kernel_link(mirror, (const void *)&(field)), on_device(mirror, field))
@@ -34,6 +37,7 @@ bool device_bytes_equal(const void *device_address, const void *expected, size_t
 #define assert_reaches(mirror, field, size)                                     \
     do {                                                                        \
         assert_linked(mirror, field);                                           \
+        assert_true(kernel_finds(mirror, (const void *)&(field), field, size)); \
         assert_true(device_bytes_equal(on_device(mirror, field), field, size)); \
     } while (0)
 

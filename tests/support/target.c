@@ -1,12 +1,14 @@
 #include "support/target.h"
 
 #include "support/host.h"
+#include "support/opencl.h"
 
 #include <stdio.h>
 
 typedef struct target {
     const char *name, *device;
     bool optional, survives_fork;
+    const char *links, *build_options; /* OpenCL's, and Oclgrind's */
     bool (*load)(void);
     /* 0 on success. */
     int (*read)(void *to, const void *device_address, size_t size);
@@ -72,14 +74,32 @@ static bool load_cuda(void)
            LOAD(cuda.upload, "cuMemcpyHtoD_v2") && cuda.retain(&cuda.context, 0) == 0;
 }
 
+static bool load_opencl(void)
+{
+    chosen.read = opencl_read;
+    chosen.write = opencl_write;
+    return opencl_start();
+}
+
+#define OPENCL .device = "opencl", .load = load_opencl
+
 static const target targets[] = {
     {.name = "cpu", .device = "cpu", .survives_fork = true, .load = load_cpu},
     {.name = "double", .device = "cuda", .load = load_double},
     {.name = "cuda", .device = "cuda", .optional = true, .load = load_cuda},
+    {.name = "opencl_address", OPENCL, .optional = true, .links = "address"},
+    {.name = "opencl_offset", OPENCL, .optional = true, .links = "offset"},
+    {.name = "oclgrind", OPENCL, .links = "offset"},
+    {.name = "oclgrind_32",
+     OPENCL,
+     .links = "offset",
+     .build_options = "-triple spir-unknown-unknown"},
 };
 
 static target_state prepare(void)
 {
+    host_set_variable("FERRY_OPENCL_LINKS", chosen.links);
+    host_set_variable("OCLGRIND_BUILD_OPTIONS", chosen.build_options);
     ferry_device *device = target_open();
     if (!device) {
         const ferry_status why = ferry_last_status();
@@ -115,6 +135,16 @@ ferry_device *target_open(void)
     return ferry_open(chosen.device);
 }
 
+bool target_is_opencl(void)
+{
+    return chosen.links != NULL;
+}
+
+bool target_links_are_offsets(void)
+{
+    return chosen.links && strcmp(chosen.links, "offset") == 0;
+}
+
 bool target_survives_fork(void)
 {
     return chosen.survives_fork;
@@ -130,14 +160,27 @@ bool target_write(void *device_address, const void *from, size_t size)
     return device_address && chosen.write(device_address, from, size) == 0;
 }
 
+bool target_follow(const ferry_mirror *mirror, const void *device_slot, void *to, size_t size)
+{
+    if (target_is_opencl())
+        return opencl_follow(mirror, device_slot, to, size);
+    uintptr_t bits = 0;
+    return target_read(&bits, device_slot, sizeof bits) &&
+           target_read(to, target_decode_link(mirror, bits), size);
+}
+
+/* What a link counts from. */
+static uintptr_t link_origin(const ferry_mirror *mirror)
+{
+    return target_links_are_offsets() ? (uintptr_t)ferry_where(ferry_root(mirror)).base : 0;
+}
+
 char *target_decode_link(const ferry_mirror *mirror, uintptr_t bits)
 {
-    (void)mirror; /* every target here stores addresses */
-    return (char *)bits;
+    return bits ? (char *)(link_origin(mirror) + bits) : NULL;
 }
 
 uintptr_t target_encode_link(const ferry_mirror *mirror, const void *device_address)
 {
-    (void)mirror;
-    return (uintptr_t)device_address;
+    return device_address ? (uintptr_t)device_address - link_origin(mirror) : 0;
 }
