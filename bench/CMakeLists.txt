@@ -15,3 +15,15 @@ target_include_directories(ferry_bench_memory PRIVATE . ${PROJECT_SOURCE_DIR}/te
 target_compile_definitions(ferry_bench_memory PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 target_link_libraries(ferry_bench_memory PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 ferry_program_test(bench.memory ferry_bench_memory --quick)
+
+add_executable(ferry_bench_opencl opencl.c stopwatch.c table.c)
+target_include_directories(ferry_bench_opencl PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_compile_definitions(ferry_bench_opencl PRIVATE _GNU_SOURCE)
+target_link_libraries(ferry_bench_opencl PRIVATE ferry::ferry)
+ferry_strict(ferry_bench_opencl)
+if(NOT FERRY_SANITIZE)
+    ferry_opencl_vendors(pocl libpocl.so.2)
+    add_test(NAME bench.opencl COMMAND ferry_bench_opencl --quick)
+    set_tests_properties(bench.opencl PROPERTIES
+        ENVIRONMENT OCL_ICD_VENDORS=${pocl_vendors} SKIP_RETURN_CODE 77)
+endif()

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds, tests and measures on a machine with a GPU. Installs nothing, and needs no network.
 #
-# usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [huge]      default: all but huge
+# usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [opencl] [huge]      default: all but huge
 #
 #   FERRY_LOGS        folder for each step's log (default: the build folder's logs/)
 #   FERRY_DEPS        prefix that holds cmocka, cJSON and pkg-config, where the system lacks them
@@ -33,17 +33,21 @@ step_build() {
 
 # Here a GPU test that skips itself has failed. Inputs are short, since processes that share a GPU
 # take turns of milliseconds at each wait.
+run_gpu_tests() {
+    FERRY_TEST_SHORT=1 "${ctest[@]}" "$@" | tee "$build/gpu-tests.txt" &&
+        ! grep -q '(Skipped)' "$build/gpu-tests.txt"
+}
+
 step_test() {
     local status=0
     FERRY_TEST_SHORT=1 "${ctest[@]}" --label-exclude gpu || status=1
-    FERRY_TEST_SHORT=1 "${ctest[@]}" --label-regex gpu | tee "$build/gpu-tests.txt" || status=1
-    ! grep -q '(Skipped)' "$build/gpu-tests.txt" && ((status == 0))
+    run_gpu_tests --label-regex gpu --label-exclude opencl && ((status == 0))
 }
 
 # Tests labelled destructive provoke driver errors on purpose.
 step_sanitize() {
     FERRY_TEST_SHORT=1 compute-sanitizer --target-processes all --error-exitcode 1 \
-        "${ctest[@]}" --label-regex gpu --label-exclude destructive
+        "${ctest[@]}" --label-regex gpu --label-exclude 'destructive|opencl'
 }
 
 step_bench() {
@@ -56,15 +60,22 @@ step_memory() {
     "$build/bench/ferry_bench_memory" --device cuda
 }
 
+# The build has made the folder that offers NVIDIA's driver and no other.
+step_opencl() {
+    local status=0
+    run_gpu_tests --label-regex gpu --label-regex opencl || status=1
+    OCL_ICD_VENDORS=$build/vendors/nvidia/ "$build/bench/ferry_bench_opencl" && ((status == 0))
+}
+
 step_huge() {
     "$build/bench/ferry_bench" --device cuda huge
 }
 
 steps=("$@")
-((${#steps[@]})) || steps=(build test sanitize bench memory)
+((${#steps[@]})) || steps=(build test sanitize bench memory opencl)
 for step in "${steps[@]}"; do
     if ! declare -F "step_$step" >/dev/null; then
-        echo "usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [huge]" >&2
+        echo "usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [opencl] [huge]" >&2
         exit 2
     fi
 done
@@ -79,7 +90,9 @@ for step in "${steps[@]}"; do
     outcome=passed
     "step_$step" >"$logs/$step.log" 2>&1 || outcome=FAILED
     summary+=$(printf '%-9s %s %4d s' "$step" $outcome $SECONDS)$'\n'
-    if [[ $step == bench || $step == memory || $step == huge ]]; then
+    if [[ $step == opencl ]]; then
+        tables+=$(tail -n 30 "$logs/$step.log")$'\n'
+    elif [[ $step == bench || $step == memory || $step == huge ]]; then
         tables+=$(<"$logs/$step.log")$'\n'
     elif [[ $outcome == FAILED ]]; then
         tail -n 25 "$logs/$step.log" | cut -c 1-200
