@@ -6,7 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define IDENTIFIER "[A-Za-z_][A-Za-z0-9_]*"
+/* In a comment: "size n+1" or "values[n]", and "values[n][m]". */
+#define AMOUNT "([A-Za-z_][A-Za-z0-9_]*)( ?\\+ ?1)?"
+#define FIRST_AMOUNT "(size |length |[A-Za-z0-9_]\\[)" AMOUNT
+#define SECOND_AMOUNT "(]\\[)" AMOUNT
+
 #define COUNT_WORDS "_(n|l|nb|nr|num|number|count|cnt|len|length|size|sz|used|nnz|bytes)_"
 #define CAPACITY_WORDS "_(cap|capacity|max|alloc|allocated)_|max_$"
 #define ROW_WORDS "^_(n_?|num_)?(rows|height)_$"
@@ -101,16 +105,19 @@ static const char *comment_on(const member *m)
     return comment;
 }
 
-/* As in "size n+1" or "values[n]". */
-static count from_comment(const field *f)
+/* The first group of `pattern` leads up to the count, and the second is the count's name. */
+static count from_comment(const field *f, const char *pattern)
 {
     const char *rest = comment_on(f->m);
-    for (regmatch_t at[4]; matches(rest, "(size |length |\\[)(" IDENTIFIER ")( ?\\+ ?1)?", at, 4);
-         rest += at->rm_eo) {
-        const member *n = neighbour_named(f, group_text(rest, at[2]));
+    for (regmatch_t at[4]; matches(rest, pattern, at, 4); rest += at->rm_eo) {
+        const char *name = group_text(rest, at[2]);
+        const member *n = neighbour_named(f, name);
         if (n && n->type->kind == TYPE_INTEGER)
             return (count){NAMED_COUNT, text("%s%s", reach(f, n), at[3].rm_so < 0 ? "" : " + 1"),
                            "the count is from the member's comment", false};
+        if (!name[1]) /* a symbol, not a word of prose */
+            return (count){NAMED_COUNT, "1", "the comment's count is no member; one is sent",
+                           false};
     }
     return unknown;
 }
@@ -196,7 +203,8 @@ count count_of(const field *f)
 {
     if (f->m->counted_by || f->m->sized_by)
         return stated(f, f->m->counted_by ? f->m->counted_by : f->m->sized_by, !f->m->counted_by);
-    const count guesses[] = {from_comment(f), from_end(f), from_shape(f), from_names(f)};
+    const count guesses[] = {from_comment(f, FIRST_AMOUNT), from_end(f), from_shape(f),
+                             from_names(f)};
     count best = unknown;
     for (size_t i = 0; i < sizeof guesses / sizeof *guesses; i++)
         if (guesses[i].evidence > best.evidence)
@@ -206,6 +214,9 @@ count count_of(const field *f)
 
 count count_of_row(const field *f, const char *index)
 {
+    const count commented = from_comment(f, SECOND_AMOUNT);
+    if (commented.evidence)
+        return commented;
     const member *lengths = neighbour_like(f, TYPE_POINTER, "_(lengths|lens|sizes|counts)_");
     if (lengths && lengths->type->element->kind == TYPE_INTEGER)
         return (count){NAMED_COUNT, text("%s[%s]", reach(f, lengths), index),

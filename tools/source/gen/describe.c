@@ -183,7 +183,7 @@ static void describe_members(describer *d, const field *holder, const record *r,
             describe_members(d, &f, t->record, f);
         else
             describe_value(d, &f, text("%s%s", f.prefix, f.m->name), t,
-                           t->element ? count_of(&f) : (count){0});
+                           t->kind == TYPE_RECORD ? (count){0} : count_of(&f));
         if (r->is_union)
             close_block(d);
     }

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 static const char opening[] =
-    "/* Written by `ferry gen --opencl`: the host's structs, byte for byte. Do not edit. */\n\n"
+    "/* Written by `ferry gen --opencl`: the host's structs, byte for byte. Do not edit. */\n"
+    "/* clang-format off */\n\n"
     "#if defined(FERRY_ADDRESS_LINKS) == defined(FERRY_OFFSET_LINKS)\n"
     "#error \"ferry: build with ferry_opencl_build_options(), which says what a link holds\"\n"
     "#endif\n"

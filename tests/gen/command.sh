@@ -1,0 +1,125 @@
+#!/bin/sh
+# usage: command.sh TOPIC
+set -eu
+# shellcheck source=tests/gen/common.sh
+. "$TOP/tests/gen/common.sh"
+
+# has FILE < LINES
+has() {
+    while IFS= read -r line; do
+        grep -qF -- "$line" "$1" || { cat "$1" && fail "$1 lacks $line"; }
+    done
+}
+
+compiles() {
+    compile -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only -xc "$1"
+}
+
+# refused WORDS ARGUMENT...
+refused() {
+    words=$1
+    shift
+    status=0
+    "$FERRY" gen "$@" >out 2>errors || status=$?
+    [ $status -eq 2 ] || fail "gen $* gave status $status"
+    [ ! -s out ] || fail "gen $* printed code"
+    echo "$words" | has errors
+}
+
+example() {
+    "$FERRY" gen --opencl "$TOP/examples/opencl/tree.h" -- --target=x86_64-linux-gnu -ffreestanding |
+        diff "$TOP/examples/opencl/tree.cl.h" - || fail "tree.cl.h is out of date"
+}
+
+facts() {
+    "$FERRY" gen "$cases/facts.h" >types.h
+    grep -q attributes_are_known types.h || exit 77
+    has types.h <<'END'
+FERRY_ARRAY(self->letters, self->k);
+FERRY_BYTES(self->blob, self->k);
+FERRY_MANY(self->parts, part, self->later);
+FERRY_INCLUDE_BYTES(self->rest, (size_t)self->later * sizeof *self->rest);
+END
+    ! grep 'REVIEW\|#error' types.h || fail "a fact was taken for a guess"
+    "$FERRY" gen "$cases/facts.h" --type whole >types.h
+    compiles types.h
+}
+
+guesses() {
+    accepted "$cases/guesses.h" >types.h
+    has types.h <<'END'
+FERRY_INSIDE(self->parent); /* REVIEW
+FERRY_ARRAY(self->children, self->numChildren); /* REVIEW
+FERRY_ONE(self->children[i], tree); /* REVIEW
+FERRY_STRING(self->name); /* REVIEW
+FERRY_INSIDE(self->tail); /* REVIEW
+FERRY_ONE(self->prev, list); /* REVIEW
+FERRY_ARRAY(self->begin, self->end - self->begin); /* REVIEW
+FERRY_INSIDE(self->cursor); /* REVIEW
+FERRY_ARRAY(self->keys, self->nkeys); /* REVIEW
+FERRY_STRING(self->keys[i]); /* REVIEW
+FERRY_ARRAY(self->values, self->value_count); /* REVIEW
+FERRY_ARRAY(self->starts, self->nkeys + 1); /* REVIEW
+FERRY_ARRAY(self->flat, (int64_t)self->rows * (int64_t)self->cols); /* REVIEW
+FERRY_ARRAY(self->lines[i], self->cols); /* REVIEW
+FERRY_ARRAY(self->rows[i], self->lengths[i]); /* REVIEW
+FERRY_SET(self->file, NULL); /* REVIEW
+FERRY_SET(self->hidden, NULL); /* REVIEW
+FERRY_SET(self->user, NULL); /* REVIEW
+FERRY_SET(self->callback, NULL); /* REVIEW
+if (0) { /* REVIEW
+FERRY_ARRAY(self->either.unnamed[i].first, 1); /* REVIEW
+FERRY_INCLUDE(self->trees, tree, 2);
+FERRY_INCLUDE_BYTES(self->title, (size_t)(strlen(self->title) + 1) * sizeof *self->title); /* REVIEW
+FERRY_TYPE(cs, cs, self)
+END
+    [ "$(grep -c '^#error' guessed.h)" -eq 1 ] || fail "there is not exactly one #error"
+    ! compiles guessed.h 2>/dev/null || fail "guesses compile before review"
+    compiles types.h
+}
+
+refusals() {
+    echo 'struct a { int x; };' >good.h
+    echo 'struct a { missing_t x; };' >bad.h
+    echo 'int x;' >none.h
+    echo 'struct a { int x; }; struct b : a { int *y; };' >derived.hpp
+    echo 'struct a { __int128 x : 100; };' >wide.h
+    cp good.h 'quo"te.h'
+    refused 'name one header'
+    refused 'name one header' good.h good.h
+    refused 'no option --fast' --fast good.h
+    refused 'needs a value' good.h --type
+    refused 'absent.h' absent.h
+    refused 'missing_t' bad.h
+    refused 'missing_t' --opencl bad.h
+    refused 'no struct or union named b' good.h --type b
+    refused 'defines no struct or union' none.h
+    refused 'base class' derived.hpp
+    refused 'base class' --opencl derived.hpp
+    refused 'quotation mark' 'quo"te.h'
+    refused 'wider than' --opencl wide.h -- --target=x86_64-linux-gnu
+    refused 'big-endian' --opencl good.h -- --target=powerpc64-linux-gnu
+    ! "$FERRY" gen good.h >/dev/full 2>errors || fail "a full disk went unnoticed"
+
+    # Any C compiler can show what stops the device's.
+    "$FERRY" gen --opencl good.h >good.cl
+    ! compile -E -xc -D__ENDIAN_LITTLE__ good.cl >out 2>errors || fail "no mode was needed"
+    echo ferry_opencl_build_options | has errors
+}
+
+input() {
+    printf '\357\273\277struct a { struct b *b; };\r\nstruct b { T x; };\r\nstruct c { int y; };\r\n' \
+        >'é b.h'
+    accepted 'é b.h' -- -DT=short >types.h
+    compile -DT=short -fsyntax-only -xc types.h
+    "$FERRY" gen --opencl 'é b.h' --type a -- -DT=short --target=i386-linux-gnu >a.cl
+    has a.cl <<'END'
+FERRY_LINK(uint, struct b,
+FERRY_SIZE(struct a, 4);
+    short x;
+END
+    ! grep 'struct c' a.cl || fail "--type did not narrow the output"
+    "$FERRY" gen --help | grep -q 'ferry gen --opencl'
+}
+
+"$1"
