@@ -51,6 +51,7 @@ for group in "$@"; do
         need libjansson-dev pkg-config --exists jansson
         need libcjson-dev pkg-config --exists libcjson
         need libclang-dev has_libclang
+        need ocl-icd-opencl-dev pkg-config --exists OpenCL
         ;;
     lint)
         need clang-format command -v clang-format
