@@ -52,7 +52,6 @@ for group in "$@"; do
         need libcjson-dev pkg-config --exists libcjson
         need libclang-dev has_libclang
         need opencl-c-headers test -e /usr/include/CL/cl.h
-        need ocl-icd-opencl-dev pkg-config --exists OpenCL
         need pocl-opencl-icd test -e /etc/OpenCL/vendors/pocl.icd
         need oclgrind command -v oclgrind
         need ocl-icd-opencl-dev pkg-config --exists OpenCL
