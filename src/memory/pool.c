@@ -29,7 +29,7 @@ static void count_live(fy_pool *pool, size_t added)
     pool->peak_bytes = fy_max(pool->peak_bytes, pool->live_bytes);
 }
 
-inline fy_record *fy_hand_out(fy_pool *pool, fy_slab *slab, size_t size, fy_origin origin)
+static inline fy_record *hand_out(fy_pool *pool, fy_slab *slab, size_t size, fy_origin origin)
 {
     fy_record *record = slab->free;
     if (!(slab->free = record->next))
@@ -43,6 +43,11 @@ inline fy_record *fy_hand_out(fy_pool *pool, fy_slab *slab, size_t size, fy_orig
     pool->blocks++;
     count_live(pool, size);
     return record;
+}
+
+fy_record *fy_hand_out(fy_pool *pool, fy_slab *slab, size_t size, fy_origin origin)
+{
+    return hand_out(pool, slab, size, origin);
 }
 
 inline void fy_recycle(fy_pool *pool, fy_record *record)
@@ -64,7 +69,7 @@ fy_record *fy_pool_take(fy_pool *pool, size_t size, fy_origin origin)
     fy_record *record = NULL;
     fy_spin_lock(&pool->lock);
     if (size_class != FY_LARGE_CLASS && pool->open[size_class])
-        record = fy_hand_out(pool, pool->open[size_class], size, origin);
+        record = hand_out(pool, pool->open[size_class], size, origin);
     fy_spin_unlock(&pool->lock);
     return record ? record : fy_supply_block(pool, size, origin);
 }
