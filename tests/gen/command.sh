@@ -78,6 +78,29 @@ END
     compiles types.h
 }
 
+enums() {
+    echo 'enum { INCLUDED = 7 };' >kinds.h
+    cat >shape.h <<'END'
+#include "kinds.h"
+#include <unistd.h>
+static inline int f(void) { enum { ROUND = 99, LOCAL }; return LOCAL; }
+typedef enum { ROUND = -2, step } kind;
+enum { step_ = 5 };
+struct shape { int tag; };
+struct other { enum { NESTED = 3 } n; };
+END
+    "$FERRY" gen --opencl shape.h --type shape >shape.cl
+    has shape.cl <<'END'
+enum { INCLUDED = 7 };
+enum { ROUND = -2 };
+enum { step__ = -1 };
+enum { step_ = 5 };
+enum { NESTED = 3 };
+typedef int kind;
+END
+    ! grep 'LOCAL\|_SC_' shape.cl || fail "an enum of a function or of the system was declared"
+}
+
 refusals() {
     echo 'struct a { int x; };' >good.h
     echo 'struct a { missing_t x; };' >bad.h

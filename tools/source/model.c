@@ -25,6 +25,28 @@ static void read_typedef(model *owner, CXCursor cursor)
     into->typedef_name = into->typedef_names[0];
 }
 
+static bool is_in_function(CXCursor cursor)
+{
+    while (clang_isDeclaration(cursor.kind) &&
+           clang_getCursorType(cursor).kind != CXType_FunctionProto &&
+           cursor.kind != CXCursor_FunctionDecl)
+        cursor = clang_getCursorLexicalParent(cursor);
+    return clang_isDeclaration(cursor.kind);
+}
+
+static void list_enum(model *owner, CXCursor cursor)
+{
+    if (!clang_isCursorDefinition(cursor) || clang_EnumDecl_isScoped(cursor) ||
+        clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) || is_in_function(cursor))
+        return;
+    const type *found = model_type(owner, clang_getCursorType(cursor));
+    for (size_t i = 0; i < owner->enum_count; i++) /* a typedef or a member shows it again */
+        if (owner->enums[i]->enumeration == found->enumeration)
+            return;
+    owner->enums = grow_array((void *)owner->enums, owner->enum_count, sizeof(const type *));
+    owner->enums[owner->enum_count++] = found;
+}
+
 static enum CXChildVisitResult find_records(CXCursor cursor, CXCursor parent, CXClientData owner)
 {
     (void)parent;
@@ -35,6 +57,9 @@ static enum CXChildVisitResult find_records(CXCursor cursor, CXCursor parent, CX
         if (clang_isCursorDefinition(cursor))
             model_declare(owner, cursor);
         return CXChildVisit_Recurse;
+    case CXCursor_EnumDecl:
+        list_enum(owner, cursor);
+        return CXChildVisit_Continue;
     case CXCursor_TypedefDecl:
     case CXCursor_TypeAliasDecl:
         read_typedef(owner, cursor);

@@ -101,6 +101,8 @@ struct record {
 typedef struct model {
     record **records; /* all of the unit's, those of its headers too, in the order first met */
     size_t count;
+    const type **enums; /* those of the file and of its own headers, but not local or scoped ones */
+    size_t enum_count;
     uint64_t pointer_size;
     bool is_big_endian;
     const char *triple;

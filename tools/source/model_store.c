@@ -73,5 +73,6 @@ void model_free(model *records)
     free(records->store->blocks);
     free(records->store);
     free(records->records);
+    free((void *)records->enums);
     free(records);
 }

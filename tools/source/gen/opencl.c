@@ -100,6 +100,11 @@ static void set_names_aside(opencl_writer *w)
         for (size_t k = 0; k < r->typedef_count; k++)
             scope_set_aside(&w->globals, r->typedef_names[k]);
     }
+    for (size_t i = 0; i < w->host->enum_count; i++) {
+        const enumeration *e = w->host->enums[i]->enumeration;
+        for (size_t k = 0; k < e->count; k++)
+            scope_set_aside(&w->globals, e->enumerators[k].name);
+    }
 }
 
 void write_opencl(FILE *to, const model *records, worklist *wanted)
@@ -119,6 +124,8 @@ void write_opencl(FILE *to, const model *records, worklist *wanted)
     opencl_piece(&w, opencl_links);
     for (size_t i = 0; i < wanted->count; i++)
         opencl_write_record(&w, wanted->records[i]);
+    for (size_t i = 0; i < records->enum_count; i++) /* a tag is often a plain int */
+        opencl_type_of(&w, records->enums[i], NULL);
     scope_free(&w.tags);
     scope_free(&w.globals);
     scope_free(&w.labels);
