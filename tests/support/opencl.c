@@ -88,8 +88,11 @@ fy_cl_kernel opencl_build(ferry_device *device, const char *source, const char *
 bool opencl_launch(ferry_device *device, fy_cl_kernel kernel)
 {
     const size_t one = 1;
-    return cl.EnqueueNDRangeKernel(ferry_opencl_queue(device), kernel, 1, NULL, &one, &one, 0, NULL,
-                                   NULL) == 0;
+    const fy_cl_result result = cl.EnqueueNDRangeKernel(ferry_opencl_queue(device), kernel, 1, NULL,
+                                                        &one, &one, 0, NULL, NULL);
+    if (result != 0)
+        fprintf(stderr, "a launch failed with OpenCL error %d\n", (int)result);
+    return result == 0;
 }
 
 /* Both kernels end with the same four arguments. */
