@@ -25,6 +25,9 @@ ferry_status fy_opencl_set_memory(fy_driver *driver, fy_opencl_argument argument
                                   const fy_segment *segment, size_t offset, size_t size,
                                   size_t within);
 
+/* Fails unless the kernel is there, and has this argument. */
+ferry_status fy_opencl_require_argument(fy_opencl_argument argument);
+
 /* A link into `segment`. The kernel is also told of all that links may lead to. */
 ferry_status fy_opencl_set_link(fy_driver *driver, fy_opencl_argument argument,
                                 const fy_segment *segment, uint64_t link);

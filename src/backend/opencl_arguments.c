@@ -183,9 +183,20 @@ void fy_opencl_withdraw(fy_opencl_memory *memory)
 
 /* ---- Arguments ------------------------------------------------------------------------------- */
 
-static ferry_status require_kernel(fy_cl_kernel kernel)
+/* Asked first, so that a refused call leaves the kernel's arguments as they were. */
+ferry_status fy_opencl_require_argument(fy_opencl_argument argument)
 {
-    return kernel ? FERRY_OK : fy_fail(FERRY_ERROR_ARGUMENT, "the kernel is NULL");
+    if (!argument.kernel)
+        return fy_fail(FERRY_ERROR_ARGUMENT, "the kernel is NULL");
+    FY_TRY(fy_opencl_load());
+    uint32_t count = 0;
+    fy_opencl_begin();
+    const fy_cl_result result =
+        fy_cl.GetKernelInfo(argument.kernel, FY_CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    fy_opencl_end();
+    return check_set("opencl", argument,
+                     result == FY_CL_SUCCESS && argument.index >= count ? FY_CL_INVALID_ARG_INDEX
+                                                                        : result);
 }
 
 static ferry_status require_context(fy_opencl_device *device, fy_cl_kernel kernel)
@@ -223,7 +234,7 @@ ferry_status fy_opencl_set_memory(fy_driver *driver, fy_opencl_argument argument
                                   const fy_segment *segment, size_t offset, size_t size,
                                   size_t within)
 {
-    FY_TRY(require_kernel(argument.kernel));
+    FY_TRY(fy_opencl_require_argument(argument));
     const fy_cl_region block = {offset, size ? size : 1}; /* no buffer is empty */
     fy_opencl_begin();
     const ferry_status status = set_memory(fy_as_opencl(driver), argument, segment, block, within);
@@ -247,12 +258,25 @@ ferry_status fy_opencl_set_link(fy_driver *driver, fy_opencl_argument argument,
     return status;
 }
 
+static bool takes_svm(fy_cl_kernel kernel)
+{
+    fy_cl_context context = NULL;
+    fy_cl_device devices[16];
+    return fy_cl.GetKernelInfo(kernel, FY_CL_KERNEL_CONTEXT, sizeof context, (void *)&context,
+                               NULL) == FY_CL_SUCCESS &&
+           fy_cl.GetContextInfo(context, FY_CL_CONTEXT_DEVICES, sizeof devices, (void *)devices,
+                                NULL) == FY_CL_SUCCESS &&
+           fy_opencl_svm(devices[0]) != 0;
+}
+
 ferry_status fy_opencl_set_null(fy_opencl_argument argument)
 {
-    FY_TRY(require_kernel(argument.kernel));
-    FY_TRY(fy_opencl_load());
+    FY_TRY(fy_opencl_require_argument(argument));
     fy_cl_buffer none = NULL;
     fy_opencl_begin();
+    /* A driver may remember an SVM pointer apart from a buffer, so both are cleared. */
+    if (takes_svm(argument.kernel))
+        (void)fy_cl.SetKernelArgSVMPointer(argument.kernel, argument.index, NULL);
     const fy_cl_result result =
         fy_cl.SetKernelArg(argument.kernel, argument.index, sizeof none, (const void *)&none);
     fy_opencl_end();
