@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-enum { MOST_VIEWS_OF_BLOCK = 4096 };
+/* Thousands on one buffer take NVIDIA's driver most of a minute. */
+enum { MOST_VIEWS_OF_BLOCK = 256 };
 
 #define USE_AN_OFFSET "pass the block's start, and the offset as another argument"
 
@@ -258,7 +259,7 @@ ferry_status fy_opencl_set_link(fy_driver *driver, fy_opencl_argument argument,
     return status;
 }
 
-static bool takes_svm(fy_cl_kernel kernel)
+static bool takes_addresses(fy_cl_kernel kernel)
 {
     fy_cl_context context = NULL;
     fy_cl_device devices[16];
@@ -266,7 +267,7 @@ static bool takes_svm(fy_cl_kernel kernel)
                                NULL) == FY_CL_SUCCESS &&
            fy_cl.GetContextInfo(context, FY_CL_CONTEXT_DEVICES, sizeof devices, (void *)devices,
                                 NULL) == FY_CL_SUCCESS &&
-           fy_opencl_svm(devices[0]) != 0;
+           fy_opencl_links_are_addresses(devices[0]);
 }
 
 ferry_status fy_opencl_set_null(fy_opencl_argument argument)
@@ -274,11 +275,11 @@ ferry_status fy_opencl_set_null(fy_opencl_argument argument)
     FY_TRY(fy_opencl_require_argument(argument));
     fy_cl_buffer none = NULL;
     fy_opencl_begin();
-    /* A driver may remember an SVM pointer apart from a buffer, so both are cleared. */
-    if (takes_svm(argument.kernel))
-        (void)fy_cl.SetKernelArgSVMPointer(argument.kernel, argument.index, NULL);
+    /* NVIDIA's driver keeps an argument's last SVM pointer if it is given a NULL buffer. */
     const fy_cl_result result =
-        fy_cl.SetKernelArg(argument.kernel, argument.index, sizeof none, (const void *)&none);
+        takes_addresses(argument.kernel)
+            ? fy_cl.SetKernelArgSVMPointer(argument.kernel, argument.index, NULL)
+            : fy_cl.SetKernelArg(argument.kernel, argument.index, sizeof none, (const void *)&none);
     fy_opencl_end();
     return check_set("opencl", argument, result);
 }

@@ -109,7 +109,7 @@ TEST(an_interior_pointer_is_passed_or_refused_with_the_cure)
 
 TEST(sub_buffers_are_limited_and_go_with_their_block)
 {
-    enum { MOST = 4096 };
+    enum { MOST = 256 };
     if (!target_links_are_offsets())
         skip();
     const size_t step = base_align();
