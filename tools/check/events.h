@@ -1,0 +1,156 @@
+/* All that an adapter tells the rule engine, which knows no driver.
+ *
+ * Any thread may call these. Those named check_ come before the driver's call runs, and report what
+ * is wrong with it. Those named note_ come after it has succeeded. `call` is its name, a literal.
+ */
+#ifndef CHECK_EVENTS_H
+#define CHECK_EVENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* ---- Calls ----------------------------------------------------------------------------------- */
+
+/* An adapter is in place, or says why it could not be. */
+void note_attached(const char *api);
+void note_not_attached(const char *api, const char *why);
+
+/* The program made a call to a GPU's interface, of any kind. */
+void note_gpu_call(void);
+
+/* Brackets each of the program's calls, so that the driver's own work is not taken for the
+ * program's. False if this call is within another: then tell the engine nothing, but still leave.
+ */
+bool enter_driver(void);
+void leave_driver(void);
+
+/* ---- Memory ---------------------------------------------------------------------------------- */
+
+/* An address, if `object` is 0. Otherwise an offset into a memory object, which has no address. */
+typedef struct place {
+    uintptr_t object, at;
+} place;
+
+typedef enum memory_kind {
+    MEMORY_DEVICE, /* the host may not touch it */
+    MEMORY_PINNED, /* pinned, or registered */
+    MEMORY_SHARED  /* managed, or SVM: both may */
+} memory_kind;
+
+/* Which calls free a block. Compared by address, so an adapter has one of each. */
+typedef struct family {
+    const char *freed_by; /* "cudaFreeHost" */
+} family;
+
+/* A stream or queue, an event, or a context: any number that is unique among its kind. */
+typedef uint64_t queue_id, marker_id, context_id;
+
+typedef struct allocation {
+    const char *call;
+    place start;
+    size_t size;
+    memory_kind kind;
+    const family *family;
+    context_id context;
+    bool is_users_memory; /* registered, not allocated: it is the host's again once freed */
+    bool never_leaks;     /* a module's variable, an imported range, and the like */
+    place parent;         /* of a sub-buffer, which keeps its parent alive */
+    uintptr_t host_store; /* host memory that an object lives in, or 0 */
+} allocation;
+
+void note_allocation(const allocation *made);
+
+/* Objects are counted: each retain needs one more free. */
+void check_retain(const char *call, uintptr_t object);
+
+typedef enum free_order {
+    FREE_AFTER_ALL, /* the driver waits for the device, or defers the free itself */
+    FREE_ON_QUEUE,  /* ordered on `queue` alone */
+    FREE_AT_ONCE    /* nothing is waited for */
+} free_order;
+
+/* Also records the free, if it is a right one, since another thread may be given the address as
+ * soon as the driver has it. */
+void check_free(const char *call, place start, const family *by, free_order order, queue_id queue);
+
+/* All of the context's memory is gone, as in cudaDeviceReset. What was live has not leaked. */
+void note_context_destroyed(const char *call, context_id context);
+
+/* A mapping of an object or of SVM, at `host`. */
+void note_mapped(const char *call, place start, size_t size, uintptr_t host, bool for_writing);
+void check_unmap(const char *call, place start, uintptr_t host);
+
+/* The engine's word on an address that it has no record of. An adapter whose driver can have such
+ * memory sets this. It is asked only on the way to a finding. */
+void set_driver_knows(bool (*knows)(uintptr_t address, memory_kind *kind));
+
+/* ---- Work ------------------------------------------------------------------------------------ */
+
+typedef enum side { SIDE_ANY, SIDE_HOST, SIDE_DEVICE } side;
+
+/* `depth` slices of `height` rows. A plain range has 0 for both. */
+typedef struct region {
+    place start;
+    side claimed; /* by the call's name or direction */
+    size_t width, height, depth;
+    size_t row_pitch, slice_pitch;
+} region;
+
+/* A copy, or a fill if `from` is NULL. Either is NULL where it is something opaque, as an image is.
+ */
+typedef struct transfer {
+    const char *call;
+    const region *to, *from;
+    bool is_fill;
+    queue_id queue;
+    bool blocks;          /* it is complete on return */
+    bool stages_pageable; /* pageable memory is done with on return, as in CUDA */
+} transfer;
+
+void check_transfer(const transfer *wanted);
+
+typedef enum argument_kind {
+    ARGUMENT_BYTES,  /* by value; any aligned word of it may be a pointer */
+    ARGUMENT_OBJECT, /* `bytes` holds a memory object */
+} argument_kind;
+
+typedef struct argument {
+    argument_kind kind;
+    const void *bytes;
+    size_t size;
+} argument;
+
+typedef struct launch {
+    const char *call, *kernel;
+    queue_id queue;
+    const argument *arguments;
+    size_t argument_count;
+    bool reaches_pageable; /* this device can follow a host pointer */
+} launch;
+
+void check_launch(const launch *wanted);
+
+/* A kernel has faulted, so the warnings about its launches were errors. */
+void note_fault(const char *call, const char *error);
+
+/* For what only an adapter can see, such as an argument of the wrong size. */
+__attribute__((format(printf, 3, 4))) void report_error(const char *kind, const char *cure,
+                                                        const char *format, ...);
+
+/* ---- Order ----------------------------------------------------------------------------------- */
+
+/* The marker stands behind all that is on the queue so far. */
+void note_marker(marker_id marker, queue_id queue);
+void note_marker_destroyed(marker_id marker);
+
+/* What goes on the queue from now on runs behind the marker, or behind all that is on `other`. */
+void note_queue_awaits_marker(queue_id queue, marker_id marker);
+void note_queue_awaits_queue(queue_id queue, queue_id other);
+
+/* The host has waited, or has been told that the work is done. */
+void note_marker_done(marker_id marker);
+void note_queue_done(queue_id queue);
+void note_all_done(void);
+
+#endif
