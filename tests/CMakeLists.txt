@@ -57,3 +57,7 @@ if(TARGET ferry-source)
     add_subdirectory(gen)
     add_subdirectory(layout)
 endif()
+
+if(TARGET ferry-check)
+    add_subdirectory(check)
+endif()

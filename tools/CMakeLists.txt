@@ -35,4 +35,5 @@ set_target_properties(ferry_command PROPERTIES
 ferry_strict(ferry_command)
 install(TARGETS ferry_command)
 
+add_subdirectory(check)
 add_subdirectory(source)

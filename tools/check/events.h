@@ -6,6 +6,8 @@
 #ifndef CHECK_EVENTS_H
 #define CHECK_EVENTS_H
 
+#include "exported.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

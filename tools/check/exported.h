@@ -1,0 +1,30 @@
+/* The CUDA adapter is a library of its own, so the events are exported. These are their names for
+ * the linker, where they must not meet a report_error of the checked program's. */
+#ifndef CHECK_EXPORTED_H
+#define CHECK_EXPORTED_H
+
+#pragma redefine_extname note_attached ferry_check_note_attached
+#pragma redefine_extname note_not_attached ferry_check_note_not_attached
+#pragma redefine_extname note_gpu_call ferry_check_note_gpu_call
+#pragma redefine_extname enter_driver ferry_check_enter_driver
+#pragma redefine_extname leave_driver ferry_check_leave_driver
+#pragma redefine_extname note_allocation ferry_check_note_allocation
+#pragma redefine_extname check_retain ferry_check_check_retain
+#pragma redefine_extname check_free ferry_check_check_free
+#pragma redefine_extname note_context_destroyed ferry_check_note_context_destroyed
+#pragma redefine_extname note_mapped ferry_check_note_mapped
+#pragma redefine_extname check_unmap ferry_check_check_unmap
+#pragma redefine_extname set_driver_knows ferry_check_set_driver_knows
+#pragma redefine_extname check_transfer ferry_check_check_transfer
+#pragma redefine_extname check_launch ferry_check_check_launch
+#pragma redefine_extname note_fault ferry_check_note_fault
+#pragma redefine_extname report_error ferry_check_report_error
+#pragma redefine_extname note_marker ferry_check_note_marker
+#pragma redefine_extname note_marker_destroyed ferry_check_note_marker_destroyed
+#pragma redefine_extname note_queue_awaits_marker ferry_check_note_queue_awaits_marker
+#pragma redefine_extname note_queue_awaits_queue ferry_check_note_queue_awaits_queue
+#pragma redefine_extname note_marker_done ferry_check_note_marker_done
+#pragma redefine_extname note_queue_done ferry_check_note_queue_done
+#pragma redefine_extname note_all_done ferry_check_note_all_done
+
+#endif
