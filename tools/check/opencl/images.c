@@ -1,0 +1,82 @@
+/* Commands on images. Their layout is the driver's, so only the first byte of each side is judged.
+ */
+#include "check/opencl/adapter.h"
+
+cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocks,
+                          const size_t *origin, const size_t *extent, size_t row_pitch,
+                          size_t slice_pitch, void *host, WAITS_AND_EVENT)
+{
+    BEGIN_COMMAND(blocks);
+    const region to = address_range(host, 1);
+    object_use(call, image);
+    check_copy(&work, &to, NULL);
+    return end_command(&work, REAL(clEnqueueReadImage)(queue, image, blocks, origin, extent,
+                                                       row_pitch, slice_pitch, host, PASS_EVENTS));
+}
+
+cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blocks,
+                           const size_t *origin, const size_t *extent, size_t row_pitch,
+                           size_t slice_pitch, const void *host, WAITS_AND_EVENT)
+{
+    BEGIN_COMMAND(blocks);
+    const region from = address_range(host, 1);
+    object_use(call, image);
+    check_copy(&work, NULL, &from);
+    return end_command(&work, REAL(clEnqueueWriteImage)(queue, image, blocks, origin, extent,
+                                                        row_pitch, slice_pitch, host, PASS_EVENTS));
+}
+
+cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *color,
+                          const size_t *origin, const size_t *extent, WAITS_AND_EVENT)
+{
+    BEGIN_COMMAND(false);
+    object_use(call, image);
+    return end_command(&work,
+                       REAL(clEnqueueFillImage)(queue, image, color, origin, extent, PASS_EVENTS));
+}
+
+cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem source, cl_mem target,
+                          const size_t *source_origin, const size_t *target_origin,
+                          const size_t *extent, WAITS_AND_EVENT)
+{
+    BEGIN_COMMAND(false);
+    object_use(call, source);
+    object_use(call, target);
+    return end_command(&work, REAL(clEnqueueCopyImage)(queue, source, target, source_origin,
+                                                       target_origin, extent, PASS_EVENTS));
+}
+
+cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
+                                  const size_t *origin, const size_t *extent, size_t offset,
+                                  WAITS_AND_EVENT)
+{
+    BEGIN_COMMAND(false);
+    const region to = buffer_range(buffer, offset, 1);
+    object_use(call, image);
+    check_copy(&work, &to, NULL);
+    return end_command(&work, REAL(clEnqueueCopyImageToBuffer)(queue, image, buffer, origin, extent,
+                                                               offset, PASS_EVENTS));
+}
+
+cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem buffer, cl_mem image,
+                                  size_t offset, const size_t *origin, const size_t *extent,
+                                  WAITS_AND_EVENT)
+{
+    BEGIN_COMMAND(false);
+    const region from = buffer_range(buffer, offset, 1);
+    object_use(call, image);
+    check_copy(&work, NULL, &from);
+    return end_command(&work, REAL(clEnqueueCopyBufferToImage)(queue, buffer, image, offset, origin,
+                                                               extent, PASS_EVENTS));
+}
+
+void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_map_flags flags,
+                        const size_t *origin, const size_t *extent, size_t *row_pitch,
+                        size_t *slice_pitch, WAITS_AND_EVENT, cl_int *status)
+{
+    BEGIN_COMMAND(blocks);
+    object_use(call, image);
+    void *host = REAL(clEnqueueMapImage)(queue, image, blocks, flags, origin, extent, row_pitch,
+                                         slice_pitch, PASS_EVENTS, status);
+    return end_map(&work, image, 0, 1, flags, host);
+}
