@@ -59,6 +59,7 @@ typedef struct allocation {
     bool never_leaks;     /* a module's variable, an imported range, and the like */
     place parent;         /* of a sub-buffer, which keeps its parent alive */
     uintptr_t host_store; /* host memory that an object lives in, or 0 */
+    bool may_adjoin;      /* a copy may run on into the next such block, as with cuMemMap */
 } allocation;
 
 void note_allocation(const allocation *made);

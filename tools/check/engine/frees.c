@@ -1,0 +1,151 @@
+/* The life of a block: allocated, retained, and freed once, whole, by the right call, when idle. */
+#include "describe.h"
+#include "engine.h"
+#include "outside.h"
+#include "suspicions.h"
+
+/* A module's variable is announced each time that the program asks where it is. */
+static bool is_known_already(const allocation *made)
+{
+    const fy_block *known = made->never_leaks ? fy_block_live(made->start) : NULL;
+    return known && !made->start.object && known->made.start.at == made->start.at &&
+           known->made.size == made->size && known->made.family == made->family;
+}
+
+void note_allocation(const allocation *made)
+{
+    if (!made->start.object && !made->start.at)
+        return;
+    stack_id here = stack_here();
+    if (!fy_engine_enter())
+        return;
+    if (!is_known_already(made))
+        fy_block_add(made, here);
+    fy_engine_leave();
+}
+
+void check_retain(const char *call, uintptr_t object)
+{
+    if (!object || !fy_engine_enter())
+        return;
+    fy_block *block = fy_block_at((place){object, 0});
+    if (block && block->is_gone) {
+        fy_check_alive(block, call, "its argument");
+    } else if (block) {
+        block->references++;
+        block->freed_by = NULL;
+        block->freed_at = 0;
+    }
+    fy_engine_leave();
+}
+
+static void report_wrong_free(const char *call, const fy_block *block, stack_id here)
+{
+    report *finding = report_begin(true, "wrong-free", here, "%s is given %s from %s", call,
+                                   fy_block_noun(block), block->made.call);
+    fy_describe_block(finding, block);
+    if (block->made.family)
+        report_note(finding, 0, "free it with %s", block->made.family->freed_by);
+    report_end(finding);
+}
+
+static void check_unrecorded_free(const char *call, uintptr_t address, stack_id here)
+{
+    if (fy_driver_knows(address))
+        return;
+    host_block host = host_block_at(address);
+    bool is_heap = host.kind == HOST_HEAP;
+    report *finding = report_begin(
+        true, is_heap ? "wrong-free" : "invalid-free", here, "%s is given %#zx, which is %s", call,
+        (size_t)address, host.kind == HOST_UNKNOWN ? "in no allocation" : fy_host_noun(host.kind));
+    fy_describe_host(finding, host);
+    fy_conclude(finding, NULL,
+                is_heap ? "memory from malloc or new goes back by free or delete"
+                        : "pass the pointer that the allocation returned");
+}
+
+static bool check_right_free(const char *call, const fy_block *block, place start, const family *by,
+                             stack_id here)
+{
+    size_t offset = start.object ? 0 : fy_block_offset(block, start);
+    if (offset) {
+        fy_conclude(report_begin(true, "invalid-free", here,
+                                 "%s is given a pointer %zu bytes into a block of %zu", call,
+                                 offset, block->made.size),
+                    block, "free only the pointer that the allocation returned");
+    } else if (!block->references) {
+        fy_conclude(report_begin(true, "double-free", here, "%s is given %s that %s already freed",
+                                 call, fy_block_noun(block), block->freed_by),
+                    block,
+                    start.object ? "retain it once for each further owner"
+                                 : "give it one owner, and free it once");
+    } else if (block->made.family != by) {
+        report_wrong_free(call, block, here);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+static void check_idle(const char *call, const fy_block *block, free_order order, queue_id queue,
+                       stack_id here)
+{
+    if (order == FREE_AFTER_ALL)
+        return;
+    bool on_queue = order == FREE_ON_QUEUE;
+    const fy_work *use =
+        on_queue ? fy_uses_unordered(&block->uses, queue) : fy_uses_unfinished(&block->uses);
+    if (use)
+        fy_conclude(report_begin(true, "freed-while-in-flight", here,
+                                 "%s frees %s that %s%s may still be using", call,
+                                 fy_block_noun(block), use->call,
+                                 on_queue ? " on another stream or queue" : ""),
+                    block,
+                    on_queue ? "free it where it was last used, or wait for an event from there"
+                             : "wait for that work before freeing it");
+}
+
+void check_free(const char *call, place start, const family *by, free_order order, queue_id queue)
+{
+    if (!start.object && !start.at)
+        return;
+    stack_id here = stack_here();
+    if (!fy_engine_enter())
+        return;
+    fy_block *block = fy_block_at(start);
+    if (!block && !start.object)
+        check_unrecorded_free(call, start.at, here);
+    if (block && check_right_free(call, block, start, by, here) && --block->references == 0) {
+        check_idle(call, block, order, queue, here);
+        block->went_on_queue = order == FREE_ON_QUEUE;
+        fy_block_release(block, call, here);
+    }
+    fy_engine_leave();
+}
+
+void note_context_destroyed(const char *call, context_id context)
+{
+    stack_id here = stack_here();
+    if (!fy_engine_enter())
+        return;
+    /* A release takes only the block and its parents, which are older, so `next` stays live. */
+    for (fy_block *block = fy_block_next(NULL), *next; block; block = next) {
+        next = fy_block_next(block);
+        if (block->made.context == context && block->references)
+            fy_block_release(block, call, here);
+    }
+    fy_suspicions_reset();
+    fy_engine_leave();
+}
+
+bool engine_foreign_free(const char *call, uintptr_t address)
+{
+    if (!fy_engine_enter())
+        return false;
+    const fy_block *block = fy_block_live(fy_address(address));
+    bool is_drivers = block && !block->made.is_users_memory;
+    if (is_drivers)
+        report_wrong_free(call, block, stack_here());
+    fy_engine_leave();
+    return is_drivers;
+}

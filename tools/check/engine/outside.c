@@ -1,0 +1,44 @@
+#include "outside.h"
+
+#include "../events.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+typedef bool driver_question(uintptr_t address, memory_kind *kind);
+
+static driver_question *_Atomic ask_driver;
+
+void set_driver_knows(bool (*knows)(uintptr_t address, memory_kind *kind))
+{
+    ask_driver = knows;
+}
+
+bool fy_driver_answers(void)
+{
+    return ask_driver != NULL;
+}
+
+bool fy_driver_knows(uintptr_t address)
+{
+    driver_question *ask = ask_driver;
+    memory_kind kind;
+    return ask && ask(address, &kind);
+}
+
+bool fy_is_live_host(host_block block)
+{
+    return block.kind != HOST_UNKNOWN && block.kind != HOST_FREED;
+}
+
+bool fy_host_can_read(uintptr_t address)
+{
+    int programs_errno = errno;
+    char byte;
+    struct iovec to = {&byte, 1}, from = {(void *)address, 1};
+    bool was_read = process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
+    errno = programs_errno;
+    return was_read;
+}
