@@ -1,0 +1,180 @@
+/* From CUPTI's callbacks to the actions of the calls that the program itself made. */
+#include "calls.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A launch nests three deep. */
+enum { MOST_NESTED = 4 };
+
+static _Thread_local struct {
+    call calls[MOST_NESTED];
+    unsigned depth;
+} thread;
+
+static atomic_bool is_exiting, has_faulted;
+static bool is_tracing;
+
+static const known_call *find_call(CUpti_CallbackDomain domain, CUpti_CallbackId id)
+{
+    const known_call *known = NULL;
+    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API && id < CUPTI_RUNTIME_TRACE_CBID_SIZE)
+        known = &runtime_calls[id];
+    else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < CUPTI_DRIVER_TRACE_CBID_SIZE)
+        known = &driver_calls[id];
+    return known && known->act ? known : NULL;
+}
+
+bool wants_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id)
+{
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        return id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED ||
+               id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING;
+    return find_call(domain, id);
+}
+
+void leave_to_driver(call *c)
+{
+    c->left_to_driver = true;
+}
+
+/* ---- Calls ----------------------------------------------------------------------------------- */
+
+/* The errors that a bad address can cause. The runtime numbers them as the driver does. */
+static const char *fault_named(int result)
+{
+    switch (result) {
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+        return "an illegal memory access";
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+        return "a misaligned address";
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+        return "an invalid address space";
+    case CUDA_ERROR_INVALID_PC:
+        return "an invalid program counter";
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+        return "an illegal instruction";
+    case CUDA_ERROR_LAUNCH_FAILED:
+        return "a launch failure";
+    default:
+        return NULL;
+    }
+}
+
+static void on_entry(const known_call *known, const CUpti_CallbackData *data)
+{
+    const unsigned depth = thread.depth++;
+    if (depth >= MOST_NESTED)
+        return;
+    call *c = &thread.calls[depth], *outer = depth ? c - 1 : NULL;
+    *c = (call){
+        /* nvcc turns <<< >>> into __cudaLaunchKernel. */
+        .name = outer ? outer->name : known->name + (known->name[0] == '_' ? 2 : 0),
+        .data = data,
+        .outer = outer,
+        .per_thread = known->per_thread,
+        .is_heard = outer ? outer->left_to_driver : enter_driver(),
+    };
+    if (!c->is_heard)
+        return;
+    note_gpu_call();
+    known->act(c);
+}
+
+static void on_return(const known_call *known, const CUpti_CallbackData *data)
+{
+    /* The call that loaded this library returns without having been seen to start. */
+    if (thread.depth == 0 || --thread.depth >= MOST_NESTED)
+        return;
+    call *c = &thread.calls[thread.depth];
+    if (c->is_heard) {
+        c->data = data;
+        c->result = *(const int *)data->functionReturnValue;
+        c->phase = c->result == CUDA_SUCCESS ? CALL_SUCCEEDED : CALL_FAILED;
+        known->act(c);
+        /* A fault is sticky: every later call repeats it. */
+        const char *fault = fault_named(c->result);
+        if (fault && !atomic_exchange(&has_faulted, true))
+            note_fault(c->name, fault);
+    }
+    if (!c->outer)
+        leave_driver();
+}
+
+/* ---- Contexts -------------------------------------------------------------------------------- */
+
+static void note_exiting(void)
+{
+    is_exiting = true;
+}
+
+/* cudart releases its context at exit, which must not excuse the program's leaks. Its handler was
+ * registered before there was a context, so it runs after this one. */
+static void on_context_created(void)
+{
+    static atomic_bool is_registered;
+    if (!atomic_exchange(&is_registered, true))
+        atexit(note_exiting);
+}
+
+static void on_context_destroyed(CUcontext context)
+{
+    forget_kernels();
+    has_faulted = false;
+    if (thread.depth > 0) {
+        if (thread.calls[0].is_heard)
+            note_context_destroyed(thread.calls[0].name, (uintptr_t)context);
+    } else if (!is_exiting) {
+        if (enter_driver())
+            note_context_destroyed("cuDevicePrimaryCtxRelease", (uintptr_t)context);
+        leave_driver();
+    }
+}
+
+/* ---- Callbacks ------------------------------------------------------------------------------- */
+
+void trace_callbacks(void)
+{
+    is_tracing = true;
+}
+
+static void trace_call(const CUpti_CallbackData *data)
+{
+    if (data->callbackSite == CUPTI_API_ENTER)
+        fprintf(stderr, "cuda: %*s%s\n", 2 * (int)thread.depth, "", data->functionName);
+    else if (thread.depth == 0 || *(const int *)data->functionReturnValue != CUDA_SUCCESS)
+        fprintf(stderr, "cuda: %*s%s returned %d\n", 2 * (int)thread.depth, "", data->functionName,
+                *(const int *)data->functionReturnValue);
+}
+
+static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data)
+{
+    if (is_tracing)
+        fprintf(stderr, "cuda: resource event %u%s\n", id, is_exiting ? " at exit" : "");
+    if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
+        on_context_created();
+    else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
+        on_context_destroyed(data->context);
+}
+
+static void on_call(const known_call *known, const CUpti_CallbackData *data)
+{
+    if (is_tracing)
+        trace_call(data);
+    if (data->callbackSite == CUPTI_API_ENTER)
+        on_entry(known, data);
+    else
+        on_return(known, data);
+}
+
+void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                          const void *data)
+{
+    (void)unused;
+    const known_call *known = find_call(domain, id);
+    if (known)
+        on_call(known, data);
+    else if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        on_resource(id, data);
+}

@@ -1,0 +1,153 @@
+/* The driver's calls. The versions with 32-bit addresses are left out. */
+#include "calls.h"
+
+typedef void cuCtxSynchronize_params;
+
+#define FILLS(unit, stream) fills(c, ON_DEVICE(p->dstDevice), (unit)*p->N, 1, stream)
+#define FILLS_ROWS(unit, stream) \
+    fills(c, ROWS(SIDE_DEVICE, p->dstDevice, p->dstPitch), (unit)*p->Width, p->Height, stream)
+
+/* clang-format off */
+/* Virtual memory is known by its reservation, since one copy may cross many mappings. */
+#define MEMORY(CALL, BOTH) \
+    CALL(cuMemAlloc, _v2, allocates(c, DEVICE, p->dptr, p->bytesize)) \
+    CALL(cuMemAllocPitch, _v2, allocates_rows(c, p->dptr, p->pPitch, p->Height)) \
+    CALL(cuMemAllocManaged, , allocates(c, MANAGED, p->dptr, p->bytesize)) \
+    CALL(cuMemAllocHost, _v2, allocates(c, PINNED, p->pp, p->bytesize)) \
+    CALL(cuMemHostAlloc, , allocates(c, PINNED, p->pp, p->bytesize)) \
+    CALL(cuMemHostRegister, , registers(c, p->p, p->bytesize)) \
+    CALL(cuMemHostRegister, _v2, registers(c, p->p, p->bytesize)) \
+    BOTH(cuMemAllocAsync, , _ptsz, allocates_on(c, p->dptr, p->bytesize, p->hStream)) \
+    BOTH(cuMemAllocFromPoolAsync, , _ptsz, allocates_on(c, p->dptr, p->bytesize, p->hStream)) \
+    CALL(cuMemAddressReserve, , allocates(c, RESERVED, p->ptr, p->size)) \
+    CALL(cuMemPoolImportPointer, , imports(c, POOL_IMPORT, p->ptr_out)) \
+    CALL(cuIpcOpenMemHandle, , imports(c, IPC_IMPORT, p->pdptr)) \
+    CALL(cuIpcOpenMemHandle, _v2, imports(c, IPC_IMPORT, p->pdptr)) \
+    CALL(cuModuleGetGlobal, _v2, finds_variable(c, p->dptr, p->bytes)) \
+    CALL(cuLibraryGetGlobal, , finds_variable(c, p->dptr, p->bytes)) \
+    CALL(cuLibraryGetManaged, , finds_variable(c, p->dptr, p->bytes)) \
+    CALL(cuMemFree, _v2, frees(c, DEVICE, p->dptr)) \
+    CALL(cuMemFreeHost, , frees(c, PINNED, (uintptr_t)p->p)) \
+    CALL(cuMemHostUnregister, , frees(c, REGISTERED, (uintptr_t)p->p)) \
+    BOTH(cuMemFreeAsync, , _ptsz, frees_on(c, p->dptr, p->hStream)) \
+    CALL(cuMemAddressFree, , frees(c, RESERVED, p->ptr)) \
+    CALL(cuIpcCloseMemHandle, , frees(c, IPC_IMPORT, p->dptr))
+
+/* These only lend their names: CUPTI says which context goes. */
+#define CONTEXTS(CALL, BOTH) \
+    CALL(cuCtxDestroy, , (void)c) \
+    CALL(cuCtxDestroy, _v2, (void)c) \
+    CALL(cuDevicePrimaryCtxReset, , (void)c) \
+    CALL(cuDevicePrimaryCtxReset, _v2, (void)c)
+
+#define COPIES(CALL, BOTH) \
+    BOTH(cuMemcpy, , _ptds, \
+         copies(c, ANYWHERE(p->dst), ANYWHERE(p->src), p->ByteCount, 1, SYNCHRONOUS)) \
+    BOTH(cuMemcpyAsync, , _ptsz, \
+         copies(c, ANYWHERE(p->dst), ANYWHERE(p->src), p->ByteCount, 1, p->hStream)) \
+    BOTH(cuMemcpyHtoD, _v2, _v2_ptds, \
+         copies(c, ON_DEVICE(p->dstDevice), ON_HOST(p->srcHost), p->ByteCount, 1, SYNCHRONOUS)) \
+    BOTH(cuMemcpyHtoDAsync, _v2, _v2_ptsz, \
+         copies(c, ON_DEVICE(p->dstDevice), ON_HOST(p->srcHost), p->ByteCount, 1, p->hStream)) \
+    BOTH(cuMemcpyDtoH, _v2, _v2_ptds, \
+         copies(c, ON_HOST(p->dstHost), ON_DEVICE(p->srcDevice), p->ByteCount, 1, SYNCHRONOUS)) \
+    BOTH(cuMemcpyDtoHAsync, _v2, _v2_ptsz, \
+         copies(c, ON_HOST(p->dstHost), ON_DEVICE(p->srcDevice), p->ByteCount, 1, p->hStream)) \
+    BOTH(cuMemcpyDtoD, _v2, _v2_ptds, \
+         copies(c, ON_DEVICE(p->dstDevice), ON_DEVICE(p->srcDevice), p->ByteCount, 1, \
+                SYNCHRONOUS)) \
+    BOTH(cuMemcpyDtoDAsync, _v2, _v2_ptsz, \
+         copies(c, ON_DEVICE(p->dstDevice), ON_DEVICE(p->srcDevice), p->ByteCount, 1, p->hStream)) \
+    BOTH(cuMemcpyPeer, , _ptds, \
+         copies(c, ON_DEVICE(p->dstDevice), ON_DEVICE(p->srcDevice), p->ByteCount, 1, \
+                SYNCHRONOUS)) \
+    BOTH(cuMemcpyPeerAsync, , _ptsz, \
+         copies(c, ON_DEVICE(p->dstDevice), ON_DEVICE(p->srcDevice), p->ByteCount, 1, p->hStream)) \
+    BOTH(cuMemcpyHtoA, _v2, _v2_ptds, \
+         copies(c, ARRAY, ON_HOST(p->srcHost), p->ByteCount, 1, SYNCHRONOUS)) \
+    BOTH(cuMemcpyHtoAAsync, _v2, _v2_ptsz, \
+         copies(c, ARRAY, ON_HOST(p->srcHost), p->ByteCount, 1, p->hStream)) \
+    BOTH(cuMemcpyAtoH, _v2, _v2_ptds, \
+         copies(c, ON_HOST(p->dstHost), ARRAY, p->ByteCount, 1, SYNCHRONOUS)) \
+    BOTH(cuMemcpyAtoHAsync, _v2, _v2_ptsz, \
+         copies(c, ON_HOST(p->dstHost), ARRAY, p->ByteCount, 1, p->hStream)) \
+    BOTH(cuMemcpyDtoA, _v2, _v2_ptds, \
+         copies(c, ARRAY, ON_DEVICE(p->srcDevice), p->ByteCount, 1, SYNCHRONOUS)) \
+    BOTH(cuMemcpyAtoD, _v2, _v2_ptds, \
+         copies(c, ON_DEVICE(p->dstDevice), ARRAY, p->ByteCount, 1, SYNCHRONOUS)) \
+    BOTH(cuMemcpy2D, _v2, _v2_ptds, copies_2d(c, p->pCopy, SYNCHRONOUS)) \
+    BOTH(cuMemcpy2DAsync, _v2, _v2_ptsz, copies_2d(c, p->pCopy, p->hStream)) \
+    BOTH(cuMemcpy2DUnaligned, _v2, _v2_ptds, copies_2d(c, p->pCopy, SYNCHRONOUS)) \
+    BOTH(cuMemcpy3D, _v2, _v2_ptds, copies_3d(c, p->pCopy, SYNCHRONOUS)) \
+    BOTH(cuMemcpy3DAsync, _v2, _v2_ptsz, copies_3d(c, p->pCopy, p->hStream)) \
+    BOTH(cuMemcpy3DPeer, , _ptds, copies_3d_peer(c, p->pCopy, SYNCHRONOUS)) \
+    BOTH(cuMemcpy3DPeerAsync, , _ptsz, copies_3d_peer(c, p->pCopy, p->hStream))
+
+#define MEMSETS(CALL, BOTH) \
+    BOTH(cuMemsetD8, _v2, _v2_ptds, FILLS(1, SYNCHRONOUS)) \
+    BOTH(cuMemsetD8Async, , _ptsz, FILLS(1, p->hStream)) \
+    BOTH(cuMemsetD16, _v2, _v2_ptds, FILLS(2, SYNCHRONOUS)) \
+    BOTH(cuMemsetD16Async, , _ptsz, FILLS(2, p->hStream)) \
+    BOTH(cuMemsetD32, _v2, _v2_ptds, FILLS(4, SYNCHRONOUS)) \
+    BOTH(cuMemsetD32Async, , _ptsz, FILLS(4, p->hStream)) \
+    BOTH(cuMemsetD2D8, _v2, _v2_ptds, FILLS_ROWS(1, SYNCHRONOUS)) \
+    BOTH(cuMemsetD2D8Async, , _ptsz, FILLS_ROWS(1, p->hStream)) \
+    BOTH(cuMemsetD2D16, _v2, _v2_ptds, FILLS_ROWS(2, SYNCHRONOUS)) \
+    BOTH(cuMemsetD2D16Async, , _ptsz, FILLS_ROWS(2, p->hStream)) \
+    BOTH(cuMemsetD2D32, _v2, _v2_ptds, FILLS_ROWS(4, SYNCHRONOUS)) \
+    BOTH(cuMemsetD2D32Async, , _ptsz, FILLS_ROWS(4, p->hStream))
+
+#define LAUNCHES(CALL, BOTH) \
+    BOTH(cuLaunchKernel, , _ptsz, launches(c, p->f, p->kernelParams, p->extra, p->hStream)) \
+    BOTH(cuLaunchKernelEx, , _ptsz, \
+         if (p->config) launches(c, p->f, p->kernelParams, p->extra, p->config->hStream)) \
+    BOTH(cuLaunchCooperativeKernel, , _ptsz, launches(c, p->f, p->kernelParams, NULL, p->hStream)) \
+    BOTH(cuGraphLaunch, , _ptsz, enqueues(c, p->hStream)) \
+    CALL(cuModuleUnload, , forget_kernels()) \
+    CALL(cuLibraryUnload, , forget_kernels())
+
+/* A host function may tell the program, unseen, that its stream has got that far. */
+#define ORDER(CALL, BOTH) \
+    CALL(cuStreamCreate, , creates_stream(c, p->phStream, p->Flags)) \
+    CALL(cuStreamCreateWithPriority, , creates_stream(c, p->phStream, p->flags)) \
+    CALL(cuStreamDestroy, _v2, destroys_stream(c, p->hStream)) \
+    BOTH(cuStreamBeginCapture, , _ptsz, begins_capture()) \
+    BOTH(cuStreamBeginCapture, _v2, _v2_ptsz, begins_capture()) \
+    BOTH(cuStreamBeginCaptureToGraph, , _ptsz, begins_capture()) \
+    BOTH(cuEventRecord, , _ptsz, records_event(c, p->hEvent, p->hStream)) \
+    BOTH(cuEventRecordWithFlags, , _ptsz, records_event(c, p->hEvent, p->hStream)) \
+    BOTH(cuStreamWaitEvent, , _ptsz, awaits_event(c, p->hStream, p->hEvent)) \
+    CALL(cuEventDestroy, _v2, destroys_event(c, p->hEvent)) \
+    CALL(cuEventSynchronize, , finishes_event(c, p->hEvent)) \
+    CALL(cuEventQuery, , finishes_event(c, p->hEvent)) \
+    CALL(cuEventElapsedTime, , finishes_event(c, p->hStart), finishes_event(c, p->hEnd)) \
+    BOTH(cuStreamSynchronize, , _ptsz, finishes_stream(c, p->hStream)) \
+    BOTH(cuStreamQuery, , _ptsz, finishes_stream(c, p->hStream)) \
+    BOTH(cuLaunchHostFunc, , _ptsz, finishes_stream(c, p->hStream)) \
+    BOTH(cuStreamAddCallback, , _ptsz, finishes_stream(c, p->hStream)) \
+    CALL(cuCtxSynchronize, , finishes_all(c))
+
+#if CUDA_VERSION >= 13000
+#define SINCE_13(CALL, BOTH) \
+    CALL(cuCtxSynchronize, _v2, finishes_all(c)) \
+    CALL(cuEventElapsedTime, _v2, finishes_event(c, p->hStart), finishes_event(c, p->hEnd)) \
+    BOTH(cuMemcpyBatchAsync, _v2, _v2_ptsz, \
+         copies_each(c, p->dsts, p->srcs, p->sizes, p->count, p->hStream))
+#else
+#define SINCE_13(CALL, BOTH)
+#endif
+
+#define CALLS(CALL, BOTH) \
+    MEMORY(CALL, BOTH) \
+    CONTEXTS(CALL, BOTH) \
+    COPIES(CALL, BOTH) \
+    MEMSETS(CALL, BOTH) \
+    LAUNCHES(CALL, BOTH) \
+    ORDER(CALL, BOTH) \
+    SINCE_13(CALL, BOTH)
+/* clang-format on */
+
+CALLS(DEFINE_ACTION, DEFINE_SHARED_ACTION)
+
+#define CALLBACK_ID(name) CUPTI_DRIVER_TRACE_CBID##name
+const known_call driver_calls[CUPTI_DRIVER_TRACE_CBID_SIZE] = {CALLS(ENTRY, BOTH_ENTRIES)};
