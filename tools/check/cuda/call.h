@@ -21,6 +21,7 @@ typedef struct call {
     bool is_heard;
     bool left_to_driver;
     bool reached_copy;
+    bool waits_for_device;
 } call;
 
 /* ---- dispatch.c ------------------------------------------------------------------------------ */
@@ -46,7 +47,7 @@ typedef enum allocator {
     POOL,
     POOL_IMPORT,
     IPC_IMPORT,
-    RESERVED,
+    MAPPED,
     VARIABLE
 } allocator;
 
@@ -58,6 +59,8 @@ void allocates_on(call *c, const void *out, size_t size, CUstream stream);
 void imports(call *c, allocator from, const void *out);
 void finds_variable(call *c, const CUdeviceptr *out, const size_t *size);
 void registers(call *c, const void *start, size_t size);
+void maps(call *c, uintptr_t start, size_t size);
+void unmaps(call *c, uintptr_t start, size_t size);
 void frees(call *c, allocator from, uintptr_t start);
 void frees_on(call *c, uintptr_t start, CUstream stream);
 

@@ -29,16 +29,6 @@ static region region_of(const end *e, extent size)
     return made;
 }
 
-static bool rows_fit(const call *c, const end *e, const char *which, extent size)
-{
-    if (!e || e->is_opaque || size.height == 1 || size.width <= e->row_pitch)
-        return true;
-    report_error("copy-out-of-bounds", "a pitch is in bytes, and is at least the width of a row",
-                 "%s has rows of %zu bytes, but the %s's pitch is %zu", c->name, size.width, which,
-                 e->row_pitch);
-    return false;
-}
-
 /* A fill, if `from` is NULL. */
 static void moves(call *c, const end *to, const end *from, extent size, CUstream stream)
 {
@@ -46,8 +36,6 @@ static void moves(call *c, const end *to, const end *from, extent size, CUstream
         return;
     if (c->outer)
         c->outer->reached_copy = true;
-    if (!rows_fit(c, to, "destination", size) || !rows_fit(c, from, "source", size))
-        return;
 
     const region target = region_of(to, size), source = from ? region_of(from, size) : target;
     /* Even without Async in its name, a call that stays on the device returns early. */

@@ -13,7 +13,7 @@ static _Thread_local struct {
     unsigned depth;
 } thread;
 
-static atomic_bool is_exiting, has_faulted;
+static atomic_bool is_exiting;
 static bool is_tracing;
 
 static const known_call *find_call(CUpti_CallbackDomain domain, CUpti_CallbackId id)
@@ -93,9 +93,8 @@ static void on_return(const known_call *known, const CUpti_CallbackData *data)
         c->result = *(const int *)data->functionReturnValue;
         c->phase = c->result == CUDA_SUCCESS ? CALL_SUCCEEDED : CALL_FAILED;
         known->act(c);
-        /* A fault is sticky: every later call repeats it. */
         const char *fault = fault_named(c->result);
-        if (fault && !atomic_exchange(&has_faulted, true))
+        if (fault)
             note_fault(c->name, fault);
     }
     if (!c->outer)
@@ -121,7 +120,6 @@ static void on_context_created(void)
 static void on_context_destroyed(CUcontext context)
 {
     forget_kernels();
-    has_faulted = false;
     if (thread.depth > 0) {
         if (thread.calls[0].is_heard)
             note_context_destroyed(thread.calls[0].name, (uintptr_t)context);

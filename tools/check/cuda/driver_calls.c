@@ -8,7 +8,6 @@ typedef void cuCtxSynchronize_params;
     fills(c, ROWS(SIDE_DEVICE, p->dstDevice, p->dstPitch), (unit)*p->Width, p->Height, stream)
 
 /* clang-format off */
-/* Virtual memory is known by its reservation, since one copy may cross many mappings. */
 #define MEMORY(CALL, BOTH) \
     CALL(cuMemAlloc, _v2, allocates(c, DEVICE, p->dptr, p->bytesize)) \
     CALL(cuMemAllocPitch, _v2, allocates_rows(c, p->dptr, p->pPitch, p->Height)) \
@@ -19,7 +18,7 @@ typedef void cuCtxSynchronize_params;
     CALL(cuMemHostRegister, _v2, registers(c, p->p, p->bytesize)) \
     BOTH(cuMemAllocAsync, , _ptsz, allocates_on(c, p->dptr, p->bytesize, p->hStream)) \
     BOTH(cuMemAllocFromPoolAsync, , _ptsz, allocates_on(c, p->dptr, p->bytesize, p->hStream)) \
-    CALL(cuMemAddressReserve, , allocates(c, RESERVED, p->ptr, p->size)) \
+    CALL(cuMemMap, , maps(c, p->ptr, p->size)) \
     CALL(cuMemPoolImportPointer, , imports(c, POOL_IMPORT, p->ptr_out)) \
     CALL(cuIpcOpenMemHandle, , imports(c, IPC_IMPORT, p->pdptr)) \
     CALL(cuIpcOpenMemHandle, _v2, imports(c, IPC_IMPORT, p->pdptr)) \
@@ -30,7 +29,7 @@ typedef void cuCtxSynchronize_params;
     CALL(cuMemFreeHost, , frees(c, PINNED, (uintptr_t)p->p)) \
     CALL(cuMemHostUnregister, , frees(c, REGISTERED, (uintptr_t)p->p)) \
     BOTH(cuMemFreeAsync, , _ptsz, frees_on(c, p->dptr, p->hStream)) \
-    CALL(cuMemAddressFree, , frees(c, RESERVED, p->ptr)) \
+    CALL(cuMemUnmap, , unmaps(c, p->ptr, p->size)) \
     CALL(cuIpcCloseMemHandle, , frees(c, IPC_IMPORT, p->dptr))
 
 /* These only lend their names: CUPTI says which context goes. */

@@ -98,15 +98,9 @@ static const kernel *find_kernel(CUfunction function, const char *symbol)
 
 static size_t from_list(const kernel *k, void **list, argument *out)
 {
-    size_t i = 0;
-    for (; i < k->count && list[i]; i++) {
-        /* If this is the device pointer instead of its address, the driver would crash on it.
-         * Crashing here has it explained, which it might not be while the engine is at work. */
-        if (k->parameters[i].size)
-            (void)*(const volatile char *)list[i];
+    for (size_t i = 0; i < k->count; i++)
         out[i] = (argument){ARGUMENT_BYTES, list[i], k->parameters[i].size};
-    }
-    return i;
+    return k->count;
 }
 
 static size_t from_buffer(const kernel *k, void **extra, argument *out)

@@ -10,7 +10,7 @@ static const family device_family = {"cudaFree or cuMemFree"},
                     pinned_family = {"cudaFreeHost or cuMemFreeHost"},
                     registered_family = {"cudaHostUnregister or cuMemHostUnregister"},
                     ipc_family = {"cudaIpcCloseMemHandle or cuIpcCloseMemHandle"},
-                    reserved_family = {"cuMemAddressFree"}, module_family = {"cuModuleUnload"};
+                    mapped_family = {"cuMemUnmap"}, module_family = {"cuModuleUnload"};
 
 static const struct {
     const family *family;
@@ -24,7 +24,7 @@ static const struct {
     [POOL] = {.family = &device_family, .outlives_context = true},
     [POOL_IMPORT] = {.family = &device_family, .outlives_context = true, .never_leaks = true},
     [IPC_IMPORT] = {.family = &ipc_family, .never_leaks = true},
-    [RESERVED] = {.family = &reserved_family, .outlives_context = true},
+    [MAPPED] = {.family = &mapped_family, .outlives_context = true},
     [VARIABLE] = {.family = &module_family, .never_leaks = true},
 };
 
@@ -36,6 +36,9 @@ static map owners = EMPTY_MAP;
 /* Opening a handle again gives the same address, and needs one more close. */
 static map times_opened = EMPTY_MAP;
 
+/* The size of each mapping of virtual memory, since one call may unmap several. */
+static map mappings = EMPTY_MAP;
+
 static allocation describe(const call *c, allocator from, uintptr_t start, size_t size)
 {
     return (allocation){
@@ -46,6 +49,7 @@ static allocation describe(const call *c, allocator from, uintptr_t start, size_
         .family = allocators[from].family,
         .context = allocators[from].outlives_context ? 0 : (uintptr_t)c->data->context,
         .is_users_memory = from == REGISTERED,
+        .may_adjoin = from == MAPPED,
         .never_leaks = allocators[from].never_leaks,
     };
 }
@@ -137,6 +141,31 @@ void registers(call *c, const void *start, size_t size)
         record(describe(c, REGISTERED, (uintptr_t)start, size), 0);
 }
 
+void maps(call *c, uintptr_t start, size_t size)
+{
+    if (c->phase != CALL_SUCCEEDED)
+        return;
+    allocation made = describe(c, MAPPED, start, size);
+    /* Host memory can be mapped too, though the host may not have been granted access. */
+    if (driver_knows(start, &made.kind) && made.kind != MEMORY_DEVICE)
+        made.kind = MEMORY_SHARED;
+    map_set(&mappings, start, size);
+    record(made, 0);
+}
+
+/* Stops at the first gap. */
+void unmaps(call *c, uintptr_t start, size_t size)
+{
+    for (uintptr_t at = start; c->phase == CALL_STARTING && at - start < size;) {
+        const size_t mapped = map_set(&mappings, at, 0);
+        if (mapped || at == start)
+            check_free(c->name, (place){.at = at}, &mapped_family, FREE_AFTER_ALL, 0);
+        if (!mapped)
+            return;
+        at += mapped;
+    }
+}
+
 static bool stays_open(uintptr_t start)
 {
     const uintptr_t times = map_get(&times_opened, start);
@@ -145,6 +174,8 @@ static bool stays_open(uintptr_t start)
 
 void frees(call *c, allocator from, uintptr_t start)
 {
+    if (c->waits_for_device)
+        finishes_all(c);
     if (c->phase != CALL_STARTING || !start || (from == IPC_IMPORT && stays_open(start)))
         return;
     const uintptr_t owner = map_get(&owners, start);
@@ -153,8 +184,7 @@ void frees(call *c, allocator from, uintptr_t start)
     map_set(&owners, start, 0);
     check_free(c->name, (place){.at = start}, allocators[from].family,
                owner == OF_POOL ? FREE_AT_ONCE : FREE_AFTER_ALL, 0);
-    if (owner != OF_POOL && from != RESERVED)
-        note_all_done();
+    c->waits_for_device = owner != OF_POOL;
 }
 
 void frees_on(call *c, uintptr_t start, CUstream stream)
