@@ -1,0 +1,40 @@
+/* A double of CUPTI, and of what the adapter asks the driver. Tests play the part of CUDA's calls.
+ */
+#ifndef CUPTI_DOUBLE_H
+#define CUPTI_DOUBLE_H
+
+#include <cupti.h>
+
+#define CONTEXT ((CUcontext)0xc0)
+#define CAPTURING_STREAM ((CUstream)0xca)
+
+/* Both take (int, void *). The driver answers for each through a different function. */
+#define FUNCTION ((CUfunction)0xf0)
+#define KERNEL ((CUfunction)0xf1)
+
+/* The one allocation that the driver knows. */
+enum { DEVICE_START = 0xd000, DEVICE_SIZE = 0x800 };
+
+extern struct cupti_double {
+    CUptiResult subscription;
+    int reaches_pageable;
+    unsigned parameter_questions;
+    const char *kernel_name;
+} cupti_double;
+
+/* Each reaches the subscriber only if it has enabled that callback. */
+void play_entry(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *arguments);
+void play_return(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *arguments,
+                 int result);
+void play_resource(CUpti_CallbackId id);
+
+/* `api` is RUNTIME or DRIVER, and `name` has its version. The rest initialises the arguments. */
+#define ENTER(api, name, ...)                                                \
+    play_entry(CUPTI_CB_DOMAIN_##api##_API, CUPTI_##api##_TRACE_CBID_##name, \
+               &(name##_params){__VA_ARGS__})
+#define RETURN(result, api, name, ...)                                        \
+    play_return(CUPTI_CB_DOMAIN_##api##_API, CUPTI_##api##_TRACE_CBID_##name, \
+                &(name##_params){__VA_ARGS__}, result)
+#define PLAY(api, name, ...) (ENTER(api, name, __VA_ARGS__), RETURN(0, api, name, __VA_ARGS__))
+
+#endif
