@@ -27,3 +27,5 @@ if(NOT FERRY_SANITIZE)
     set_tests_properties(bench.opencl PROPERTIES
         ENVIRONMENT OCL_ICD_VENDORS=${pocl_vendors} SKIP_RETURN_CODE 77)
 endif()
+
+add_subdirectory(check)

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Builds, tests and measures on a machine with a GPU. Installs nothing, and needs no network.
 #
-# usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [opencl] [huge]      default: all but huge
+# usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [opencl] [check] [huge]
+#
+# With no step named, it runs all but huge.
 #
 #   FERRY_LOGS        folder for each step's log (default: the build folder's logs/)
 #   FERRY_DEPS        prefix that holds cmocka, cJSON and pkg-config, where the system lacks them
@@ -40,14 +42,14 @@ run_gpu_tests() {
 
 step_test() {
     local status=0
-    FERRY_TEST_SHORT=1 "${ctest[@]}" --label-exclude gpu || status=1
-    run_gpu_tests --label-regex gpu --label-exclude opencl && ((status == 0))
+    FERRY_TEST_SHORT=1 "${ctest[@]}" --label-exclude 'check|gpu|opencl' || status=1
+    run_gpu_tests --label-regex gpu --label-exclude 'check|opencl' && ((status == 0))
 }
 
 # Tests labelled destructive provoke driver errors on purpose.
 step_sanitize() {
     FERRY_TEST_SHORT=1 compute-sanitizer --target-processes all --error-exitcode 1 \
-        "${ctest[@]}" --label-regex gpu --label-exclude 'destructive|opencl'
+        "${ctest[@]}" --label-regex gpu --label-exclude 'check|destructive|opencl'
 }
 
 step_bench() {
@@ -67,15 +69,30 @@ step_opencl() {
     OCL_ICD_VENDORS=$build/vendors/nvidia/ "$build/bench/ferry_bench_opencl" && ((status == 0))
 }
 
+# Shows only the start and the verdict of each failing test. All of it is in check-tests.log.
+step_check() {
+    local status=0
+    run_gpu_tests --label-regex check >"$logs/check-tests.log" 2>&1 || status=1
+    awk '
+        /^ *Start +[0-9]+: / || /^$/ { next }
+        / Test +#[0-9]+: / { lines = 0; failed = !/ Passed /; sub(/\.\.+/, "") }
+        /tests passed/ { failed = 0; print }
+        !failed { next }
+        ++lines <= 5 { print substr($0, 1, 200); next }
+        /^(FAILED|The faulty build)/ { print substr($0, 1, 400) }
+    ' "$logs/check-tests.log"
+    "$root/bench/check/compare.sh" "$build" && ((status == 0))
+}
+
 step_huge() {
     "$build/bench/ferry_bench" --device cuda huge
 }
 
 steps=("$@")
-((${#steps[@]})) || steps=(build test sanitize bench memory opencl)
+((${#steps[@]})) || steps=(build test sanitize bench memory opencl check)
 for step in "${steps[@]}"; do
     if ! declare -F "step_$step" >/dev/null; then
-        echo "usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [opencl] [huge]" >&2
+        echo "usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [opencl] [check] [huge]" >&2
         exit 2
     fi
 done
@@ -92,7 +109,7 @@ for step in "${steps[@]}"; do
     summary+=$(printf '%-9s %s %4d s' "$step" $outcome $SECONDS)$'\n'
     if [[ $step == opencl ]]; then
         tables+=$(tail -n 30 "$logs/$step.log")$'\n'
-    elif [[ $step == bench || $step == memory || $step == huge ]]; then
+    elif [[ $step == bench || $step == memory || $step == check || $step == huge ]]; then
         tables+=$(<"$logs/$step.log")$'\n'
     elif [[ $outcome == FAILED ]]; then
         tail -n 25 "$logs/$step.log" | cut -c 1-200
