@@ -1,5 +1,6 @@
 /* The ferry command. Subcommands that read source are in a library of their own, so that the others
  * work on a machine without libclang. */
+#include "check/command/check.h"
 #include "common/command.h"
 #include "info/info.h"
 
@@ -15,6 +16,7 @@ typedef struct command {
 
 static const command commands[] = {
     {"info", "list the devices, with their pointer widths and limits", info_main},
+    {"check", "run a CUDA or OpenCL program, and report its pointer mistakes", check_main},
     {"layout", "compare structs across targets, or between two definitions", NULL},
     {"gen", "write FERRY_TYPE descriptions, or OpenCL declarations, from a header", NULL},
 };
@@ -32,6 +34,7 @@ static void print_help(FILE *to)
     fputs(
         "\nExamples:\n"
         "  ferry info\n"
+        "  ferry check ./solver\n"
         "  ferry layout host.h kernel.cl\n"
         "  ferry gen --opencl tree.h > tree.cl.h\n\n"
         "'ferry COMMAND --help' has the options. The exit status is 0 if all is well, 1 if errors\n"

@@ -1,0 +1,80 @@
+/* The checked process's start, forks and end, and whether it was checked at all. */
+#include "check/events.h"
+#include "check/host.h"
+#include "check/preload/channel.h"
+#include "check/preload/crash.h"
+#include "check/preload/findings.h"
+#include "check/preload/symbols.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static counter *_Atomic gpu_calls;
+static atomic_bool cuda_is_accounted_for;
+
+void note_attached(const char *api)
+{
+    if (strcasecmp(api, "CUDA") == 0)
+        cuda_is_accounted_for = true;
+}
+
+void note_not_attached(const char *api, const char *why)
+{
+    note_attached(api);
+    char text[1024];
+    snprintf(text, sizeof text, "could not attach to %s: %s", api, why);
+    channel_say(RECORD_NOT_ATTACHED, text);
+}
+
+void note_gpu_call(void)
+{
+    counter *calls = gpu_calls;
+    if (!calls)
+        gpu_calls = calls = channel_say(RECORD_FIRST_CALL, "");
+    count_one(calls);
+}
+
+/* NVIDIA's OpenCL driver loads libcuda for itself. */
+static void check_cuda_was_followed(void)
+{
+    if (!cuda_is_accounted_for && !getenv(INJECTION_VARIABLE) && module_is_loaded("/libcuda.so") &&
+        !module_is_loaded("/libnvidia-opencl.so"))
+        note_not_attached("CUDA", "this ferry has no CUDA adapter; build it where the CUDA "
+                                  "toolkit and CUPTI are installed");
+}
+
+static void at_exit(int status, void *unused)
+{
+    (void)status, (void)unused;
+    engine_exit();
+    check_cuda_was_followed();
+}
+
+static void in_child(void)
+{
+    gpu_calls = NULL;
+    symbols_forked();
+    findings_forked();
+    engine_forked();
+}
+
+__attribute__((weak)) void __asan_init(void);
+__attribute__((weak)) void __tsan_init(void);
+__attribute__((weak)) void __msan_init(void);
+
+__attribute__((constructor)) static void start(void)
+{
+    channel_open();
+    if (__asan_init || __tsan_init || __msan_init)
+        note_not_attached(program_invocation_short_name,
+                          "its sanitizer takes over malloc; build it without -fsanitize");
+    watch_for_crashes();
+    pthread_atfork(NULL, NULL, in_child);
+    /* This is registered before the dynamic linker's own handler, so it runs after every module's
+     * destructors. One from atexit would run along with this library's. */
+    on_exit(at_exit, NULL);
+}
