@@ -101,13 +101,8 @@ static void blame(const char *call, const char *error, const suspicion *const *b
 {
     char text[TEXT_SIZE];
     put_in_words(text, blamed[0]);
-    /* Findings are told apart by kind and stack, so this must not have its warning's. */
-    stack_id here = stack_here();
-    for (size_t i = 0; i < count; i++)
-        if (blamed[i]->suspect.odds == ODDS_LIKELY && blamed[i]->launched_at == here)
-            here = 0;
-    report *finding =
-        report_begin(true, kind, here, "%s: a kernel faulted (%s), and %s", call, error, text);
+    report *finding = report_begin(true, kind, stack_here(), "%s: a kernel faulted (%s), and %s",
+                                   call, error, text);
     for (size_t i = 0; i < count; i++) {
         put_in_words(text, blamed[i]);
         if (blamed[i]->launched_at)
