@@ -1,0 +1,145 @@
+/* Correct uses of OpenCL that are easy to mistake for wrong ones. ferry check must find nothing. */
+#include "device.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+enum { SIZE = 256 };
+
+static cl_mem buffer;
+static atomic_int callbacks_due;
+
+static void await_callbacks(void)
+{
+    CHECK(clFlush(queue));
+    while (callbacks_due > 0)
+        sched_yield();
+}
+
+static void *start_upload(cl_event *done)
+{
+    void *source = calloc(SIZE, 1);
+    CHECK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, SIZE, source, 0, NULL, done));
+    CHECK(clFlush(queue));
+    return source;
+}
+
+static cl_int status_of(cl_event event)
+{
+    cl_int status = CL_COMPLETE;
+    CHECK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+    return status;
+}
+
+static void free_after_polling(void)
+{
+    cl_event done;
+    void *source = start_upload(&done);
+    while (status_of(done) > CL_COMPLETE)
+        sched_yield();
+    free(source);
+    CHECK(clReleaseEvent(done));
+}
+
+static void free_after_another_queue_waited(void)
+{
+    cl_event done;
+    void *source = start_upload(&done);
+    cl_command_queue other = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
+    CHECK(clEnqueueMarkerWithWaitList(other, 1, &done, NULL));
+    CHECK(clReleaseEvent(done));
+    CHECK(clFinish(other));
+    free(source);
+    CHECK(clReleaseCommandQueue(other));
+}
+
+static void CL_CALLBACK free_source(cl_event event, cl_int status, void *source)
+{
+    free(source);
+    EXPECT(status_of(event) <= status);
+    callbacks_due--;
+}
+
+static void free_in_callback_of_released_event(void)
+{
+    cl_event done, gate = clCreateUserEvent(context, NULL);
+    CHECK(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL));
+    void *source = start_upload(&done);
+    callbacks_due++;
+    CHECK(clSetEventCallback(done, CL_COMPLETE, free_source, source));
+    CHECK(clReleaseEvent(done));
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK(clReleaseEvent(gate));
+    await_callbacks();
+}
+
+static void CL_CALLBACK release_buffer(cl_event event, cl_int status, void *other)
+{
+    (void)event, (void)status;
+    CHECK(clReleaseMemObject(other));
+    callbacks_due--;
+}
+
+/* The driver may run this callback before clSetEventCallback returns. */
+static void release_in_callback_of_complete_event(void)
+{
+    cl_event done;
+    CHECK(clEnqueueMarkerWithWaitList(queue, 0, NULL, &done));
+    CHECK(clWaitForEvents(1, &done));
+    callbacks_due++;
+    CHECK(clSetEventCallback(done, CL_COMPLETE, release_buffer, new_buffer(SIZE)));
+    await_callbacks();
+    CHECK(clReleaseEvent(done));
+}
+
+static void CL_CALLBACK free_store(cl_mem object, void *store)
+{
+    (void)object;
+    free(store);
+    callbacks_due--;
+}
+
+static void free_store_in_destructor(void)
+{
+    void *store = calloc(SIZE, 1);
+    cl_mem stored = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, SIZE, store, NULL);
+    callbacks_due++;
+    CHECK(clSetMemObjectDestructorCallback(stored, free_store, store));
+    CHECK(clEnqueueCopyBuffer(queue, stored, buffer, 0, 0, SIZE, 0, NULL, NULL));
+    CHECK(clReleaseMemObject(stored));
+    CHECK(clFinish(queue));
+    await_callbacks();
+}
+
+static void copy_the_last_corner(void)
+{
+    const size_t corner[3] = {12, 14, 0}, start[3] = {0}, extent[3] = {4, 2, 1};
+    char *tile = calloc(4, 2);
+    CHECK(clEnqueueReadBufferRect(queue, buffer, CL_TRUE, corner, start, extent, 16, 0, 0, 0, tile,
+                                  0, NULL, NULL));
+    free(tile);
+    CHECK(clEnqueueCopyBufferRect(queue, buffer, buffer, corner, start, extent, 16, 0, 16, 0, 0,
+                                  NULL, NULL));
+    CHECK(clFinish(queue));
+}
+
+static void run_all(cl_command_queue_properties properties)
+{
+    open_device(properties);
+    buffer = new_buffer(SIZE);
+    free_after_polling();
+    free_after_another_queue_waited();
+    free_in_callback_of_released_event();
+    release_in_callback_of_complete_event();
+    free_store_in_destructor();
+    copy_the_last_corner();
+    CHECK(clReleaseMemObject(buffer));
+    close_device();
+}
+
+int main(void)
+{
+    run_all(0);
+    run_all(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    return failed;
+}

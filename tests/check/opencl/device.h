@@ -1,0 +1,65 @@
+/* The first OpenCL device and a queue on it, for test programs. */
+#ifndef TESTS_CHECK_OPENCL_DEVICE_H
+#define TESTS_CHECK_OPENCL_DEVICE_H
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SKIPPED = 77 };
+
+static int failed;
+static cl_device_id device;
+static cl_context context;
+static cl_command_queue queue;
+
+static inline void expect(int holds, const char *what)
+{
+    if (!holds)
+        fprintf(stderr, "failed: %s\n", what);
+    failed |= !holds;
+}
+
+#define EXPECT(condition) expect(condition, #condition)
+#define CHECK(call) expect((call) == CL_SUCCESS, #call)
+
+static inline void open_device(cl_command_queue_properties properties)
+{
+    cl_platform_id platform;
+    if (clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS)
+        exit(SKIPPED);
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    const cl_queue_properties list[] = {CL_QUEUE_PROPERTIES, properties, 0};
+    queue = clCreateCommandQueueWithProperties(context, device, list, NULL);
+}
+
+/* Returns the program's exit status. */
+static inline int close_device(void)
+{
+    CHECK(clFinish(queue));
+    CHECK(clReleaseCommandQueue(queue));
+    CHECK(clReleaseContext(context));
+    return failed;
+}
+
+static inline cl_mem new_buffer(size_t size)
+{
+    return clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, NULL);
+}
+
+/* It writes to the int that its one argument points at. */
+static inline cl_kernel new_kernel(void)
+{
+    const char *source = "kernel void store(global int *out) { *out = 7; }";
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    CHECK(clBuildProgram(program, 1, &device, NULL, NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "store", NULL);
+    CHECK(clReleaseProgram(program));
+    return kernel;
+}
+
+static const size_t one = 1;
+
+#endif
