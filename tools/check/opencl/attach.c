@@ -106,10 +106,12 @@ __attribute__((noinline)) static void *find_wrapped(void *library, const char *n
     if (!found)
         return NULL;
     void *next = find_in_loader(name);
-    if (!next)
-        return found == wrapper ? system_dlsym()(RTLD_NEXT, name) /* sets dlerror */ : found;
+    if (!next && found == wrapper) {
+        system_dlsym()(RTLD_NEXT, name); /* fails, which gives dlerror its reason */
+        return NULL;
+    }
     /* A loader, or a shim, that asks what lies behind it must not be sent round again. */
-    return same_module(caller, next) ? found : wrapper;
+    return !next || same_module(caller, next) ? found : wrapper;
 }
 
 /* dlsym answers according to its return address, so the system's has to be reached by a jump. */
