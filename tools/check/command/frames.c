@@ -28,7 +28,8 @@ static const char *const others_files[] = {"/usr/include/*",
                                            "*.cudafe1.stub.c",
                                            NULL};
 
-static const char *const others_functions[] = {"*__device_stub_*", "_start", NULL};
+static const char *const others_functions[] = {"*__device_stub_*", "*__cudaLaunchKernel*", "_start",
+                                               NULL};
 
 /* Static cudart, which has no debug info. All that it calls is its own too. */
 static const char *const runtime_functions[] = {"cuda[A-Z]*", "__cuda*", "libcudart_static_*",

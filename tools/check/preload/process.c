@@ -4,6 +4,7 @@
 #include "check/preload/channel.h"
 #include "check/preload/crash.h"
 #include "check/preload/findings.h"
+#include "check/preload/heap.h"
 #include "check/preload/symbols.h"
 
 #include <errno.h>
@@ -30,11 +31,24 @@ void note_not_attached(const char *api, const char *why)
     channel_say(RECORD_NOT_ATTACHED, text);
 }
 
+/* A malloc in the executable itself comes before any preloaded one. */
+static void check_heap_is_followed(void)
+{
+    void *volatile block = malloc(1);
+    uint64_t bits = 0;
+    if (block && !heap_find((uintptr_t)block, &bits))
+        report_summary("%s has a malloc of its own, so its heap was not checked",
+                       program_invocation_short_name);
+    free(block);
+}
+
 void note_gpu_call(void)
 {
     counter *calls = gpu_calls;
-    if (!calls)
+    if (!calls) {
         gpu_calls = calls = channel_say(RECORD_FIRST_CALL, "");
+        check_heap_is_followed();
+    }
     count_one(calls);
 }
 

@@ -1,0 +1,106 @@
+/* An OpenCL program that does each thing its arguments name, in turn. */
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static cl_context context;
+static cl_command_queue queue;
+
+static void leak(void)
+{
+    clCreateBuffer(context, 0, 64, NULL, NULL); /* the leak */
+}
+
+static void overrun(void)
+{
+    static const char bytes[128];
+    cl_mem buffer = clCreateBuffer(context, 0, 64, NULL, NULL);
+    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 128, bytes, 0, NULL, NULL); /* the overrun */
+    clReleaseMemObject(buffer);
+}
+
+static void *overrun_often(void *unused)
+{
+    for (int i = 0; i < 25; i++)
+        overrun(); /* the caller */
+    return unused;
+}
+
+static void threads(void)
+{
+    pthread_t running[4];
+    for (size_t i = 0; i < 4; i++)
+        pthread_create(&running[i], NULL, overrun_often, NULL);
+    for (size_t i = 0; i < 4; i++)
+        pthread_join(running[i], NULL);
+}
+
+static cl_mem kept;
+
+static void keep(void)
+{
+    kept = clCreateBuffer(context, 0, 64, NULL, NULL);
+}
+
+__attribute__((destructor)) static void release_kept(void)
+{
+    if (kept)
+        clReleaseMemObject(kept);
+}
+
+static void on_crash(int number)
+{
+    _exit(number == SIGSEGV ? 42 : 1);
+}
+
+static void handle(void)
+{
+    signal(SIGSEGV, on_crash);
+    if (signal(SIGSEGV, on_crash) != on_crash)
+        abort();
+}
+
+static void crash(void)
+{
+    volatile int *volatile nowhere = (int *)16;
+    *nowhere = 1; /* NOLINT(clang-analyzer-core.FixedAddressDereference) */
+}
+
+static void vanish(void)
+{
+    raise(SIGKILL);
+}
+
+static void fail(void)
+{
+    exit(7);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } deeds[] = {{"leak", leak},     {"overrun", overrun}, {"threads", threads}, {"keep", keep},
+                 {"handle", handle}, {"crash", crash},     {"vanish", vanish},   {"fail", fail}};
+    cl_platform_id platform = NULL;
+    cl_device_id device = NULL;
+    if (clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS)
+        return 77;
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    queue = clCreateCommandQueue(context, device, 0, NULL);
+    puts("running");
+    for (int i = 1; i < argc; i++)
+        for (size_t deed = 0; deed < sizeof deeds / sizeof *deeds; deed++)
+            if (strcmp(argv[i], deeds[deed].name) == 0)
+                deeds[deed].run();
+    clReleaseCommandQueue(queue);
+    clReleaseContext(context);
+    return 0;
+}
