@@ -63,6 +63,13 @@ static void handle(void)
     signal(SIGSEGV, on_crash);
     if (signal(SIGSEGV, on_crash) != on_crash)
         abort();
+    /* As Python's subprocess does, in memory that it shares with its parent. */
+    /* NOLINTBEGIN(*vfork,*Vfork,cert-pos33-c) */
+    if (vfork() == 0) {
+        signal(SIGSEGV, SIG_DFL);
+        _exit(0);
+    }
+    /* NOLINTEND(*vfork,*Vfork,cert-pos33-c) */
 }
 
 static void crash(void)

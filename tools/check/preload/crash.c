@@ -28,27 +28,41 @@ static int real_sigaction(int number, const struct sigaction *action, struct sig
     return next(number, action, old);
 }
 
-static void on_crash(int number, siginfo_t *about, void *context)
+static bool is_fault(const siginfo_t *about)
 {
-    const bool is_fault = about->si_code > 0;
-    if (is_fault && !this_thread.is_crashing) {
-        const int programs_errno = errno;
-        this_thread.is_crashing = true;
-        engine_crash((uintptr_t)about->si_addr);
-        this_thread.is_crashing = false;
-        errno = programs_errno;
-    }
+    return about->si_code > 0;
+}
+
+static void tell_engine(const siginfo_t *about)
+{
+    if (!is_fault(about) || this_thread.is_crashing)
+        return;
+    const int programs_errno = errno;
+    this_thread.is_crashing = true;
+    engine_crash((uintptr_t)about->si_addr);
+    this_thread.is_crashing = false;
+    errno = programs_errno;
+}
+
+static void on_handled_crash(int number, siginfo_t *about, void *context)
+{
+    tell_engine(about);
     const struct sigaction action = *programs_action(number);
-    if (action.sa_handler == SIG_DFL) {
-        /* A fault happens again on return, and leaves the core that it would have. */
-        real_sigaction(number, &action, NULL);
-        if (!is_fault)
-            raise(number);
-    } else if (action.sa_flags & SA_SIGINFO) {
+    if (action.sa_flags & SA_SIGINFO)
         action.sa_sigaction(number, about, context);
-    } else {
+    else
         action.sa_handler(number);
-    }
+}
+
+/* Stands for SIG_DFL. That is not stored, since a child of vfork sets it in its parent's memory. */
+static void on_fatal_crash(int number, siginfo_t *about, void *context)
+{
+    (void)context;
+    tell_engine(about);
+    real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    /* A fault happens again on return, and leaves the core that it would have. */
+    if (!is_fault(about))
+        raise(number);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
@@ -61,13 +75,18 @@ int sigaction(int number, const struct sigaction *action, struct sigaction *old)
     struct sigaction before;
     if (real_sigaction(number, NULL, &before) != 0)
         return -1;
-    if (before.sa_sigaction == on_crash)
+    if (before.sa_sigaction == on_handled_crash)
         before = *programs;
+    else if (before.sa_sigaction == on_fatal_crash)
+        before = (struct sigaction){.sa_handler = SIG_DFL};
     if (action) {
-        struct sigaction ours = *programs = *action;
-        if (action->sa_handler != SIG_IGN) {
-            ours.sa_sigaction = on_crash;
-            ours.sa_flags |= SA_SIGINFO;
+        struct sigaction ours = *action;
+        ours.sa_flags |= SA_SIGINFO;
+        if (action->sa_handler == SIG_DFL) {
+            ours.sa_sigaction = on_fatal_crash;
+        } else if (action->sa_handler != SIG_IGN) {
+            *programs = *action;
+            ours.sa_sigaction = on_handled_crash;
         }
         if (real_sigaction(number, &ours, NULL) != 0)
             return -1;

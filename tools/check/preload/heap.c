@@ -130,7 +130,7 @@ static bool consider(search *wanted, uintptr_t granule)
         return false;
     const uint64_t state = bits & STATE_MASK;
     if (state == BLOCK_DRIVERS)
-        wanted->best = (host_block){HOST_UNKNOWN};
+        wanted->best = (host_block){.kind = HOST_UNKNOWN};
     else if (state == BLOCK_LIVE || start > wanted->best.start)
         wanted->best = (host_block){state == BLOCK_LIVE ? HOST_HEAP : HOST_FREED, start, size,
                                     heap_sites[(bits >> MADE_AT) % SITES],

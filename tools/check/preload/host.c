@@ -111,7 +111,7 @@ host_block host_block_at(uintptr_t address)
             .kind = HOST_STATIC, .start = start, .size = (uintptr_t)module.dlfo_map_end - start};
     }
     const bool is_freed = block.kind == HOST_FREED && !may_be_reused(block, address);
-    return is_freed ? block : (host_block){HOST_UNKNOWN};
+    return is_freed ? block : (host_block){.kind = HOST_UNKNOWN};
 }
 
 void host_bounds(uintptr_t *low, uintptr_t *high)
