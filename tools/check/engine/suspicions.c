@@ -17,6 +17,7 @@ typedef struct suspicion {
     fy_suspect suspect;
     fy_work work;
     stack_id launched_at;
+    bool by_framework; /* cuBLAS and its like pass host pointers that their kernels ignore */
     size_t index;
     char kernel[NAME_SIZE];
 } suspicion;
@@ -75,11 +76,15 @@ void fy_suspicion_raise(const launch *wanted, size_t index, const fy_suspect *su
     raised->work = work;
     raised->index = index;
     /* Correct programs raise faint ones all the time, so those take a stack only once. */
-    if (is_likely || strncmp(raised->kernel, kernel, NAME_SIZE - 1) != 0) {
+    if ((is_likely && !raised->by_framework) ||
+        strncmp(raised->kernel, kernel, NAME_SIZE - 1) != 0) {
         snprintf(raised->kernel, NAME_SIZE, "%s", kernel);
-        raised->launched_at = stack_here();
+        const stack_id here = stack_here();
+        if (is_likely && here != raised->launched_at)
+            raised->by_framework = stack_pool_name(here) != NULL;
+        raised->launched_at = here;
     }
-    if (is_likely)
+    if (is_likely && !raised->by_framework)
         warn(wanted->call, raised);
     if (suspicions.all.count > MAX_SUSPICIONS)
         fy_tree_delete(&suspicions.all, suspicions.all.oldest);
