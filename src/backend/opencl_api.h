@@ -75,7 +75,6 @@ typedef struct fy_cl_region {
     X(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER, 1 << 0)      \
     X(CL_DEVICE_SVM_FINE_GRAIN_BUFFER, 1 << 1)        \
     X(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, 1 << 2)        \
-    X(CL_CONTEXT_DEVICES, 0x1081)                     \
     X(CL_CONTEXT_PLATFORM, 0x1084)                    \
     X(CL_QUEUE_CONTEXT, 0x1090)                       \
     X(CL_QUEUE_DEVICE, 0x1091)                        \
@@ -109,7 +108,6 @@ enum { FY_OPENCL_CONSTANTS(FY_OPENCL_ENUMERATOR) };
     X(GetDeviceInfo, fy_cl_result, fy_cl_device, FY_CL_ANSWER)                                     \
     X(CreateContext, fy_cl_context, const intptr_t *, uint32_t, const fy_cl_device *,              \
       void (*)(const char *, const void *, size_t, void *), void *, fy_cl_result *)                \
-    X(GetContextInfo, fy_cl_result, fy_cl_context, FY_CL_ANSWER)                                   \
     X(RetainContext, fy_cl_result, fy_cl_context)                                                  \
     X(ReleaseContext, fy_cl_result, fy_cl_context)                                                 \
     X(CreateCommandQueue, fy_cl_queue, fy_cl_context, fy_cl_device, fy_cl_flags, fy_cl_result *)   \

@@ -259,27 +259,14 @@ ferry_status fy_opencl_set_link(fy_driver *driver, fy_opencl_argument argument,
     return status;
 }
 
-static bool takes_addresses(fy_cl_kernel kernel)
-{
-    fy_cl_context context = NULL;
-    fy_cl_device devices[16];
-    return fy_cl.GetKernelInfo(kernel, FY_CL_KERNEL_CONTEXT, sizeof context, (void *)&context,
-                               NULL) == FY_CL_SUCCESS &&
-           fy_cl.GetContextInfo(context, FY_CL_CONTEXT_DEVICES, sizeof devices, (void *)devices,
-                                NULL) == FY_CL_SUCCESS &&
-           fy_opencl_links_are_addresses(devices[0]);
-}
-
 ferry_status fy_opencl_set_null(fy_opencl_argument argument)
 {
     FY_TRY(fy_opencl_require_argument(argument));
     fy_cl_buffer none = NULL;
     fy_opencl_begin();
-    /* NVIDIA's driver keeps an argument's last SVM pointer if it is given a NULL buffer. */
+    /* Not as an SVM pointer: given NULL, NVIDIA's driver would silently keep the last one. */
     const fy_cl_result result =
-        takes_addresses(argument.kernel)
-            ? fy_cl.SetKernelArgSVMPointer(argument.kernel, argument.index, NULL)
-            : fy_cl.SetKernelArg(argument.kernel, argument.index, sizeof none, (const void *)&none);
+        fy_cl.SetKernelArg(argument.kernel, argument.index, sizeof none, (const void *)&none);
     fy_opencl_end();
     return check_set("opencl", argument, result);
 }

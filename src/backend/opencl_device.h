@@ -47,9 +47,6 @@ static inline fy_opencl_memory *fy_opencl_memory_of(const fy_segment *segment)
 /* Turns a result into a status, and remembers a fatal one. */
 ferry_status fy_opencl_check(fy_opencl_device *device, const char *action, fy_cl_result result);
 
-/* The mode that opening this device would choose. */
-bool fy_opencl_links_are_addresses(fy_cl_device handle);
-
 /* Entries of the back end's table. */
 ferry_status fy_opencl_open(int index, fy_driver **driver);
 void fy_opencl_close(fy_driver *driver);

@@ -53,34 +53,17 @@ static ferry_status require_version(const fy_opencl_device *device)
                    device->driver.name, version);
 }
 
-static bool has_addresses(fy_cl_device handle)
-{
-    return fy_opencl_svm(handle) & FY_CL_DEVICE_SVM_COARSE_GRAIN_BUFFER &&
-           fy_opencl_number(handle, FY_CL_DEVICE_ADDRESS_BITS) == sizeof(void *) * CHAR_BIT;
-}
-
-static const char *links_setting(fy_cl_device handle)
+static ferry_status choose_links(fy_driver *driver, bool has_addresses)
 {
     const char *setting = getenv("FERRY_OPENCL_LINKS");
-    if (setting && *setting)
-        return setting;
-    return has_addresses(handle) ? "address" : "offset";
-}
-
-bool fy_opencl_links_are_addresses(fy_cl_device handle)
-{
-    return has_addresses(handle) && strcmp(links_setting(handle), "address") == 0;
-}
-
-static ferry_status choose_links(fy_driver *driver, fy_cl_device handle)
-{
-    const char *setting = links_setting(handle);
+    if (!setting || !*setting)
+        setting = has_addresses ? "address" : "offset";
     driver->offset_links = strcmp(setting, "offset") == 0;
     if (!driver->offset_links && strcmp(setting, "address") != 0)
         return fy_fail(FERRY_ERROR_ARGUMENT,
                        "FERRY_OPENCL_LINKS is \"%.100s\", and must be \"offset\" or \"address\"",
                        setting);
-    if (!driver->offset_links && !has_addresses(handle))
+    if (!driver->offset_links && !has_addresses)
         return fy_fail(FERRY_ERROR_ARGUMENT,
                        "FERRY_OPENCL_LINKS is \"address\", but %s has no shared virtual memory "
                        "with addresses as wide as the host's",
@@ -109,7 +92,7 @@ static ferry_status identify(fy_opencl_device *device, int index)
 
     const uint64_t address_bits = fy_opencl_number(handle, FY_CL_DEVICE_ADDRESS_BITS);
     const fy_cl_flags svm = address_bits == sizeof(void *) * CHAR_BIT ? fy_opencl_svm(handle) : 0;
-    FY_TRY(choose_links(driver, handle));
+    FY_TRY(choose_links(driver, svm & FY_CL_DEVICE_SVM_COARSE_GRAIN_BUFFER));
     device->fine_grained = svm & FY_CL_DEVICE_SVM_FINE_GRAIN_BUFFER;
     device->base_align = 1;
     while (device->base_align * CHAR_BIT <

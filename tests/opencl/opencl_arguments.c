@@ -18,9 +18,10 @@ static const char reverse_source[] =
 
 enum { LIST, ROOT, POINTER };
 
+static fy_cl_kernel kernel;
+
 static fy_cl_kernel reverse(void)
 {
-    static fy_cl_kernel kernel;
     if (!kernel)
         kernel = MADE(opencl_build(test_device(), reverse_source, "reverse"));
     return kernel;
@@ -187,6 +188,7 @@ TEST(in_address_mode_a_kernel_follows_set_and_keep_into_other_blocks)
 {
     if (target_links_are_offsets())
         skip();
+    kernel = NULL; /* a new one: NVIDIA's driver cannot reset an SVM argument to NULL */
     struct node *far = ALLOC(struct node, 3 * MIB); /* in a segment of its own */
     struct node last = {21, NULL}, middle = {1, far}, first = {2, NULL};
     assert_ok(ferry_copy(far, &last, sizeof last));

@@ -157,7 +157,8 @@ static void match_pool(const source_frame *frame, void *data)
     for (size_t i = 0; i < sizeof pools / sizeof *pools; i++)
         if (fnmatch(pools[i].module, frame->module, 0) == 0)
             *name = pools[i].name;
-    if (strncmp(frame->function, "fy_", 3) == 0) /* linked statically */
+    /* Linked statically. The checker's own functions have the same prefix. */
+    if (strncmp(frame->function, "fy_", 3) == 0 && !strstr(frame->module, "/libferry-check"))
         *name = "ferry";
 }
 
