@@ -21,6 +21,21 @@ static void both_sides_must_fit(void **state)
     expect_finding("error copy-out-of-bounds", "offset 200");
 }
 
+static void a_copy_stays_within_its_stack_or_module(void **state)
+{
+    (void)state;
+    fake_host(HOST_STACK, heap, 32);
+    fake_host(HOST_STATIC, heap + 32, 32);
+    allocate(at(DEVICE_A), 100);
+    upload(at(DEVICE_A), heap + 8, 24);
+    upload(at(DEVICE_A), heap + 48, 16);
+    expect_clean();
+    upload(at(DEVICE_A), heap + 8, 25);
+    expect_finding("error copy-out-of-bounds", "stack memory that ends within 24 bytes");
+    upload(at(DEVICE_A), heap + 48, 17);
+    expect_finding("error copy-out-of-bounds", "ends within 16 bytes");
+}
+
 static void the_last_row_needs_no_padding(void **state)
 {
     (void)state;
@@ -142,6 +157,7 @@ int transfers_tests(void)
 {
     const struct CMUnitTest tests[] = {
         ENGINE_TEST(both_sides_must_fit),
+        ENGINE_TEST(a_copy_stays_within_its_stack_or_module),
         ENGINE_TEST(the_last_row_needs_no_padding),
         ENGINE_TEST(a_copy_runs_on_only_into_adjoining_mappings),
         ENGINE_TEST(each_side_is_where_the_call_says),

@@ -103,10 +103,19 @@ static size_t joined_size(const operand *it)
     return size;
 }
 
-static bool check_heap_fits(const operand *it, host_block host)
+/* A variable's own size is unknown, but it cannot reach past the stack or module that holds it. */
+static bool check_host_fits(const operand *it, host_block host)
 {
-    return host.kind != HOST_HEAP ||
-           check_fits(it, it->region->start.at - host.start, host.size, fy_host_noun(host.kind));
+    size_t offset = it->region->start.at - host.start;
+    if (host.kind == HOST_HEAP)
+        return check_fits(it, offset, host.size, fy_host_noun(host.kind));
+    if (!fy_is_live_host(host) || it->extent <= host.size - offset)
+        return true;
+    return refuse(report_begin(true, "copy-out-of-bounds", stack_here(),
+                               "%s: %s is %zu bytes, but is in %s that ends within %zu bytes",
+                               it->call, it->role, it->extent, fy_host_noun(host.kind),
+                               host.size - offset),
+                  it, "check the variable's size, and that a pointer was not given with &");
 }
 
 static bool check_in_block(const operand *it)
@@ -118,7 +127,7 @@ static bool check_in_block(const operand *it)
     if (!start.object && block->made.kind == MEMORY_DEVICE && it->region->claimed == SIDE_HOST)
         return refuse_direction(it, fy_block_noun(block));
     if (block->made.is_users_memory && !start.object)
-        return check_heap_fits(it, host_block_at(start.at));
+        return check_host_fits(it, host_block_at(start.at));
     if (block->made.size && !check_fits(it, it->offset, joined_size(it), fy_block_noun(block)))
         return false;
     /* The gaps between rows may be mapped, and SVM may be while it stands in for host memory. */
@@ -162,7 +171,7 @@ static bool check_outside_blocks(const operand *it)
         return refuse(report_begin(true, "use-after-free", stack_here(),
                                    "%s: %s is host memory that was freed", it->call, it->role),
                       it, "free it after its last use");
-    return check_heap_fits(it, it->host);
+    return check_host_fits(it, it->host);
 }
 
 static bool check_operand(const operand *it)
