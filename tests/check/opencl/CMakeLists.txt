@@ -68,7 +68,6 @@ endif()
 foreach(mode address offset)
     foreach(topic links pull copy)
         ferry_opencl_clean_test(${topic}_${mode}
-            --suppressions ${CMAKE_CURRENT_SOURCE_DIR}/conformance.supp
             $<TARGET_FILE:conformance> opencl_${mode} ${topic})
     endforeach()
 endforeach()
