@@ -121,7 +121,7 @@ static long make_calls(const arrays *a, long wanted, double deadline)
 
 static void print_memory(const arrays *a)
 {
-    const double deadline = now() + 12;
+    const double deadline = now() + 25;
     long made = 0;
     for (long step : {1000000, 4000000, 5000000}) {
         made += make_calls(a, step, deadline);
