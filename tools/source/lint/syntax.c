@@ -1,0 +1,202 @@
+#include "source/lint/syntax.h"
+
+#include "common/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool is_kind(CXCursor cursor, enum CXCursorKind kind)
+{
+    return clang_getCursorKind(cursor) == kind;
+}
+
+typedef struct child_search {
+    unsigned wanted, seen;
+    CXCursor latest;
+} child_search;
+
+static enum CXChildVisitResult see_child(CXCursor child, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    child_search *search = data;
+    search->latest = child;
+    return search->seen++ == search->wanted ? CXChildVisit_Break : CXChildVisit_Continue;
+}
+
+static child_search search_children(CXCursor parent, unsigned wanted)
+{
+    child_search search = {.wanted = wanted, .latest = clang_getNullCursor()};
+    if (!clang_Cursor_isNull(parent))
+        clang_visitChildren(parent, see_child, &search);
+    return search;
+}
+
+CXCursor child_at(CXCursor parent, unsigned index)
+{
+    const child_search search = search_children(parent, index);
+    return search.seen > index ? search.latest : clang_getNullCursor();
+}
+
+CXCursor last_child(CXCursor parent)
+{
+    return search_children(parent, ~0U).latest;
+}
+
+bool is_cast(CXCursor expression)
+{
+    return is_kind(expression, CXCursor_CStyleCastExpr) ||
+           is_kind(expression, CXCursor_CXXStaticCastExpr) ||
+           is_kind(expression, CXCursor_CXXReinterpretCastExpr) ||
+           is_kind(expression, CXCursor_CXXConstCastExpr) ||
+           is_kind(expression, CXCursor_CXXFunctionalCastExpr);
+}
+
+CXCursor strip_implicit(CXCursor expression)
+{
+    while (is_kind(expression, CXCursor_ParenExpr) || is_kind(expression, CXCursor_UnexposedExpr)) {
+        const child_search inside = search_children(expression, 1);
+        if (inside.seen != 1 || !clang_isExpression(clang_getCursorKind(inside.latest)))
+            break;
+        expression = inside.latest;
+    }
+    return expression;
+}
+
+CXCursor strip_casts(CXCursor expression)
+{
+    expression = strip_implicit(expression);
+    while (is_cast(expression))
+        expression = strip_implicit(last_child(expression));
+    return expression;
+}
+
+CXCursor address_operand(CXCursor expression)
+{
+    expression = strip_casts(expression);
+    if (clang_getCursorUnaryOperatorKind(expression) != CXUnaryOperator_AddrOf)
+        return clang_getNullCursor();
+    return strip_implicit(last_child(expression));
+}
+
+CXCursor declaration_of(CXCursor expression)
+{
+    expression = strip_casts(expression);
+    if (is_kind(expression, CXCursor_DeclRefExpr) || is_kind(expression, CXCursor_MemberRefExpr))
+        return clang_getCursorReferenced(expression);
+    return clang_getNullCursor();
+}
+
+static void cut_ending(char *name, const char *ending)
+{
+    const size_t length = strlen(name), cut = strlen(ending);
+    if (length > cut && strcmp(name + length - cut, ending) == 0)
+        name[length - cut] = '\0';
+}
+
+static enum CXChildVisitResult find_overloads(CXCursor child, CXCursor parent, CXClientData found)
+{
+    (void)parent;
+    if (!is_kind(child, CXCursor_OverloadedDeclRef))
+        return CXChildVisit_Continue;
+    *(CXCursor *)found = child;
+    return CXChildVisit_Break;
+}
+
+char *callee_name(CXCursor call)
+{
+    if (!is_kind(call, CXCursor_CallExpr))
+        return must(strdup(""));
+    /* In a template, a call may name a set of overloads and no one function. */
+    CXCursor named = call;
+    const CXCursor callee = strip_implicit(child_at(call, 0));
+    if (is_kind(callee, CXCursor_DeclRefExpr))
+        clang_visitChildren(callee, find_overloads, &named);
+    char *name = name_of(named);
+    cut_ending(name, "_ptsz");
+    cut_ending(name, "_ptds");
+    cut_ending(name, "_v2");
+    return name;
+}
+
+bool is_call_to(CXCursor call, const char *name)
+{
+    char *callee = callee_name(call);
+    const bool same = strcmp(callee, name) == 0;
+    free(callee);
+    return same;
+}
+
+CXCursor argument_at(CXCursor call, unsigned index)
+{
+    return clang_Cursor_getArgument(call, index);
+}
+
+CXType plain_type(CXCursor cursor)
+{
+    return clang_getCanonicalType(clang_getCursorType(cursor));
+}
+
+bool is_array(CXType plain)
+{
+    return clang_getArrayElementType(plain).kind != CXType_Invalid;
+}
+
+bool is_integer(CXType plain)
+{
+    return plain.kind >= CXType_Char_U && plain.kind <= CXType_Int128;
+}
+
+CXType target_type(CXType plain)
+{
+    return is_array(plain) ? clang_getArrayElementType(plain) : clang_getPointeeType(plain);
+}
+
+bool is_pointer(CXCursor expression)
+{
+    const CXType type = plain_type(expression);
+    if (!is_array(type))
+        return type.kind == CXType_Pointer;
+    /* Arithmetic on such a parameter keeps its type, but a reference to an array is an array. */
+    const CXCursor named = declaration_of(expression);
+    return is_kind(strip_implicit(expression), CXCursor_BinaryOperator) ||
+           (is_kind(named, CXCursor_ParmDecl) && is_array(plain_type(named)));
+}
+
+bool is_driver_pointer(CXType written)
+{
+    for (;;) {
+        const CXCursor declared = clang_getTypeDeclaration(written);
+        if (!is_kind(declared, CXCursor_TypedefDecl) && !is_kind(declared, CXCursor_TypeAliasDecl))
+            return false;
+        char *name = name_of(declared);
+        const bool found = strcmp(name, "CUdeviceptr") == 0;
+        free(name);
+        if (found)
+            return true;
+        written = clang_getTypedefDeclUnderlyingType(declared);
+    }
+}
+
+char *name_of(CXCursor cursor)
+{
+    return take_string(clang_getCursorSpelling(cursor));
+}
+
+char *type_name(CXType type)
+{
+    return take_string(clang_getTypeSpelling(type));
+}
+
+char *text_of(CXCursor expression)
+{
+    const CXSourceRange extent = clang_getCursorExtent(expression);
+    CXFile file = NULL, last_file = NULL;
+    unsigned start = 0, end = 0, line = 0, last_line = 0;
+    clang_getFileLocation(clang_getRangeStart(extent), &file, &line, NULL, &start);
+    clang_getFileLocation(clang_getRangeEnd(extent), &last_file, &last_line, NULL, &end);
+    if (!file || !clang_File_isEqual(file, last_file) || line != last_line || end <= start)
+        return name_of(expression);
+    const char *text =
+        clang_getFileContents(clang_Cursor_getTranslationUnit(expression), file, NULL);
+    return text ? must(strndup(text + start, end - start)) : name_of(expression);
+}
