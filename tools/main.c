@@ -17,6 +17,7 @@ typedef struct command {
 static const command commands[] = {
     {"info", "list the devices, with their pointer widths and limits", info_main},
     {"check", "run a CUDA or OpenCL program, and report its pointer mistakes", check_main},
+    {"lint", "find pointer mistakes in CUDA and OpenCL source, with no GPU", NULL},
     {"layout", "compare structs across targets, or between two definitions", NULL},
     {"gen", "write FERRY_TYPE descriptions, or OpenCL declarations, from a header", NULL},
 };
@@ -35,6 +36,7 @@ static void print_help(FILE *to)
         "\nExamples:\n"
         "  ferry info\n"
         "  ferry check ./solver\n"
+        "  ferry lint -p build\n"
         "  ferry layout host.h kernel.cl\n"
         "  ferry gen --opencl tree.h > tree.cl.h\n\n"
         "'ferry COMMAND --help' has the options. The exit status is 0 if all is well, 1 if errors\n"

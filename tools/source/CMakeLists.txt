@@ -10,6 +10,16 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 ferry_tool_library(ferry-source ${sources})
 target_link_libraries(ferry-source PRIVATE ferry_libclang)
 
+# lint finds ferry's headers from where it is, so the build tree has them where an install does.
+file(RELATIVE_PATH headers_from_libraries
+     ${CMAKE_INSTALL_FULL_LIBDIR}/ferry ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+cmake_path(SET headers_here NORMALIZE ${own_libraries_here}/${headers_from_libraries})
+if(NOT EXISTS ${headers_here})
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${headers_here} SYMBOLIC RESULT linked)
+endif()
+target_include_directories(ferry-source PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(ferry-source PRIVATE HEADERS_FROM_LIBRARIES="${headers_from_libraries}")
+
 set(export_map ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(ferry-source PROPERTIES
     LINK_DEPENDS ${export_map} INSTALL_RPATH_USE_LINK_PATH ON)

@@ -83,6 +83,14 @@ static void add_pair(flags *line, const char *option, const char *value)
     add(line, value);
 }
 
+const char *cuda_toolkit(void)
+{
+    const char *toolkit = getenv("CUDA_PATH");
+    if (!toolkit || !*toolkit)
+        toolkit = getenv("CUDA_HOME");
+    return toolkit && *toolkit ? toolkit : NULL;
+}
+
 /* Without a variable, clang looks beside the ptxas on the PATH, then in the usual places. */
 static void add_cuda(flags *line, const char *pass)
 {
@@ -90,10 +98,8 @@ static void add_cuda(flags *line, const char *pass)
     add(line, pass);
     add(line, "-nocudalib");
     add(line, "--no-cuda-version-check");
-    const char *toolkit = getenv("CUDA_PATH");
-    if (!toolkit || !*toolkit)
-        toolkit = getenv("CUDA_HOME");
-    if (toolkit && *toolkit)
+    const char *toolkit = cuda_toolkit();
+    if (toolkit)
         add(line, line->toolkit = format_text("--cuda-path=%s", toolkit));
     add_pair(line, "-idirafter", CUDA_STAND_IN_FOLDER);
 }

@@ -13,6 +13,9 @@ typedef struct flags {
 flags flags_for(const source *from);
 void flags_free(flags *line);
 
+/* The folder that CUDA_PATH or CUDA_HOME names, or NULL. */
+const char *cuda_toolkit(void);
+
 /* Whether the host's C library headers would be wrong for it. */
 bool needs_stand_ins(const source *from);
 

@@ -1,0 +1,101 @@
+#include "source/lint/inspect.h"
+
+#include "common/command.h"
+#include "source/lint/silence.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* clang-format off */
+const rule *const lint_rules[] = {
+    NULL,
+};
+/* clang-format on */
+
+static char *format_list(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    const int length = vasprintf(&text, format, arguments);
+    return must(length < 0 ? NULL : text);
+}
+
+json_t *lint_error(subject *file, const rule *broken, CXCursor at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = format_list(format, arguments);
+    va_end(arguments);
+    const location where = locate(clang_getCursorLocation(at));
+    json_t *finding = finding_new(SEVERITY_ERROR, broken->kind, where, "%s", message);
+    json_array_append_new(file->findings, finding);
+    free((void *)where.file);
+    free(message);
+    return finding;
+}
+
+void lint_note(json_t *finding, CXCursor at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = format_list(format, arguments);
+    va_end(arguments);
+    const location where = locate(clang_getCursorLocation(at));
+    finding_note(finding, where, "%s", message);
+    free((void *)where.file);
+    free(message);
+}
+
+static enum CXChildVisitResult show_to_rules(CXCursor cursor, CXCursor parent, CXClientData file)
+{
+    if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
+        return CXChildVisit_Continue;
+    for (const rule *const *each = lint_rules; *each; each++)
+        if ((*each)->see_cursor)
+            (*each)->see_cursor(file, cursor, parent);
+    return CXChildVisit_Recurse;
+}
+
+static void apply_rules(subject *file)
+{
+    clang_visitChildren(clang_getTranslationUnitCursor(file->parsed->tree), show_to_rules, file);
+    for (const rule *const *each = lint_rules; *each; each++)
+        if ((*each)->see_file)
+            (*each)->see_file(file);
+}
+
+/* The name of a .h file does not tell its language, so it is taken to be the first that fits. */
+static unit *parse_in_any_language(source *from, json_t *errors)
+{
+    static const language others[] = {LANGUAGE_CXX, LANGUAGE_CUDA_HOST, LANGUAGE_OPENCL};
+    const char *ending = strrchr(from->path, '.');
+    const bool is_header = ending && strcmp(ending, ".h") == 0;
+    json_t *first_errors = must(json_array());
+    json_t *later_errors = must(json_array());
+    unit *parsed = unit_parse(from, first_errors);
+    for (size_t i = 0; !parsed && is_header && i < sizeof others / sizeof *others; i++) {
+        from->language = others[i];
+        parsed = unit_parse(from, later_errors);
+    }
+    if (!parsed)
+        json_array_extend(errors, first_errors);
+    json_decref(first_errors);
+    json_decref(later_errors);
+    return parsed;
+}
+
+void lint_inspect(const source *from, json_t *findings)
+{
+    source as_parsed = *from;
+    as_parsed.bodies = true;
+    unit *parsed = parse_in_any_language(&as_parsed, findings);
+    if (!parsed)
+        return;
+    subject file = {&as_parsed, parsed, must(json_array())};
+    apply_rules(&file);
+    for (size_t i = 0; i < json_array_size(file.findings); i++)
+        if (!is_silenced(json_array_get(file.findings, i)))
+            json_array_append(findings, json_array_get(file.findings, i));
+    json_decref(file.findings);
+    unit_free(parsed);
+}
