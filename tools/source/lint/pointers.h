@@ -1,0 +1,33 @@
+/* What the source shows about pointers: where they come from, and what has room for one. */
+#ifndef TOOLS_LINT_POINTERS_H
+#define TOOLS_LINT_POINTERS_H
+
+#include "source/parser.h"
+
+/* Whether the call stores a new address through its first argument. */
+bool is_allocator(CXCursor call);
+
+/* A CUdeviceptr, a kernel's pointer parameter, or a pointer that this file allocates or frees on a
+ * device. It may search the whole file, so ask it last. */
+bool is_device_pointer(CXCursor expression);
+
+/* A pointer, a 64-bit integer, or an array or struct that begins with a pointer. A type that
+ * depends on a template has the benefit of the doubt. */
+bool can_hold_address(CXType plain);
+
+bool is_number(CXType plain);
+
+/* The value that a variable is declared with, or the null cursor. */
+CXCursor initial_value(CXCursor declaration);
+
+/* Whether the expression names that declaration, however it is cast. */
+bool refers_to(CXCursor expression, CXCursor declaration);
+
+/* Whether the test holds for anything below the root, system headers apart. */
+typedef bool cursor_test(CXCursor cursor, CXCursor declaration);
+bool any_below(CXCursor root, cursor_test *test, CXCursor declaration);
+
+/* All that can see the declaration: its function, or else the file. */
+CXCursor scope_of(CXCursor declaration);
+
+#endif

@@ -1,0 +1,101 @@
+/* An allocator stores an address through its first argument, and the customary cast to void **
+ * stops the compiler from checking that there is a pointer there to store it in. */
+#include "source/lint/pointers.h"
+#include "source/lint/rule.h"
+#include "source/lint/syntax.h"
+
+#include <stdlib.h>
+
+static unsigned offset_of(CXCursor cursor)
+{
+    unsigned offset = 0;
+    clang_getExpansionLocation(clang_getCursorLocation(cursor), NULL, NULL, NULL, &offset);
+    return offset;
+}
+
+static bool is_earlier_mention(CXCursor cursor, CXCursor use)
+{
+    return is_kind(cursor, CXCursor_DeclRefExpr) && refers_to(cursor, declaration_of(use)) &&
+           !clang_equalLocations(clang_getCursorLocation(cursor), clang_getCursorLocation(use)) &&
+           offset_of(cursor) <= offset_of(use);
+}
+
+/* A local pointer that is still null or unset points at nothing, whatever its type. */
+static bool points_nowhere(CXCursor given)
+{
+    const CXCursor declared = declaration_of(given);
+    if (!is_pointer(given) || !is_kind(declared, CXCursor_VarDecl) ||
+        clang_Cursor_hasVarDeclGlobalStorage(declared) != 0)
+        return false;
+    const CXCursor value = strip_casts(initial_value(declared));
+    const bool unset = clang_Cursor_isNull(value) || is_kind(value, CXCursor_IntegerLiteral) ||
+                       is_kind(value, CXCursor_GNUNullExpr) ||
+                       is_kind(value, CXCursor_CXXNullPtrLiteralExpr);
+    return unset && !any_below(scope_of(declared), is_earlier_mention, given);
+}
+
+static bool lacks_ampersand(CXCursor given)
+{
+    if (is_driver_pointer(clang_getCursorType(given)) || points_nowhere(given))
+        return true;
+    if (!is_pointer(given) || can_hold_address(target_type(plain_type(given))))
+        return false;
+    /* Arithmetic on bytes is how a member is reached by its offset. */
+    return !is_kind(given, CXCursor_BinaryOperator);
+}
+
+static void report_value(subject *file, CXCursor call, CXCursor given)
+{
+    char *callee = callee_name(call), *name = text_of(given);
+    json_t *finding =
+        lint_error(file, &not_a_pointer_variable_rule, given,
+                   "%s is given the value of '%s' where it needs its address", callee, name);
+    lint_note(finding, clang_getNullCursor(), "pass '&%s'", name);
+    free(callee);
+    free(name);
+}
+
+static void report_object(subject *file, CXCursor call, CXCursor object)
+{
+    char *callee = callee_name(call), *name = text_of(object);
+    char *type = type_name(clang_getCursorType(object));
+    json_t *finding = lint_error(file, &not_a_pointer_variable_rule, object,
+                                 "%s stores an address in '%s', which is a '%s' and not a pointer",
+                                 callee, name, type);
+    lint_note(finding, clang_getNullCursor(), "%s",
+              is_array(plain_type(object))
+                  ? "declare a pointer in place of the array, and pass its address; a longer array "
+                    "is no cure"
+                  : "declare a pointer to receive the memory, and pass its address");
+    free(callee);
+    free(name);
+    free(type);
+}
+
+static bool is_wrong_object(CXCursor object)
+{
+    return !is_pointer(object) && !can_hold_address(plain_type(object));
+}
+
+static void see_cursor(subject *file, CXCursor call, CXCursor parent)
+{
+    (void)parent;
+    if (!is_allocator(call))
+        return;
+    const CXCursor given = strip_casts(argument_at(call, 0));
+    const CXCursor object = address_operand(given);
+    if (!clang_Cursor_isNull(object)) {
+        if (is_wrong_object(object))
+            report_object(file, call, object);
+    } else if (lacks_ampersand(given)) {
+        report_value(file, call, given);
+    } else if (is_array(plain_type(given)) && is_wrong_object(given)) {
+        report_object(file, call, given);
+    }
+}
+
+const rule not_a_pointer_variable_rule = {
+    .kind = "not-a-pointer-variable",
+    .summary = "An allocator is given something other than the address of a pointer.",
+    .see_cursor = see_cursor,
+};

@@ -1,0 +1,172 @@
+/* Looks for the size of a pointer among the factors of a size in bytes. That is right when the
+ * memory holds pointers, so the call's buffers decide. */
+#include "source/lint/pointers.h"
+#include "source/lint/rule.h"
+#include "source/lint/syntax.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_FACTORS = 16 };
+
+/* A letter for each argument: b is a buffer, o the address of a new one, and s the size. The first
+ * pattern that matches counts. */
+static const struct {
+    const char *pattern, *arguments;
+} sized_calls[] = {
+    {"cudaMallocPitch", "o-s"},
+    {"cudaMalloc*Array", ""},
+    {"cudaMalloc3D", ""},
+    {"cudaMalloc*", "os"},
+    {"cudaHostAlloc", "os"},
+    {"cudaHostRegister", "bs"},
+    {"cudaMemcpy", "bbs"},
+    {"cudaMemcpyAsync", "bbs"},
+    {"cudaMemcpyPeer*", "b-b-s"},
+    {"cudaMemcpy2D", "b-b-s"},
+    {"cudaMemcpy2DAsync", "b-b-s"},
+    {"cudaMemcpyToSymbol*", "-bs"},
+    {"cudaMemcpyFromSymbol*", "b-s"},
+    {"cudaMemset", "b-s"},
+    {"cudaMemsetAsync", "b-s"},
+    {"cudaMemPrefetchAsync", "bs"},
+    {"cuMemAllocPitch", "o-s"},
+    {"cuMemAlloc*", "os"},
+    {"cuMemHostAlloc", "os"},
+    {"cuMemHostRegister", "bs"},
+    {"cuMemcpy", "bbs"},
+    {"cuMemcpyAsync", "bbs"},
+    {"cuMemcpy[HD]to[HD]*", "bbs"},
+    {"cuMemcpyPeer*", "b-b-s"},
+    {"cuMemsetD8*", "b-s"},
+    {"clCreateBuffer", "--sb"},
+    {"clCreateBufferWithProperties", "---sb"},
+    {"clEnqueueReadBuffer", "----sb"},
+    {"clEnqueueWriteBuffer", "----sb"},
+    {"clEnqueueCopyBuffer", "-----s"},
+    {"clEnqueueMapBuffer", "-----s"},
+    {"clSVMAlloc", "--s"},
+    {"clEnqueueSVMMemcpy", "--bbs"},
+    {"clEnqueueSVMMap", "---bs"},
+    {"clSetKernelArg", "--sb"},
+    {"ferry_copy", "bbs"},
+    {"ferry_fill", "b-s"},
+};
+
+static const char *roles_of_arguments(CXCursor call)
+{
+    char *callee = callee_name(call);
+    const char *roles = "";
+    for (size_t i = sizeof sized_calls / sizeof *sized_calls; i-- > 0;)
+        if (fnmatch(sized_calls[i].pattern, callee, 0) == 0)
+            roles = sized_calls[i].arguments;
+    free(callee);
+    return roles;
+}
+
+/* libclang has no cursor for the type in sizeof(float *), so its text must tell. */
+static bool measures_pointer_type(CXCursor size)
+{
+    char *text = text_of(size);
+    const char *star = strrchr(text, '*');
+    const bool found = star && strcmp(star + 1 + strspn(star + 1, " "), ")") == 0;
+    free(text);
+    return found;
+}
+
+/* Such as cl_mem, whose size is all that a program can know of it. */
+static bool is_handle(CXCursor pointer)
+{
+    const CXType target = target_type(plain_type(pointer));
+    return target.kind == CXType_Record &&
+           clang_Type_getSizeOf(target) == CXTypeLayoutError_Incomplete;
+}
+
+static bool is_wrong_size(CXCursor call, const char *roles, CXCursor size)
+{
+    const CXCursor operand = strip_implicit(last_child(size));
+    const bool pointer = is_pointer(operand) || (clang_isExpression(clang_getCursorKind(operand)) &&
+                                                 is_driver_pointer(clang_getCursorType(operand)));
+    if (pointer ? is_handle(operand) : !measures_pointer_type(size))
+        return false;
+
+    bool is_buffer = false, holds_data = false, may_hold_pointers = false;
+    for (unsigned i = 0; roles[i]; i++) {
+        if (roles[i] != 'b' && roles[i] != 'o')
+            continue;
+        const CXCursor given = strip_casts(argument_at(call, i));
+        const CXCursor buffer = roles[i] == 'o' ? address_operand(given) : given;
+        const CXType element = target_type(plain_type(buffer));
+        if (element.kind == CXType_Pointer ||
+            refers_to(address_operand(buffer), declaration_of(operand)))
+            return false;
+        is_buffer |= clang_equalTypes(plain_type(buffer), plain_type(operand)) &&
+                     refers_to(buffer, declaration_of(operand));
+        /* As in sizeof(struct grid *) for a buffer of grids. */
+        is_buffer |= element.kind == CXType_Record && is_kind(operand, CXCursor_TypeRef) &&
+                     clang_equalCursors(clang_getTypeDeclaration(element),
+                                        clang_getTypeDeclaration(plain_type(operand)));
+        if (element.kind == CXType_Invalid || element.kind == CXType_Void)
+            continue;
+        /* Bytes may be anything. */
+        may_hold_pointers |= can_hold_address(element) || clang_Type_getSizeOf(element) == 1;
+        holds_data = true;
+    }
+    if (is_buffer || holds_data)
+        return is_buffer || !may_hold_pointers;
+    /* With no typed buffer to go by: a host pointer is of no use on the device. */
+    return is_kind(operand, CXCursor_DeclRefExpr) && is_number(target_type(plain_type(operand))) &&
+           !is_device_pointer(operand);
+}
+
+static void report(subject *file, CXCursor call, CXCursor size)
+{
+    char *callee = callee_name(call), *text = text_of(size);
+    json_t *finding =
+        lint_error(file, &sizeof_pointer_rule, size,
+                   "'%s' is the size of a pointer, but %s needs the size of what it points to",
+                   *text ? text : "sizeof", callee);
+    lint_note(
+        finding, clang_getNullCursor(),
+        "multiply the number of elements by the size of one, as in 'count * sizeof *pointer'");
+    free(callee);
+    free(text);
+}
+
+static bool assigns(CXCursor cursor, CXCursor variable)
+{
+    return clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign &&
+           refers_to(child_at(cursor, 0), variable);
+}
+
+static void see_cursor(subject *file, CXCursor call, CXCursor parent)
+{
+    (void)parent;
+    const char *roles = is_kind(call, CXCursor_CallExpr) ? roles_of_arguments(call) : "";
+    if (!*roles)
+        return;
+    CXCursor factors[MOST_FACTORS] = {argument_at(call, (unsigned)strcspn(roles, "s"))};
+    for (size_t i = 0, count = 1; i < count; i++) {
+        const CXCursor factor = strip_casts(factors[i]), variable = declaration_of(factor);
+        if (is_kind(factor, CXCursor_UnaryExpr) && is_wrong_size(call, roles, factor)) {
+            report(file, call, factor);
+            return;
+        }
+        if (count + 2 > MOST_FACTORS)
+            continue;
+        if (clang_getCursorBinaryOperatorKind(factor) == CXBinaryOperator_Mul) {
+            factors[count++] = child_at(factor, 0);
+            factors[count++] = last_child(factor);
+        } else if (is_kind(variable, CXCursor_VarDecl) &&
+                   !any_below(scope_of(variable), assigns, variable)) {
+            factors[count++] = initial_value(variable);
+        }
+    }
+}
+
+const rule sizeof_pointer_rule = {
+    .kind = "sizeof-pointer",
+    .summary = "The size of a pointer is used as the size of what it points to.",
+    .see_cursor = see_cursor,
+};
