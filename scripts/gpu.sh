@@ -17,6 +17,9 @@ logs=${FERRY_LOGS:-$build/logs}
 jobs=$(nproc)
 ctest=(ctest --test-dir "$build" -j "$jobs" --output-on-failure --no-tests=error --timeout 120)
 
+# It would add drivers to those that each test chooses by OCL_ICD_VENDORS.
+unset OCL_ICD_FILENAMES
+
 PATH=$PATH:${CUDA_PATH:-/usr/local/cuda}/bin
 if [[ -n ${FERRY_DEPS-} ]]; then
     deps=$(cd "$FERRY_DEPS" && pwd) || exit 2

@@ -54,6 +54,7 @@ int main(int argc, char **argv)
             failed |= topics[i].run() != 0;
         }
     }
+    target_finish();
     if (!ran)
         return usage();
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -51,7 +51,8 @@ static ferry_status place_image(ferry_mirror *mirror)
             return ferry_last_status();
     }
     const fy_segment *segment = mirror->block->slab->segment;
-    char *block = mirror->owned.address = fy_record_address(mirror->block);
+    char *block = fy_record_address(mirror->block);
+    mirror->owned.address = block;
     mirror->owned.size = size;
     const uintptr_t native = (uintptr_t)segment->native + (uintptr_t)(block - segment->address);
     const size_t start = fy_round_up(native + lead, layout->align) - native;

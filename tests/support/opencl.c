@@ -4,7 +4,6 @@
 #include "support/target.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 fy_opencl_api cl;
 
@@ -44,9 +43,10 @@ static bool load_function(const char *symbol, void *pointer)
            host_load_function("libOpenCL.so.1", symbol, pointer);
 }
 
-static void release_tray(void)
+void opencl_stop(void)
 {
-    cl.ReleaseMemObject(tray);
+    if (tray)
+        cl.ReleaseMemObject(tray);
 }
 
 bool opencl_start(void)
@@ -63,7 +63,7 @@ bool opencl_start(void)
     tray = cl.CreateBuffer(ferry_opencl_context(device), FY_CL_MEM_READ_WRITE, TARGET_MOST_FOLLOWED,
                            NULL, NULL);
     runs_kernels = true;
-    return mover && follower && tray && atexit(release_tray) == 0;
+    return mover && follower && tray;
 }
 
 uint64_t opencl_number(ferry_device *device, fy_cl_enum question)

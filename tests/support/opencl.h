@@ -13,6 +13,9 @@ extern fy_opencl_api cl;
 /* Opens the device for good, so that the kernels' context is that of every later ferry_open. */
 bool opencl_start(void);
 
+/* Before exit, by when a driver may be gone. */
+void opencl_stop(void);
+
 /* For a fact of 4 or 8 bytes. */
 uint64_t opencl_number(ferry_device *device, fy_cl_enum question);
 

@@ -125,6 +125,11 @@ target_state target_choose(const char *name)
     return TARGET_BROKEN;
 }
 
+void target_finish(void)
+{
+    opencl_stop();
+}
+
 const char *target_name(void)
 {
     return chosen.name;

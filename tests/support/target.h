@@ -12,6 +12,8 @@ typedef enum target_state { TARGET_READY, TARGET_ABSENT, TARGET_BROKEN } target_
  * that are named for Oclgrind run under it. */
 target_state target_choose(const char *name);
 
+void target_finish(void);
+
 const char *target_name(void);
 ferry_device *target_open(void);
 

@@ -17,6 +17,7 @@ typedef struct parameter {
 
 /* Never freed, since another thread or a later finding may still use one. */
 typedef struct kernel {
+    struct kernel *replaced; /* what had this handle before, which a thread may still be reading */
     atomic_uint epoch; /* when the driver last confirmed this */
     char *name;
     size_t count;
@@ -77,6 +78,7 @@ static kernel *describe(CUfunction function, const char *symbol, kernel *old)
         free(name);
         return is_same ? old : NULL;
     }
+    made->replaced = old;
     made->name = name;
     made->count = count;
     memcpy(made->parameters, parameters, bytes);

@@ -73,6 +73,7 @@ void report_error(const char *kind, const char *cure, const char *format, ...)
     char message[1024];
     va_list values;
     va_start(values, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses the va_start above
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
     fy_conclude(report_begin(true, kind, stack_here(), "%s", message), NULL, cure);
