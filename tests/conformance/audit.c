@@ -11,16 +11,19 @@ struct profile {
     void *forgotten;
 };
 
+/* ferry-lint: ignore undescribed-pointer */
 FERRY_TYPE(audited_link, struct profile, p)
 {
     CULPRIT(FERRY_ONE(p->next, audited_link));
 }
 
+/* ferry-lint: ignore undescribed-pointer */
 FERRY_TYPE(audited_string, struct profile, p)
 {
     CULPRIT(FERRY_STRING(p->name));
 }
 
+/* ferry-lint: ignore undescribed-pointer */
 FERRY_TYPE(audited_array, struct profile, p)
 {
     CULPRIT(FERRY_ARRAY(p->scores, p->count));

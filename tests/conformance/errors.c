@@ -29,9 +29,10 @@ FERRY_TYPE(bad_many, struct counted, c)
 
 FERRY_TYPE(bad_array, struct counted, c)
 {
-    CULPRIT(FERRY_ARRAY(c->nodes, c->count));
+    CULPRIT(FERRY_ARRAY(c->nodes, c->count)); /* ferry-lint: ignore undescribed-pointer */
 }
 
+/* ferry-lint: ignore undescribed-pointer */
 FERRY_TYPE(bad_include, struct counted, c)
 {
     CULPRIT(FERRY_INCLUDE(c->nodes, node, c->count));

@@ -9,6 +9,7 @@ struct record {
     struct label *nothing;
 };
 
+/* ferry-lint: ignore undescribed-pointer */
 FERRY_TYPE(record, struct record, r)
 {
     FERRY_INCLUDE(r->nothing, label, 1);

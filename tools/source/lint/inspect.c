@@ -9,6 +9,12 @@
 
 /* clang-format off */
 const rule *const lint_rules[] = {
+    &not_a_pointer_variable_rule,
+    &pointer_truncated_rule,
+    &sizeof_pointer_rule,
+    &undescribed_pointer_rule,
+    &layout_mismatch_rule,
+    &used_while_in_flight_rule,
     NULL,
 };
 /* clang-format on */

@@ -1,0 +1,243 @@
+/* A record that crosses to a kernel must mean the same there as on the host. */
+#include "common/command.h"
+#include "source/compare.h"
+#include "source/lint/kernel_texts.h"
+#include "source/lint/syntax.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The records that a unit's kernels and device variables hold or point to. */
+typedef struct crossing {
+    model *types;
+    const record **records; /* those inside before those that hold them */
+    size_t count;
+    bool *is_met; /* by the record's index */
+} crossing;
+
+static void add_record(crossing *found, const record *whole);
+
+static void add_members(crossing *found, const member *members, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const type *innermost = members[i].type;
+        while (innermost->element)
+            innermost = innermost->element;
+        add_record(found, innermost->record);
+    }
+}
+
+static void add_record(crossing *found, const record *whole)
+{
+    if (!whole || !whole->is_complete || found->is_met[whole->index])
+        return;
+    found->is_met[whole->index] = true;
+    add_members(found, whole->bases, whole->base_count);
+    add_members(found, whole->members, whole->member_count);
+    if (!whole->in_system_header)
+        found->records[found->count++] = whole;
+}
+
+static void add_variable(crossing *found, CXCursor variable)
+{
+    CXType innermost = plain_type(variable);
+    while (target_type(innermost).kind != CXType_Invalid)
+        innermost = target_type(innermost);
+    if (innermost.kind == CXType_Record)
+        add_record(found, model_record_of(found->types, innermost));
+}
+
+/* libclang has no cursor kind for OpenCL's keyword. */
+static bool is_kernel_keyword(CXCursor attribute)
+{
+    CXTranslationUnit tree = clang_Cursor_getTranslationUnit(attribute);
+    const CXSourceLocation start = clang_getCursorLocation(attribute);
+    CXToken *tokens = NULL;
+    unsigned count = 0;
+    clang_tokenize(tree, clang_getRange(start, start), &tokens, &count);
+    char *word = count ? take_string(clang_getTokenSpelling(tree, tokens[0])) : NULL;
+    const bool is_keyword = word && (strcmp(word, "kernel") == 0 || strcmp(word, "__kernel") == 0);
+    free(word);
+    clang_disposeTokens(tree, tokens, count);
+    return is_keyword;
+}
+
+static enum CXChildVisitResult see_attribute(CXCursor child, CXCursor declared, CXClientData found)
+{
+    if (!clang_isAttribute(child.kind))
+        return CXChildVisit_Break;
+    if (is_kind(declared, CXCursor_VarDecl)) {
+        if (is_kind(child, CXCursor_CUDADeviceAttr) || is_kind(child, CXCursor_CUDAConstantAttr))
+            add_variable(found, declared);
+    } else if (is_kind(child, CXCursor_CUDAGlobalAttr) || is_kernel_keyword(child)) {
+        for (int i = 0; i < clang_Cursor_getNumArguments(declared); i++)
+            add_variable(found, argument_at(declared, (unsigned)i));
+    }
+    return CXChildVisit_Continue;
+}
+
+static enum CXChildVisitResult see_declarations(CXCursor cursor, CXCursor parent,
+                                                CXClientData found)
+{
+    (void)parent;
+    if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
+        return CXChildVisit_Continue;
+    /* An instance of a kernel template is met only where it is launched. */
+    const CXCursor declared =
+        is_kind(cursor, CXCursor_DeclRefExpr) ? clang_getCursorReferenced(cursor) : cursor;
+    if (is_kind(declared, CXCursor_FunctionDecl) || is_kind(cursor, CXCursor_VarDecl))
+        clang_visitChildren(declared, see_attribute, found);
+    return CXChildVisit_Recurse;
+}
+
+static crossing crossing_in(const unit *parsed)
+{
+    crossing found = {.types = model_build(parsed)};
+    found.records = must(calloc(found.types->count + 1, sizeof(const record *)));
+    found.is_met = must(calloc(found.types->count + 1, sizeof(bool)));
+    clang_visitChildren(clang_getTranslationUnitCursor(parsed->tree), see_declarations, &found);
+    return found;
+}
+
+static void crossing_free(crossing found)
+{
+    model_free(found.types);
+    free((void *)found.records);
+    free(found.is_met);
+}
+
+/* A record that holds a faulty one is blamed on the same member. */
+static bool is_reported(const subject *file, const json_t *finding)
+{
+    static const char *const keys[] = {"kind", "file", "line", "column"};
+    for (size_t i = 0; i < json_array_size(file->findings); i++) {
+        const json_t *earlier = json_array_get(file->findings, i);
+        bool same = true;
+        for (size_t k = 0; k < sizeof keys / sizeof *keys; k++)
+            same &=
+                json_equal(json_object_get(earlier, keys[k]), json_object_get(finding, keys[k]));
+        if (same)
+            return true;
+    }
+    return false;
+}
+
+/* Returns the finding, which the file now holds, or NULL. */
+static json_t *report_difference(subject *file, const definition sides[2])
+{
+    if (!sides[0].record || !sides[1].record || sides[0].record->in_system_header)
+        return NULL;
+    difference found = compare_definitions(sides);
+    json_t *finding = found.kind ? difference_finding(sides, &found) : NULL;
+    difference_free(&found);
+    if (finding && !is_reported(file, finding)) {
+        json_array_append_new(file->findings, finding);
+        return finding;
+    }
+    json_decref(finding);
+    return NULL;
+}
+
+typedef struct mention {
+    CXTranslationUnit tree;
+    const char *word;
+    bool found;
+} mention;
+
+static void find_mention(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data)
+{
+    (void)stack, (void)depth;
+    mention *sought = data;
+    size_t size = 0;
+    const char *text = clang_getFileContents(sought->tree, file, &size);
+    if (text && !clang_Location_isInSystemHeader(clang_getLocationForOffset(sought->tree, file, 0)))
+        sought->found |= memmem(text, size, sought->word, strlen(sought->word)) != NULL;
+}
+
+/* Unlike source_mentions, this does not parse again. */
+static bool unit_mentions(const unit *parsed, const char *word)
+{
+    mention sought = {parsed->tree, word, false};
+    clang_getInclusions(parsed->tree, find_mention, &sought);
+    return sought.found;
+}
+
+static void compare_cuda_passes(subject *file)
+{
+    if (!unit_mentions(file->parsed, "__CUDA_ARCH"))
+        return;
+    const crossing host = crossing_in(file->parsed);
+    source device_pass = *file->from;
+    device_pass.language = LANGUAGE_CUDA_DEVICE;
+    device_pass.bodies = false;
+    model *device = host.count ? model_read(&device_pass, file->findings) : NULL;
+    for (size_t i = 0; device && i < host.count; i++) {
+        const definition sides[] = {
+            {host.types, host.records[i], "the host"},
+            {device, counterpart_in(device, host.records[i]), "the CUDA device"}};
+        report_difference(file, sides);
+    }
+    model_free(device);
+    crossing_free(host);
+}
+
+/* Text in a string has no file of its own, so notes about it point to the string. */
+static void move_notes_to_literal(json_t *finding, const kernel_text *kernel)
+{
+    const json_t *notes = json_object_get(finding, "notes");
+    const location literal = locate(clang_getCursorLocation(kernel->literal));
+    for (size_t i = 0; literal.file && i < json_array_size(notes); i++) {
+        json_t *note = json_array_get(notes, i);
+        json_t *path = json_text(kernel->path);
+        if (json_equal(json_object_get(note, "file"), path)) {
+            json_object_set_new(note, "file", json_text(literal.file));
+            json_object_set_new(note, "line", json_integer(literal.line));
+            json_object_set_new(note, "column", json_integer(literal.column));
+        }
+        json_decref(path);
+    }
+    free((void *)literal.file);
+}
+
+static void compare_with_kernel(subject *file, const model *host, const kernel_text *kernel,
+                                bool has_build_macros)
+{
+    const source from = {.path = kernel->path,
+                         .text = kernel->text,
+                         .language = LANGUAGE_OPENCL,
+                         .flags = file->from->flags};
+    json_t *errors = must(json_array());
+    unit *parsed = unit_parse(&from, errors);
+    json_decref(errors);
+    /* Without its build options, a kernel may not parse, or may take the wrong branch. */
+    if (parsed && !(has_build_macros && unit_mentions(parsed, "#if"))) {
+        const crossing device = crossing_in(parsed);
+        for (size_t i = 0; i < device.count; i++) {
+            const definition sides[] = {{host, counterpart_in(host, device.records[i]), "the host"},
+                                        {device.types, device.records[i], "the OpenCL device"}};
+            move_notes_to_literal(report_difference(file, sides), kernel);
+        }
+        crossing_free(device);
+    }
+    unit_free(parsed);
+}
+
+static void see_file(subject *file)
+{
+    const language written_in = source_language(file->from);
+    if (written_in == LANGUAGE_OPENCL)
+        return;
+    if (written_in == LANGUAGE_CUDA_HOST)
+        compare_cuda_passes(file);
+    const kernel_texts kernels = kernel_texts_of(file);
+    model *host = kernels.count ? model_build(file->parsed) : NULL;
+    for (size_t i = 0; i < kernels.count; i++)
+        compare_with_kernel(file, host, &kernels.items[i], kernels.has_build_macros);
+    model_free(host);
+    kernel_texts_free(kernels);
+}
+
+const rule layout_mismatch_rule = {
+    .kind = "layout-mismatch",
+    .summary = "A struct is laid out in one way on the host, and in another in a kernel.",
+    .see_file = see_file};
