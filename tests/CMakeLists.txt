@@ -56,6 +56,7 @@ ferry_add_conformance(double ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cuda
 if(TARGET ferry-source)
     add_subdirectory(gen)
     add_subdirectory(layout)
+    add_subdirectory(lint)
 endif()
 
 if(TARGET ferry-check)
