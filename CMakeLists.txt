@@ -11,6 +11,10 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CUDA_STANDARD 17)
 
+if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON) # for clang-tidy, and for ferry lint on its own tree
+endif()
+
 include(GNUInstallDirs)
 include(cmake/Options.cmake)
 include(cmake/Checks.cmake)

@@ -77,7 +77,7 @@ FIXED_LAYOUT = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 lint:
 	@scripts/install-packages.sh library programs lint
-	@$(call configure,lint,$(EVERYTHING) -DFERRY_USE_NVCC=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+	@$(call configure,lint,$(EVERYTHING) -DFERRY_USE_NVCC=OFF)
 	@scripts/lint.sh check "$(BUILD)/lint" $(JOBS)
 
 format:
