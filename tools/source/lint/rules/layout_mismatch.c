@@ -3,6 +3,7 @@
 #include "source/compare.h"
 #include "source/lint/kernel_texts.h"
 #include "source/lint/syntax.h"
+#include "source/model_store.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ typedef struct crossing {
     const record **records; /* those inside before those that hold them */
     size_t count;
     bool *is_met; /* by the record's index */
+    size_t met_count;
 } crossing;
 
 static void add_record(crossing *found, const record *whole);
@@ -34,8 +36,10 @@ static void add_record(crossing *found, const record *whole)
     found->is_met[whole->index] = true;
     add_members(found, whole->bases, whole->base_count);
     add_members(found, whole->members, whole->member_count);
-    if (!whole->in_system_header)
+    if (!whole->in_system_header) {
+        found->records = grow_array((void *)found->records, found->count, sizeof(const record *));
         found->records[found->count++] = whole;
+    }
 }
 
 static void add_variable(crossing *found, CXCursor variable)
@@ -43,8 +47,18 @@ static void add_variable(crossing *found, CXCursor variable)
     CXType innermost = plain_type(variable);
     while (target_type(innermost).kind != CXType_Invalid)
         innermost = target_type(innermost);
-    if (innermost.kind == CXType_Record)
-        add_record(found, model_record_of(found->types, innermost));
+    if (innermost.kind != CXType_Record)
+        return;
+    /* The model lacks an instance of a template that no record or typedef names. */
+    size_t filled = found->types->count;
+    const type *held = model_type(found->types, innermost);
+    for (; filled < found->types->count; filled++)
+        model_fill_record(found->types, found->types->records[filled]);
+    for (; found->met_count < filled; found->met_count++) {
+        found->is_met = grow_array(found->is_met, found->met_count, sizeof(bool));
+        found->is_met[found->met_count] = false;
+    }
+    add_record(found, held->record);
 }
 
 /* libclang has no cursor kind for OpenCL's keyword. */
@@ -93,8 +107,6 @@ static enum CXChildVisitResult see_declarations(CXCursor cursor, CXCursor parent
 static crossing crossing_in(const unit *parsed)
 {
     crossing found = {.types = model_build(parsed)};
-    found.records = must(calloc(found.types->count + 1, sizeof(const record *)));
-    found.is_met = must(calloc(found.types->count + 1, sizeof(bool)));
     clang_visitChildren(clang_getTranslationUnitCursor(parsed->tree), see_declarations, &found);
     return found;
 }
@@ -162,22 +174,46 @@ static bool unit_mentions(const unit *parsed, const char *word)
     return sought.found;
 }
 
+static unit *parse_device_pass(subject *file, const crossing *host)
+{
+    /* Told of no toolkit version, clang launches kernels with a call that CUDA no longer has. */
+    static char to_front_end[] = "-Xclang", version[] = "-target-sdk-version=9.2";
+    size_t count = 0;
+    while (file->from->flags && file->from->flags[count])
+        count++;
+    char **words = must(calloc(count + 3, sizeof *words));
+    words[0] = to_front_end;
+    words[1] = version;
+    for (size_t i = 0; i < count; i++)
+        words[i + 2] = file->from->flags[i];
+
+    source pass = *file->from;
+    pass.language = LANGUAGE_CUDA_DEVICE;
+    pass.flags = words;
+    pass.bodies = false;
+    for (size_t i = 0; i < host->count; i++) /* a template may be instantiated only in a body */
+        pass.bodies |= strchr(host->records[i]->spelling, '<') != NULL;
+    unit *parsed = unit_parse(&pass, file->findings);
+    free((void *)words);
+    return parsed;
+}
+
 static void compare_cuda_passes(subject *file)
 {
     if (!unit_mentions(file->parsed, "__CUDA_ARCH"))
         return;
     const crossing host = crossing_in(file->parsed);
-    source device_pass = *file->from;
-    device_pass.language = LANGUAGE_CUDA_DEVICE;
-    device_pass.bodies = false;
-    model *device = host.count ? model_read(&device_pass, file->findings) : NULL;
+    unit *parsed = host.count ? parse_device_pass(file, &host) : NULL;
+    const crossing on_device = parsed ? crossing_in(parsed) : (crossing){0};
+    const model *device = on_device.types;
     for (size_t i = 0; device && i < host.count; i++) {
         const definition sides[] = {
             {host.types, host.records[i], "the host"},
             {device, counterpart_in(device, host.records[i]), "the CUDA device"}};
         report_difference(file, sides);
     }
-    model_free(device);
+    crossing_free(on_device);
+    unit_free(parsed);
     crossing_free(host);
 }
 
