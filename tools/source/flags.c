@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-enum { MOST_OWN_FLAGS = 24 };
+enum { MOST_OWN_FLAGS = 32 };
 
 static bool begins(const char *text, const char *start)
 {
@@ -130,6 +130,9 @@ static void add_language(flags *line, const source *from)
         break;
     case LANGUAGE_CUDA_DEVICE:
         add_cuda(line, "--cuda-device-only");
+        /* Without its library, this pass is told of no toolkit version, and clang would launch
+         * kernels with a call that CUDA no longer has. */
+        add_pair(line, "-Xclang", "-target-sdk-version=9.2");
         if (!names_gpu(from->flags))
             add(line, "--cuda-gpu-arch=sm_75"); /* as nvcc does */
         break;

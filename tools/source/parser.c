@@ -126,13 +126,17 @@ static void search_file(CXFile file, CXSourceLocation *includers, unsigned depth
         for_word->found = true;
 }
 
+bool unit_mentions(const unit *parsed, const char *word)
+{
+    search for_word = {parsed->tree, word, false};
+    clang_getInclusions(parsed->tree, search_file, &for_word);
+    return for_word.found;
+}
+
 bool source_mentions(const source *from, const char *word)
 {
     unit *parsed = why_unreadable(from) ? NULL : run_clang(from);
-    if (!parsed)
-        return false;
-    search for_word = {parsed->tree, word, false};
-    clang_getInclusions(parsed->tree, search_file, &for_word);
+    const bool found = parsed && unit_mentions(parsed, word);
     unit_free(parsed);
-    return for_word.found;
+    return found;
 }

@@ -42,6 +42,9 @@ void unit_free(unit *parsed);
 language source_language(const source *from);
 
 /* Whether the word is in the file or in a header of the user's that it includes. */
+bool unit_mentions(const unit *parsed, const char *word);
+
+/* The same, for a file that may not parse. */
 bool source_mentions(const source *from, const char *word);
 
 /* Disposes of the string, and returns a copy for the caller to free. */

@@ -76,16 +76,16 @@ static bool is_kernel_keyword(CXCursor attribute)
     return is_keyword;
 }
 
-static enum CXChildVisitResult see_attribute(CXCursor child, CXCursor declared, CXClientData found)
+static enum CXChildVisitResult see_attribute(CXCursor child, CXCursor owner, CXClientData found)
 {
     if (!clang_isAttribute(child.kind))
         return CXChildVisit_Break;
-    if (is_kind(declared, CXCursor_VarDecl)) {
+    if (is_kind(owner, CXCursor_VarDecl)) {
         if (is_kind(child, CXCursor_CUDADeviceAttr) || is_kind(child, CXCursor_CUDAConstantAttr))
-            add_variable(found, declared);
+            add_variable(found, owner);
     } else if (is_kind(child, CXCursor_CUDAGlobalAttr) || is_kernel_keyword(child)) {
-        for (int i = 0; i < clang_Cursor_getNumArguments(declared); i++)
-            add_variable(found, argument_at(declared, (unsigned)i));
+        for (int i = 0; i < clang_Cursor_getNumArguments(owner); i++)
+            add_variable(found, argument_at(owner, (unsigned)i));
     }
     return CXChildVisit_Continue;
 }
@@ -97,10 +97,10 @@ static enum CXChildVisitResult see_declarations(CXCursor cursor, CXCursor parent
     if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
         return CXChildVisit_Continue;
     /* An instance of a kernel template is met only where it is launched. */
-    const CXCursor declared =
+    const CXCursor owner =
         is_kind(cursor, CXCursor_DeclRefExpr) ? clang_getCursorReferenced(cursor) : cursor;
-    if (is_kind(declared, CXCursor_FunctionDecl) || is_kind(cursor, CXCursor_VarDecl))
-        clang_visitChildren(declared, see_attribute, found);
+    if (is_kind(owner, CXCursor_FunctionDecl) || is_kind(cursor, CXCursor_VarDecl))
+        clang_visitChildren(owner, see_attribute, found);
     return CXChildVisit_Recurse;
 }
 
@@ -150,52 +150,14 @@ static json_t *report_difference(subject *file, const definition sides[2])
     return NULL;
 }
 
-typedef struct mention {
-    CXTranslationUnit tree;
-    const char *word;
-    bool found;
-} mention;
-
-static void find_mention(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data)
-{
-    (void)stack, (void)depth;
-    mention *sought = data;
-    size_t size = 0;
-    const char *text = clang_getFileContents(sought->tree, file, &size);
-    if (text && !clang_Location_isInSystemHeader(clang_getLocationForOffset(sought->tree, file, 0)))
-        sought->found |= memmem(text, size, sought->word, strlen(sought->word)) != NULL;
-}
-
-/* Unlike source_mentions, this does not parse again. */
-static bool unit_mentions(const unit *parsed, const char *word)
-{
-    mention sought = {parsed->tree, word, false};
-    clang_getInclusions(parsed->tree, find_mention, &sought);
-    return sought.found;
-}
-
 static unit *parse_device_pass(subject *file, const crossing *host)
 {
-    /* Told of no toolkit version, clang launches kernels with a call that CUDA no longer has. */
-    static char to_front_end[] = "-Xclang", version[] = "-target-sdk-version=9.2";
-    size_t count = 0;
-    while (file->from->flags && file->from->flags[count])
-        count++;
-    char **words = must(calloc(count + 3, sizeof *words));
-    words[0] = to_front_end;
-    words[1] = version;
-    for (size_t i = 0; i < count; i++)
-        words[i + 2] = file->from->flags[i];
-
     source pass = *file->from;
     pass.language = LANGUAGE_CUDA_DEVICE;
-    pass.flags = words;
     pass.bodies = false;
     for (size_t i = 0; i < host->count; i++) /* a template may be instantiated only in a body */
         pass.bodies |= strchr(host->records[i]->spelling, '<') != NULL;
-    unit *parsed = unit_parse(&pass, file->findings);
-    free((void *)words);
-    return parsed;
+    return unit_parse(&pass, file->findings);
 }
 
 static void compare_cuda_passes(subject *file)
