@@ -1,6 +1,7 @@
 /* Goes through a function in the order that it runs, with a list of the downloads in flight.
  * Whatever might wait empties the list, and a copy in a branch is forgotten where that ends. */
 #include "source/lint/constant.h"
+#include "source/lint/pageable.h"
 #include "source/lint/rule.h"
 #include "source/lint/syntax.h"
 #include "source/lint/waits.h"
@@ -37,10 +38,13 @@ static bool is_same(CXCursor one, CXCursor other)
     return is_same(holder, child_at(other, 0));
 }
 
-/* The p of p[i], *p and p->m, or else the null cursor. */
+/* The p of p[i], *p, *(p + i) and p->m, or else the null cursor. */
 static CXCursor pointer_read_by(CXCursor access)
 {
     const CXCursor first = child_at(access, 0);
+    if (clang_getCursorUnaryOperatorKind(access) == CXUnaryOperator_Deref &&
+        clang_getCursorBinaryOperatorKind(strip_implicit(first)) == CXBinaryOperator_Add)
+        return child_at(strip_implicit(first), 0);
     if (is_kind(access, CXCursor_ArraySubscriptExpr) || is_call_to(access, "operator[]") ||
         clang_getCursorUnaryOperatorKind(access) == CXUnaryOperator_Deref ||
         (is_kind(access, CXCursor_MemberRefExpr) && is_pointer(first)))
@@ -89,7 +93,13 @@ static void report(flight *state, copy *early, CXCursor read)
     char *name = name_of(declaration_of(early->named)), *function = callee_name(early->call);
     json_t *finding = lint_error(state->file, &used_while_in_flight_rule, read,
                                  "'%s' is read before the copy into it is known to be done", name);
-    lint_note(finding, early->call, "%s starts the copy here, and does not wait", function);
+    lint_note(finding, early->call, "%s starts the copy here, and need not wait", function);
+    if (strncmp(function, "cu", 2) == 0 &&
+        is_pageable(declaration_of(early->named), early->is_direct)) {
+        json_object_set_new(finding, "severity", json_string("warning"));
+        lint_note(finding, clang_getNullCursor(),
+                  "a copy to pageable memory blocks in practice, but CUDA does not promise it");
+    }
     lint_note(finding, clang_getNullCursor(), "%s",
               strncmp(function, "cl", 2) == 0
                   ? "call clFinish or clWaitForEvents first, or make the read blocking with CL_TRUE"

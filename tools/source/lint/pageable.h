@@ -1,0 +1,11 @@
+/* Tells ordinary host memory from what may be pinned. */
+#ifndef TOOLS_LINT_PAGEABLE_H
+#define TOOLS_LINT_PAGEABLE_H
+
+#include "source/parser.h"
+
+/* Whether the function plainly shows that a variable's own storage, or else what it holds or
+ * points to, is on the stack or from malloc, and pins nothing. */
+bool is_pageable(CXCursor variable, bool own_storage);
+
+#endif
