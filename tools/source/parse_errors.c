@@ -1,5 +1,6 @@
 #include "source/parse_errors.h"
 
+#include "common/command.h"
 #include "source/stand_ins.h"
 
 #include <stdlib.h>
@@ -81,15 +82,24 @@ static json_t *explain(CXDiagnostic diagnostic, const unit *parsed, const source
     return finding;
 }
 
+/* The errors that follow from it would hide it. */
+static bool lacks_toolkit(const json_t *finding)
+{
+    return finding && strstr(json_text_of(finding, "message"), "cannot find CUDA installation");
+}
+
 bool collect_parse_errors(const unit *parsed, const source *from, json_t *errors)
 {
     unsigned found = 0;
+    const size_t first = json_array_size(errors);
     const unsigned count = clang_getNumDiagnostics(parsed->tree);
     for (unsigned i = 0; i < count && found < MOST_ERRORS; i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(parsed->tree, i);
         if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
             json_array_append_new(errors, explain(diagnostic, parsed, from, found++ == 0));
         clang_disposeDiagnostic(diagnostic);
+        if (lacks_toolkit(json_array_get(errors, first)))
+            break;
     }
     return found > 0;
 }

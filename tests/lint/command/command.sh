@@ -138,7 +138,7 @@ unparsed() {
     echo '__global__ void kernel() {}' >c.cu
     export CUDA_PATH="$scratch"
     exits 2 c.cu
-    says CUDA_PATH
+    says CUDA_PATH '1 finding in'
 }
 
 encodings() {
