@@ -12,8 +12,6 @@ set --
 while IFS= read -r file; do
     case $file in
     "$build"/* | "$root"/tests/*/faults/*) ;;
-    "$root"/tests/conformance/audit.c | "$root"/tests/conformance/errors.c) ;;
-    "$root"/tests/conformance/includes.c) ;;
     "$root"/*) set -- "$@" "$file" ;;
     esac
 done <"$scratch/files"
