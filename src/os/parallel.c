@@ -5,7 +5,6 @@
 
 #include <sched.h>
 #include <signal.h>
-#include <stdlib.h>
 
 /* A job offers seats, and a helper's seat is its worker number. The caller withdraws what is left
  * when its own part ends, so it never waits for a helper that has yet to wake. */
@@ -168,18 +167,10 @@ void fy_parallel_for(int threads, size_t count, size_t grain,
     fy_parallel((int)fy_min((size_t)threads, count / grain), run_slices, &slices);
 }
 
-int fy_thread_count(int asked)
+int fy_core_count(void)
 {
-    /* Memory bandwidth is used up well before this many. */
-    enum { MOST_BY_DEFAULT = 32 };
-    long count = asked;
-    const char *setting = count > 0 ? NULL : getenv("FERRY_THREADS");
-    if (setting)
-        count = strtol(setting, NULL, 10);
-    if (count > 0)
-        return (int)fy_min((size_t)count, FY_MAX_THREADS);
     cpu_set_t cores[8];
     if (sched_getaffinity(0, sizeof cores, cores) != 0)
         return 1;
-    return (int)fy_min((size_t)CPU_COUNT_S(sizeof cores, cores), MOST_BY_DEFAULT);
+    return CPU_COUNT_S(sizeof cores, cores);
 }

@@ -7,7 +7,10 @@
 
 enum { FY_MAX_THREADS = 64 };
 
-/* `asked` if it is positive, else FERRY_THREADS, else the cores that this thread may run on. */
+/* The cores that this thread may run on: at least 1. */
+int fy_core_count(void);
+
+/* `asked` if it is positive, else FERRY_THREADS, else those cores, up to this rank's share. */
 int fy_thread_count(int asked);
 
 /* Runs `work` on this thread as worker 0, and on up to `threads - 1` helpers, numbered from 1.
