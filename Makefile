@@ -6,6 +6,7 @@
 #   make test     build everything, and run the tests
 #   make bench    the benchmark                             [ARGS="--threads 4 tree-4m"]
 #   make sanitize the tests under ASan with UBSan, then TSan
+#   make cross    the tests for other machines, emulated    [TARGETS="i686 aarch64 win32 win64"]
 #   make lint     clang-format, clang-tidy and shellcheck
 #   make format   rewrite the sources as clang-format would have them
 #
@@ -29,7 +30,7 @@ configure = cmake -S . -B "$(BUILD)/$1" -G Ninja --log-level=WARNING -DFERRY_WER
 compile = cmake --build "$(BUILD)/$1" -j $(JOBS) $2
 check = ctest --test-dir "$(BUILD)/$1" -j $(JOBS) --output-on-failure --no-tests=error $2
 
-.PHONY: library install configured demo test bench sanitize sanitize-address sanitize-thread lint format clean
+.PHONY: library install configured demo test bench sanitize sanitize-address sanitize-thread cross lint format clean
 .NOTPARALLEL:
 
 library:
@@ -75,6 +76,10 @@ sanitize-address sanitize-thread:
 # Older sanitizer runtimes crash under the wide address randomisation of recent kernels.
 FIXED_LAYOUT = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
+cross:
+	@scripts/install-packages.sh library cross
+	@BUILD="$(BUILD)" JOBS=$(JOBS) scripts/cross.sh $(TARGETS)
+
 lint:
 	@scripts/install-packages.sh library programs lint
 	@$(call configure,lint,$(EVERYTHING) -DFERRY_USE_NVCC=OFF)
@@ -85,4 +90,4 @@ format:
 	@scripts/lint.sh format
 
 clean:
-	rm -rf $(patsubst %,"$(BUILD)/%",library install release sanitize-address sanitize-thread lint gpu)
+	rm -rf $(patsubst %,"$(BUILD)/%",library install release sanitize-address sanitize-thread cross lint gpu)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing, and says which.
-# usage: install-packages.sh make|library|programs|lint...
+# usage: install-packages.sh make|library|programs|cross|lint...
 set -eu
 
 missing=
@@ -14,6 +14,10 @@ need() {
 
 has_libc_headers() {
     echo '#include <stdio.h>' | "${CC:-cc}" -E -
+}
+
+has_32_bit_gcc() {
+    test -e "$(dirname "$(gcc -print-libgcc-file-name)")/32/libgcc.a"
 }
 
 newest_libclang() {
@@ -56,6 +60,20 @@ for group in "$@"; do
         need oclgrind command -v oclgrind
         need ocl-icd-opencl-dev pkg-config --exists OpenCL
         ;;
+    cross)
+        need pkg-config command -v pkg-config
+        need g++ command -v "${CXX:-c++}"
+        need xz-utils command -v xz
+        need gcc-N-multilib has_32_bit_gcc
+        need gcc-aarch64-linux-gnu command -v aarch64-linux-gnu-gcc
+        need libc6-dev-arm64-cross test -e /usr/aarch64-linux-gnu/include/stdio.h
+        need qemu-user command -v qemu-aarch64
+        need gcc-mingw-w64-i686-win32 command -v i686-w64-mingw32-gcc
+        need gcc-mingw-w64-x86-64-win32 command -v x86_64-w64-mingw32-gcc
+        need wine command -v wine
+        need wine64 test -e /usr/lib/wine/wine64
+        need wine32:i386 test -e /usr/lib/wine/wine
+        ;;
     lint)
         need clang-format command -v clang-format
         need clang-tidy command -v clang-tidy
@@ -76,10 +94,13 @@ give_up() {
     exit 1
 }
 
-apt_get() {
-    set -- env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 "$@"
+as_root() {
     [ "$(id -u)" -eq 0 ] || set -- sudo "$@"
     "$@"
+}
+
+apt_get() {
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 "$@"
 }
 
 command -v apt-get >/dev/null || give_up "packages are missing, and there is no apt-get"
@@ -87,6 +108,7 @@ command -v apt-get >/dev/null || give_up "packages are missing, and there is no 
     give_up "packages are missing, and there is no sudo"
 
 echo "Installing missing packages:$missing"
+case $missing in *:i386*) as_root dpkg --add-architecture i386 ;; esac
 # One broken source fails the update, though the others may have all that is needed.
 apt_get update || true
 # Plain libclang-dev may be too old to read today's CUDA headers.
@@ -94,6 +116,12 @@ case $missing in *libclang-dev*)
     version=$(newest_libclang)
     [ -z "$version" ] || missing=$(echo "$missing" |
         sed "s/libclang-dev/libclang-$version-dev libclang-common-$version-dev/")
+    ;;
+esac
+# Plain gcc-multilib conflicts with every cross compiler; the one that it depends on does not.
+case $missing in *gcc-N-multilib*)
+    multilib=$(apt-cache depends gcc-multilib | grep -o 'gcc-[0-9]*-multilib')
+    missing=$(echo "$missing" | sed "s/gcc-N-multilib/$multilib/")
     ;;
 esac
 # shellcheck disable=SC2086 # a list of words

@@ -5,12 +5,17 @@ set(topics links includes slots calls pull layout errors audit scale process
 list(TRANSFORM topics REPLACE ".+" "conformance/\\0.c" OUTPUT_VARIABLE topic_sources)
 list(APPEND topics random)
 
+set(host posix)
+if(WIN32)
+    set(host windows)
+endif()
+
 find_package(Threads REQUIRED)
 add_executable(conformance main.c ${topic_sources}
     random/graph.c random/image.c random/model_transfer.c random/model_walk.c random/random.c
     random/shapes.c
     opencl/opencl_arguments.c opencl/opencl_devices.c
-    support/churn.c support/host_posix.c support/kernel.c support/opencl.c support/target.c
+    support/churn.c support/host_${host}.c support/kernel.c support/opencl.c support/target.c
     support/test.c)
 target_include_directories(conformance PRIVATE . ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(conformance PRIVATE _GNU_SOURCE)
@@ -43,15 +48,25 @@ set_tests_properties(plain_code_on_cpu PROPERTIES
     TIMEOUT 600
     ENVIRONMENT "FERRY_TEST_PLAIN=1;FERRY_TEST_SHORT=1;OCL_ICD_VENDORS=${no_vendors}")
 
-add_subdirectory(compile)
 add_subdirectory(cuda)
+add_dependencies(conformance cuda_double)
+set(find_double ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cuda_double>")
+if(WIN32)
+    set(find_double WORKING_DIRECTORY $<TARGET_FILE_DIR:cuda_double>)
+endif()
+ferry_add_conformance(double ${find_double})
+
+# The other tests need this machine's own compilers and drivers.
+if(CMAKE_CROSSCOMPILING)
+    include(conformance/Info.cmake)
+    return()
+endif()
+
+add_subdirectory(compile)
 if(TARGET ferry_command)
     add_subdirectory(command)
 endif()
 add_subdirectory(opencl)
-
-add_dependencies(conformance cuda_double)
-ferry_add_conformance(double ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cuda_double>")
 
 if(TARGET ferry-source)
     add_subdirectory(gen)
