@@ -5,22 +5,23 @@ set(topics links includes slots calls pull layout errors audit scale process
 list(TRANSFORM topics REPLACE ".+" "conformance/\\0.c" OUTPUT_VARIABLE topic_sources)
 list(APPEND topics random)
 
-set(host posix)
+set(system posix)
 if(WIN32)
-    set(host windows)
+    set(system windows)
 endif()
 
 find_package(Threads REQUIRED)
+add_subdirectory(support)
 add_executable(conformance main.c ${topic_sources}
     random/graph.c random/image.c random/model_transfer.c random/model_walk.c random/random.c
     random/shapes.c
     opencl/opencl_arguments.c opencl/opencl_devices.c
-    support/churn.c support/host_${host}.c support/kernel.c support/opencl.c support/target.c
+    support/churn.c support/kernel.c support/opencl.c support/target.c
     support/test.c)
 target_include_directories(conformance PRIVATE . ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(conformance PRIVATE _GNU_SOURCE)
 target_link_libraries(conformance PRIVATE
-    ferry::ferry PkgConfig::CMOCKA Threads::Threads ${CMAKE_DL_LIBS})
+    ferry::ferry PkgConfig::CMOCKA test_host)
 ferry_strict(conformance)
 
 list(TRANSFORM topics REPLACE ".+" "X(\\0)" OUTPUT_VARIABLE topic_list)
@@ -50,11 +51,9 @@ set_tests_properties(plain_code_on_cpu PROPERTIES
 
 add_subdirectory(cuda)
 add_dependencies(conformance cuda_double)
-set(find_double ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cuda_double>")
-if(WIN32)
-    set(find_double WORKING_DIRECTORY $<TARGET_FILE_DIR:cuda_double>)
-endif()
-ferry_add_conformance(double ${find_double})
+ferry_add_conformance(double)
+list(TRANSFORM topics APPEND _on_double OUTPUT_VARIABLE tests_on_double)
+ferry_search_first($<TARGET_FILE_DIR:cuda_double> ${tests_on_double})
 
 # The other tests need this machine's own compilers and drivers.
 if(CMAKE_CROSSCOMPILING)

@@ -13,6 +13,7 @@ target_link_libraries(ferry_info PRIVATE ferry::static PkgConfig::JANSSON)
 ferry_strict(ferry_info)
 
 add_test(NAME info_on_double COMMAND ferry_info)
-set_tests_properties(info_on_double PROPERTIES ${find_double}
+set_tests_properties(info_on_double PROPERTIES
     PASS_REGULAR_EXPRESSION "cuda:0 .*-arch=sm_86.*cuda:1 .*cpu ")
 set_property(TEST info_on_double APPEND PROPERTY ENVIRONMENT OCL_ICD_VENDORS=${no_vendors})
+ferry_search_first($<TARGET_FILE_DIR:cuda_double> info_on_double)
