@@ -9,12 +9,20 @@
 
 #if defined(__GNUC__) && !defined(FERRY_NO_EXTENSIONS)
 #define FERRY_GNU_ 1
-#define FERRY_API __attribute__((visibility("default")))
 #define FERRY_UNUSED_ __attribute__((unused))
 #else
 #define FERRY_GNU_ 0
-#define FERRY_API
 #define FERRY_UNUSED_
+#endif
+
+/* Functions need no dllimport, so a program compiles the same for the DLL and the static library.
+ */
+#if defined(_WIN32) && defined(FERRY_BUILDING_DLL_)
+#define FERRY_API __declspec(dllexport)
+#elif FERRY_GNU_ && !defined(_WIN32)
+#define FERRY_API __attribute__((visibility("default")))
+#else
+#define FERRY_API
 #endif
 
 /* ---- Compile-time checks --------------------------------------------------------------------- */

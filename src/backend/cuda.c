@@ -29,6 +29,11 @@ static fy_cu_result allocate_on_device(fy_segment *segment)
     return result;
 }
 
+static fy_cu_address native_at(const fy_segment *segment, size_t offset)
+{
+    return (fy_cu_address)segment->native + offset;
+}
+
 static bool needs_stand_in(const fy_cuda_device *device, const fy_segment *segment)
 {
     return segment->kind == FY_SEGMENT_DEVICE && !device->unified;
@@ -46,7 +51,7 @@ static ferry_status cuda_allocate(fy_driver *driver, fy_segment *segment)
         return FERRY_OK;
     const ferry_status status = fy_cuda_add_stand_in(device, segment);
     if (status != FERRY_OK)
-        fy_cu.MemFree(segment->native);
+        fy_cu.MemFree(native_at(segment, 0));
     return status;
 }
 
@@ -68,7 +73,7 @@ static void cuda_free(fy_driver *driver, const fy_segment *segment)
     if (segment->kind == FY_SEGMENT_PINNED)
         fy_cu.MemFreeHost(segment->address);
     else
-        fy_cu.MemFree(segment->native);
+        fy_cu.MemFree(native_at(segment, 0));
     fy_cuda_pop();
 }
 
@@ -77,7 +82,7 @@ static ferry_status cuda_upload(fy_driver *driver, const fy_segment *to, size_t 
 {
     fy_cuda_device *device = fy_as_cuda(driver);
     const fy_cu_result result =
-        fy_cu.MemcpyHtoDAsync(to->native + offset, host, size, device->copy_stream);
+        fy_cu.MemcpyHtoDAsync(native_at(to, offset), host, size, device->copy_stream);
     return fy_cuda_check(device, "copy to the device", result);
 }
 
@@ -86,7 +91,7 @@ static ferry_status cuda_download(fy_driver *driver, const fy_segment *from, siz
 {
     fy_cuda_device *device = fy_as_cuda(driver);
     const fy_cu_result result =
-        fy_cu.MemcpyDtoHAsync(host, from->native + offset, size, device->copy_stream);
+        fy_cu.MemcpyDtoHAsync(host, native_at(from, offset), size, device->copy_stream);
     return fy_cuda_check(device, "copy to the host", result);
 }
 
@@ -95,7 +100,7 @@ static ferry_status cuda_copy(fy_driver *driver, const fy_segment *to, size_t to
 {
     fy_cuda_device *device = fy_as_cuda(driver);
     const fy_cu_result result = fy_cu.MemcpyDtoDAsync(
-        to->native + to_offset, from->native + from_offset, size, device->copy_stream);
+        native_at(to, to_offset), native_at(from, from_offset), size, device->copy_stream);
     return fy_cuda_check(device, "copy within the device", result);
 }
 
@@ -104,7 +109,7 @@ static ferry_status cuda_fill(fy_driver *driver, const fy_segment *to, size_t of
 {
     fy_cuda_device *device = fy_as_cuda(driver);
     const fy_cu_result result =
-        fy_cu.MemsetD8Async(to->native + offset, value, size, device->copy_stream);
+        fy_cu.MemsetD8Async(native_at(to, offset), value, size, device->copy_stream);
     return fy_cuda_check(device, "fill memory", result);
 }
 

@@ -3,6 +3,8 @@
 #ifndef FY_CUDA_API_H
 #define FY_CUDA_API_H
 
+#include "os/library.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,7 +12,11 @@
 typedef unsigned fy_cu_enum;
 typedef fy_cu_enum fy_cu_result;
 typedef int fy_cu_device;
+#if UINTPTR_MAX > UINT32_MAX
 typedef unsigned long long fy_cu_address;
+#else
+typedef unsigned fy_cu_address;
+#endif
 typedef struct CUctx_st *fy_cu_context;
 typedef struct CUstream_st *fy_cu_stream;
 typedef struct CUevent_st *fy_cu_event;
@@ -114,7 +120,7 @@ enum { FY_CUDA_CONSTANTS(FY_CUDA_ENUMERATOR) };
     X(PointerGetAttributes, , unsigned, fy_cu_enum *, void **, fy_cu_address)
 /* clang-format on */
 
-#define FY_CUDA_MEMBER(name, version, ...) fy_cu_result (*(name))(__VA_ARGS__);
+#define FY_CUDA_MEMBER(name, version, ...) fy_cu_result(FY_DRIVER_CALL *(name))(__VA_ARGS__);
 typedef struct fy_cuda_api {
     FY_CUDA_FUNCTIONS(FY_CUDA_MEMBER)
 } fy_cuda_api;

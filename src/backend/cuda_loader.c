@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-#define DRIVER_FILE "libcuda.so.1"
-
 fy_cuda_api fy_cu;
 
 static fy_mutex loading = FY_MUTEX_INIT;
@@ -35,9 +33,9 @@ static explanation explain(fy_cu_result result)
 static const char *find_functions(fy_library *library)
 {
     const char *missing = NULL;
-#define FIND(name, version, ...) \
-    fy_cu.name =                 \
-        (fy_cu_result(*)(__VA_ARGS__))fy_library_require(library, "cu" #name #version, &missing);
+#define FIND(name, version, ...)                                                  \
+    fy_cu.name = (fy_cu_result(FY_DRIVER_CALL *)(__VA_ARGS__))fy_library_require( \
+        library, "cu" #name #version, &missing);
     FY_CUDA_FUNCTIONS(FIND)
 #undef FIND
     atomic_store_explicit(&present, !missing, memory_order_release);
@@ -47,13 +45,13 @@ static const char *find_functions(fy_library *library)
 static ferry_status load_driver(void)
 {
     const char *why = NULL;
-    fy_library *library = fy_library_load(DRIVER_FILE, &why);
+    fy_library *library = fy_library_load(FY_CUDA_FILE, &why);
     if (!library)
         return fy_fail(FERRY_ERROR_NO_DRIVER, "no CUDA driver could be loaded: %s", why);
     const char *missing = find_functions(library);
     if (missing)
         return fy_fail(FERRY_ERROR_NO_DRIVER,
-                       "the CUDA driver is too old: " DRIVER_FILE
+                       "the CUDA driver is too old: " FY_CUDA_FILE
                        " has no %s, and ferry needs CUDA 12.0 or later",
                        missing);
     return FERRY_OK;
@@ -87,7 +85,7 @@ static void look_for_driver(void)
     const uint64_t loads = fy_library_loads();
     if (loads == atomic_load(&loads_seen))
         return;
-    fy_library *library = fy_library_find(DRIVER_FILE);
+    fy_library *library = fy_library_find(FY_CUDA_FILE);
     if (library) {
         fy_mutex_lock(&loading);
         if (!atomic_load(&present))

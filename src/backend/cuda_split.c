@@ -28,7 +28,8 @@ ferry_status fy_cuda_add_stand_in(const fy_cuda_device *device, fy_segment *segm
         return fy_fail_memory(segment->size, "addresses that stand for device memory");
     }
     fy_mutex_lock(&lock);
-    *added = (stand_in){stand_ins, segment->address, device->context_id, segment->native};
+    *added =
+        (stand_in){stand_ins, segment->address, device->context_id, (fy_cu_address)segment->native};
     stand_ins = added;
     fy_mutex_unlock(&lock);
     return FERRY_OK;

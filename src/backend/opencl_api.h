@@ -3,6 +3,8 @@
 #ifndef FY_OPENCL_API_H
 #define FY_OPENCL_API_H
 
+#include "os/library.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -107,7 +109,7 @@ enum { FY_OPENCL_CONSTANTS(FY_OPENCL_ENUMERATOR) };
       uint32_t *)                                                                                  \
     X(GetDeviceInfo, fy_cl_result, fy_cl_device, FY_CL_ANSWER)                                     \
     X(CreateContext, fy_cl_context, const intptr_t *, uint32_t, const fy_cl_device *,              \
-      void (*)(const char *, const void *, size_t, void *), void *, fy_cl_result *)                \
+      void (FY_DRIVER_CALL *)(const char *, const void *, size_t, void *), void *, fy_cl_result *) \
     X(RetainContext, fy_cl_result, fy_cl_context)                                                  \
     X(ReleaseContext, fy_cl_result, fy_cl_context)                                                 \
     X(CreateCommandQueue, fy_cl_queue, fy_cl_context, fy_cl_device, fy_cl_flags, fy_cl_result *)   \
@@ -137,7 +139,7 @@ enum { FY_OPENCL_CONSTANTS(FY_OPENCL_ENUMERATOR) };
     X(CreateProgramWithSource, fy_cl_program, fy_cl_context, uint32_t, const char **,              \
       const size_t *, fy_cl_result *)                                                              \
     X(BuildProgram, fy_cl_result, fy_cl_program, uint32_t, const fy_cl_device *, const char *,     \
-      void (*)(fy_cl_program, void *), void *)                                                     \
+      void (FY_DRIVER_CALL *)(fy_cl_program, void *), void *)                                      \
     X(GetProgramBuildInfo, fy_cl_result, fy_cl_program, fy_cl_device, FY_CL_ANSWER)                \
     X(ReleaseProgram, fy_cl_result, fy_cl_program)                                                 \
     X(CreateKernel, fy_cl_kernel, fy_cl_program, const char *, fy_cl_result *)                     \
@@ -161,7 +163,7 @@ enum { FY_OPENCL_CONSTANTS(FY_OPENCL_ENUMERATOR) };
 
 #define FY_OPENCL_FUNCTIONS(X) FY_OPENCL_CORE_FUNCTIONS(X) FY_OPENCL_SVM_FUNCTIONS(X)
 
-#define FY_OPENCL_MEMBER(name, result, ...) result (*(name))(__VA_ARGS__);
+#define FY_OPENCL_MEMBER(name, result, ...) result(FY_DRIVER_CALL *(name))(__VA_ARGS__);
 typedef struct fy_opencl_api {
     FY_OPENCL_FUNCTIONS(FY_OPENCL_MEMBER)
 } fy_opencl_api;

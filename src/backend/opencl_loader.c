@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LOADER_FILE "libOpenCL.so.1"
-
 enum { MOST_PLATFORMS = 32, MOST_DEVICES = FY_OPENCL_MOST_DEVICES };
 
 fy_opencl_api fy_cl;
@@ -27,7 +25,8 @@ static const char *find_functions(fy_library *library)
 {
     const char *missing = NULL;
 #define FIND(name, result, ...) \
-    fy_cl.name = (result(*)(__VA_ARGS__))fy_library_require(library, "cl" #name, &missing);
+    fy_cl.name =                \
+        (result(FY_DRIVER_CALL *)(__VA_ARGS__))fy_library_require(library, "cl" #name, &missing);
     FY_OPENCL_CORE_FUNCTIONS(FIND)
     if (missing)
         return missing;
@@ -45,12 +44,12 @@ static ferry_status load_functions(void)
     fy_library *library = fy_library_load(NULL, &why);
     if (library && !find_functions(library))
         return FERRY_OK;
-    if (!(library = fy_library_load(LOADER_FILE, &why)))
+    if (!(library = fy_library_load(FY_OPENCL_FILE, &why)))
         return fy_fail(FERRY_ERROR_NO_DRIVER, "no OpenCL loader could be loaded: %s", why);
     const char *missing = find_functions(library);
     if (missing)
         return fy_fail(FERRY_ERROR_NO_DRIVER,
-                       "the OpenCL loader is too old: " LOADER_FILE
+                       "the OpenCL loader is too old: " FY_OPENCL_FILE
                        " has no %s, and ferry needs OpenCL 1.2 or later",
                        missing);
     return FERRY_OK;
@@ -92,9 +91,8 @@ static ferry_status find_devices(void)
     fy_cl_platform platforms[MOST_PLATFORMS];
     uint32_t count = 0;
     if (fy_cl.GetPlatformIDs(MOST_PLATFORMS, platforms, &count) != FY_CL_SUCCESS || count == 0)
-        return fy_fail(FERRY_ERROR_NO_DRIVER,
-                       "no OpenCL driver is installed: " LOADER_FILE
-                       " found none in /etc/OpenCL/vendors or OCL_ICD_VENDORS");
+        return fy_fail(FERRY_ERROR_NO_DRIVER, "no OpenCL driver is installed: " FY_OPENCL_FILE
+                                              " found none in " FY_OPENCL_REGISTER);
     for (size_t type = 0; type < sizeof types / sizeof *types; type++)
         for (size_t i = 0; i < fy_min(count, MOST_PLATFORMS); i++)
             add_devices(platforms[i], types[type]);

@@ -1,5 +1,7 @@
 #include "os/error.h"
 
+#include "os/thread.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -26,6 +28,8 @@ const char *ferry_status_name(ferry_status status)
 
 ferry_status fy_fail(ferry_status status, const char *format, ...)
 {
+    if (fy_thread_locals_are_gone())
+        return status;
     char message[FY_ERROR_LENGTH];
     va_list arguments;
     va_start(arguments, format);

@@ -4,6 +4,20 @@
 
 #include <stdint.h>
 
+/* The drivers' files, where OpenCL's are listed, and how their functions and callbacks are called.
+ */
+#ifdef _WIN32
+#define FY_CUDA_FILE "nvcuda.dll"
+#define FY_OPENCL_FILE "OpenCL.dll"
+#define FY_OPENCL_REGISTER "the registry"
+#define FY_DRIVER_CALL __stdcall
+#else
+#define FY_CUDA_FILE "libcuda.so.1"
+#define FY_OPENCL_FILE "libOpenCL.so.1"
+#define FY_OPENCL_REGISTER "/etc/OpenCL/vendors or OCL_ICD_VENDORS"
+#define FY_DRIVER_CALL
+#endif
+
 typedef struct fy_library fy_library;
 
 /* Stands for any function. Cast it to the real type before the call. */
@@ -11,7 +25,8 @@ typedef void (*fy_function)(void);
 
 /* A library stays loaded for good, as a driver has threads and exit handlers of its own. On NULL,
  * `*why` is the system's reason, which lasts until this thread's next call here. With no name,
- * it is all that the program was linked or started with. */
+ * it is all that the program was linked or started with. Windows looks beside the program, in
+ * the system folder and in those given to AddDllDirectory: never in the working folder or PATH. */
 fy_library *fy_library_load(const char *name, const char **why);
 
 /* The library if the process already has it, or NULL. To fail takes microseconds. */

@@ -1,7 +1,6 @@
 #include "os/lock.h"
 
-#include <sched.h>
-#include <time.h>
+#include "os/thread.h"
 
 static void pause_briefly(void)
 {
@@ -14,17 +13,12 @@ static void pause_briefly(void)
 
 void fy_back_off(unsigned *rounds)
 {
-    enum { SPINS = 128, NAP_NANOSECONDS = 50000 };
+    enum { SPINS = 128 };
     if (*rounds < SPINS)
         pause_briefly();
     else if (*rounds < FY_ROUNDS_AWAKE)
-        (void)sched_yield();
+        fy_thread_yield();
     else
-        (void)nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+        fy_thread_nap();
     *rounds += *rounds < FY_ROUNDS_AWAKE;
-}
-
-void fy_around_fork(void (*before)(void), void (*after)(void))
-{
-    (void)pthread_atfork(before, after, after);
 }

@@ -2,27 +2,20 @@
 #ifndef FY_LOCK_H
 #define FY_LOCK_H
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* For sections that may block. */
-typedef pthread_mutex_t fy_mutex;
-#define FY_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+/* An fy_mutex is for sections that may block, and an fy_condition for sleeping until signalled.
+ * Each system has fy_mutex_lock and _unlock, and fy_condition_wait and _signal. */
+#ifdef _WIN32
+#include "os/lock_windows.h"
+#else
+#include "os/lock_posix.h"
+#endif
 
 static inline void fy_mutex_init(fy_mutex *mutex)
 {
     *mutex = (fy_mutex)FY_MUTEX_INIT;
-}
-
-static inline void fy_mutex_lock(fy_mutex *mutex)
-{
-    (void)pthread_mutex_lock(mutex);
-}
-
-static inline void fy_mutex_unlock(fy_mutex *mutex)
-{
-    (void)pthread_mutex_unlock(mutex);
 }
 
 /* One round of waiting for another thread. `rounds` starts at 0; as it grows, spinning gives way to

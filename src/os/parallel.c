@@ -2,9 +2,7 @@
 
 #include "os/lock.h"
 #include "os/pages.h"
-
-#include <sched.h>
-#include <signal.h>
+#include "os/thread.h"
 
 /* A job offers seats, and a helper's seat is its worker number. The caller withdraws what is left
  * when its own part ends, so it never waits for a helper that has yet to wake. */
@@ -13,7 +11,7 @@ static struct pool {
     void (*work)(void *context, int worker);
     void *context;
     int started;
-    pthread_t threads[FY_MAX_THREADS];
+    fy_thread threads[FY_MAX_THREADS];
 
     _Alignas(64) atomic_int seats;
     _Alignas(64) atomic_int seated;
@@ -21,8 +19,8 @@ static struct pool {
     _Alignas(64) atomic_int sleeping;
     atomic_bool stopping;
     fy_mutex lock;
-    pthread_cond_t wake;
-} pool = {.lock = FY_MUTEX_INIT, .wake = PTHREAD_COND_INITIALIZER};
+    fy_condition wake;
+} pool = {.lock = FY_MUTEX_INIT, .wake = FY_CONDITION_INIT};
 
 static bool wanted(void)
 {
@@ -36,8 +34,8 @@ static void wake_two(void)
         return;
     fy_mutex_lock(&pool.lock); /* a helper on its way to sleep holds it */
     fy_mutex_unlock(&pool.lock);
-    (void)pthread_cond_signal(&pool.wake);
-    (void)pthread_cond_signal(&pool.wake);
+    fy_condition_signal(&pool.wake);
+    fy_condition_signal(&pool.wake);
 }
 
 /* Stays awake for a moment first: one call runs several jobs in quick succession. */
@@ -49,7 +47,7 @@ static void await_job(void)
     fy_mutex_lock(&pool.lock);
     atomic_fetch_add(&pool.sleeping, 1);
     while (!wanted())
-        (void)pthread_cond_wait(&pool.wake, &pool.lock);
+        fy_condition_wait(&pool.wake, &pool.lock);
     atomic_fetch_sub(&pool.sleeping, 1);
     fy_mutex_unlock(&pool.lock);
 }
@@ -62,7 +60,7 @@ static int take_seat(void)
     return seat;
 }
 
-static void *help(void *unused)
+static void help(void)
 {
     for (await_job(); !atomic_load(&pool.stopping); await_job()) {
         atomic_fetch_add(&pool.seated, 1);
@@ -74,45 +72,27 @@ static void *help(void *unused)
         atomic_fetch_sub(&pool.seated, 1);
     }
     wake_two();
-    return unused;
-}
-
-/* The program's signals are not ours to handle, but a fault in a description must reach its
- * handler. */
-static void start_helpers(int count)
-{
-    sigset_t blocked;
-    sigset_t before;
-    (void)sigfillset(&blocked);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF};
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        (void)sigdelset(&blocked, faults[i]);
-    (void)pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    while (pool.started < count &&
-           pthread_create(&pool.threads[pool.started], NULL, help, NULL) == 0)
-        pool.started++;
-    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void forget_helpers(void)
 {
-    pool = (struct pool){.lock = FY_MUTEX_INIT, .wake = PTHREAD_COND_INITIALIZER};
+    pool = (struct pool){.lock = FY_MUTEX_INIT, .wake = FY_CONDITION_INIT};
 }
 
 __attribute__((constructor)) static void watch_for_forks(void)
 {
-    (void)pthread_atfork(NULL, NULL, forget_helpers);
+    fy_in_forked_child(forget_helpers);
 }
 
 /* Helpers must not outlive the library's code. The pool stays busy, so later jobs run alone. */
 __attribute__((destructor)) static void stop_helpers(void)
 {
-    if (atomic_exchange(&pool.busy, true))
+    if (!FY_THREADS_NEED_STOPPING || atomic_exchange(&pool.busy, true))
         return;
     atomic_store(&pool.stopping, true);
     wake_two();
     for (int i = 0; i < pool.started; i++)
-        (void)pthread_join(pool.threads[i], NULL);
+        fy_thread_join(&pool.threads[i]);
 }
 
 bool fy_parallel_start(int threads, void (*work)(void *context, int worker), void *context)
@@ -123,8 +103,8 @@ bool fy_parallel_start(int threads, void (*work)(void *context, int worker), voi
     pool.context = context;
     atomic_store(&pool.seats, threads - 1);
     wake_two();
-    if (pool.started < threads - 1)
-        start_helpers(threads - 1);
+    while (pool.started < threads - 1 && fy_thread_start(&pool.threads[pool.started], help))
+        pool.started++;
     return true;
 }
 
@@ -165,12 +145,4 @@ void fy_parallel_for(int threads, size_t count, size_t grain,
 {
     loop slices = {work, context, count, grain, 0};
     fy_parallel((int)fy_min((size_t)threads, count / grain), run_slices, &slices);
-}
-
-int fy_core_count(void)
-{
-    cpu_set_t cores[8];
-    if (sched_getaffinity(0, sizeof cores, cores) != 0)
-        return 1;
-    return CPU_COUNT_S(sizeof cores, cores);
 }

@@ -8,9 +8,10 @@
 FY_CUDA_CONSTANTS(SAME_VALUE)
 DOUBLE_CONSTANTS(SAME_VALUE)
 
-#define SAME_TYPE(name, version, ...)                                                  \
-    _Static_assert(_Generic(&cu##name, fy_cu_result(*)(__VA_ARGS__) : 1, default : 0), \
-                   "the type of cu" #name " differs from cuda.h's");
+#define SAME_TYPE(name, version, ...)                                                      \
+    _Static_assert(                                                                        \
+        _Generic(&cu##name, fy_cu_result(FY_DRIVER_CALL *)(__VA_ARGS__) : 1, default : 0), \
+        "the type of cu" #name " differs from cuda.h's");
 FY_CUDA_FUNCTIONS(SAME_TYPE)
 DOUBLE_FUNCTIONS(SAME_TYPE)
 

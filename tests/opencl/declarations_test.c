@@ -8,8 +8,8 @@
 #define SAME_VALUE(name, value) _Static_assert((name) == (value), #name " differs from cl.h's");
 FY_OPENCL_CONSTANTS(SAME_VALUE)
 
-#define SAME_TYPE(name, result, ...)                                             \
-    _Static_assert(_Generic(&cl##name, result(*)(__VA_ARGS__) : 1, default : 0), \
+#define SAME_TYPE(name, result, ...)                                                            \
+    _Static_assert(_Generic(&cl##name, result(FY_DRIVER_CALL *)(__VA_ARGS__) : 1, default : 0), \
                    "the type of cl" #name " differs from cl.h's");
 FY_OPENCL_FUNCTIONS(SAME_TYPE)
 

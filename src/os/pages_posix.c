@@ -1,6 +1,7 @@
 #include "os/pages.h"
 
 #include "os/machine.h"
+#include "os/readable.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -76,73 +77,22 @@ bool fy_byte_readable(const void *address)
     return errno != EFAULT && fy_pages_mapped((uintptr_t)address, 1); /* a sandbox may refuse */
 }
 
-/* Sorted, with neighbours joined. */
-struct fy_readable {
-    size_t count;
-    struct {
-        uintptr_t begin, end;
-    } ranges[];
-};
-
-static bool add_range(fy_readable **readable, uintptr_t begin, uintptr_t end)
-{
-    fy_readable *list = *readable;
-    if (list->count > 0 && list->ranges[list->count - 1].end == begin) {
-        list->ranges[list->count - 1].end = end;
-        return true;
-    }
-    if ((list->count & (list->count + 1)) == 0) { /* full at 0, 1, 3, 7... */
-        list = realloc(list, sizeof *list + (2 * list->count + 1) * sizeof *list->ranges);
-        if (!list)
-            return false;
-        *readable = list;
-    }
-    list->ranges[list->count].begin = begin;
-    list->ranges[list->count++].end = end;
-    return true;
-}
-
-fy_readable *fy_readable_snapshot(void)
+bool fy_readable_fill(fy_readable **readable)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
-        return NULL;
-    fy_readable *readable = calloc(1, sizeof *readable);
-    bool whole = readable != NULL;
+        return false;
+    bool whole = true;
     char *line = NULL;
     size_t capacity = 0;
     while (whole && getline(&line, &capacity, maps) > 0) { /* "begin-end rwxp ..." */
         char *rest = NULL;
         const uintptr_t begin = (uintptr_t)strtoull(line, &rest, 16);
         const uintptr_t end = (uintptr_t)strtoull(rest + 1, &rest, 16);
-        whole = rest[1] != 'r' || add_range(&readable, begin, end);
+        whole = rest[1] != 'r' || fy_readable_add(readable, begin, end);
     }
     whole = whole && feof(maps);
     free(line);
     (void)fclose(maps);
-    if (whole)
-        return readable;
-    free(readable);
-    return NULL;
-}
-
-void fy_readable_free(fy_readable *readable)
-{
-    free(readable);
-}
-
-size_t fy_readable_from(const fy_readable *readable, uintptr_t address)
-{
-    size_t low = 0;
-    size_t high = readable->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (address < readable->ranges[middle].begin)
-            high = middle;
-        else if (address >= readable->ranges[middle].end)
-            low = middle + 1;
-        else
-            return readable->ranges[middle].end - address;
-    }
-    return 0;
+    return whole;
 }

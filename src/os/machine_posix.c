@@ -1,5 +1,8 @@
 #include "os/machine.h"
 
+#include "os/parallel.h"
+
+#include <sched.h>
 #include <unistd.h>
 
 uint64_t fy_memory_total(void)
@@ -11,4 +14,12 @@ uint64_t fy_memory_total(void)
 uint64_t fy_memory_free(void)
 {
     return (uint64_t)sysconf(_SC_AVPHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+int fy_core_count(void)
+{
+    cpu_set_t cores[8];
+    if (sched_getaffinity(0, sizeof cores, cores) != 0)
+        return 1;
+    return CPU_COUNT_S(sizeof cores, cores);
 }
