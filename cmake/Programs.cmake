@@ -23,6 +23,25 @@ function(ferry_program_test name)
     endif()
 endfunction()
 
+# ferry_add_test_on_driver(name folder program [ARGS argument...] [THROUGH command...])
+# Runs the target `program` so that it finds the driver in `folder`. On Windows ferry looks only in
+# the system's folder and beside the program, so a copy of the program goes into `folder`.
+function(ferry_add_test_on_driver name folder program)
+    cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "ARGS;THROUGH")
+    set(file $<TARGET_FILE:${program}>)
+    if(WIN32)
+        cmake_path(GET folder FILENAME driver)
+        if(NOT TARGET ${program}_beside_${driver})
+            add_custom_target(${program}_beside_${driver} ALL VERBATIM
+                COMMAND ${CMAKE_COMMAND} -E copy_if_different ${file} ${folder}/)
+        endif()
+        set(file ${folder}/$<TARGET_FILE_NAME:${program}>)
+    endif()
+    add_test(NAME ${name} COMMAND ${arg_THROUGH} ${CMAKE_CROSSCOMPILING_EMULATOR} ${file} ${arg_ARGS})
+    set_property(TEST ${name} PROPERTY ENVIRONMENT
+        "LD_LIBRARY_PATH=${folder}:$ENV{LD_LIBRARY_PATH}" OCL_ICD_VENDORS=${no_vendors})
+endfunction()
+
 # Sets NAME_vendors to a folder for OCL_ICD_VENDORS that offers these OpenCL drivers, and no other.
 function(ferry_opencl_vendors name)
     set(folder ${PROJECT_BINARY_DIR}/vendors/${name}/) # some loaders need the last slash

@@ -3,23 +3,24 @@ foreach(example two_nodes search_tree jagged_rows json_document watchdog)
     ferry_program_test(example.${example} ${example})
 endforeach()
 
-include(opencl/Launch.cmake)
-if(TARGET opencl_launch)
-    # The kernel's text goes into the program as a list of bytes.
-    set(bytes "")
-    foreach(part opencl/tree.cl.h opencl/search_tree.cl)
-        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${part})
-        file(READ ${part} digits HEX)
-        string(REGEX REPLACE ".." "0x\\0," digits ${digits})
-        string(APPEND bytes "${digits}\n")
-    endforeach()
-    file(CONFIGURE OUTPUT search_tree.cl.inc CONTENT "${bytes}")
+add_subdirectory(opencl)
 
-    add_executable(search_tree_opencl opencl/search_tree.c)
-    target_include_directories(search_tree_opencl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-    target_link_libraries(search_tree_opencl PRIVATE opencl_launch)
-    ferry_strict(search_tree_opencl)
-    ferry_launch_test(example.search_tree_opencl
-        "pocl;pocl_offset;oclgrind;oclgrind_32;nvidia;nvidia_offset"
-        $<TARGET_FILE:search_tree_opencl>)
+if(TARGET mpi_ranks)
+    ferry_program(mpi_degrees KERNELS mpi/degrees.c)
+    target_link_libraries(mpi_degrees PRIVATE mpi_ranks)
+endif()
+if(ferry_mpirun)
+    ferry_program_test(mpi.example ${ferry_mpirun} 3 $<TARGET_FILE:mpi_degrees>)
+
+    set(check_logs ${CMAKE_CURRENT_SOURCE_DIR}/mpi/check_logs.sh $<TARGET_FILE:ferry_command>)
+    if(TARGET ferry-check AND TARGET opencl_launch)
+        ferry_launch_test(mpi.logs pocl
+            ${check_logs} $<TARGET_FILE:search_tree_opencl> ${ferry_mpirun})
+    endif()
+    if(TARGET ferry-check-cuda AND FERRY_HAVE_CUDA)
+        add_test(NAME mpi.logs.cuda
+                 COMMAND ${check_logs} $<TARGET_FILE:mpi_degrees> ${ferry_mpirun})
+        set_tests_properties(mpi.logs.cuda PROPERTIES
+            ENVIRONMENT EXAMPLE_DEVICE=cuda LABELS "gpu;check" SKIP_RETURN_CODE 77)
+    endif()
 endif()

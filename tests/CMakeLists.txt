@@ -51,13 +51,15 @@ set_tests_properties(plain_code_on_cpu PROPERTIES
 
 add_subdirectory(cuda)
 add_dependencies(conformance cuda_double)
-ferry_add_conformance(double)
-list(TRANSFORM topics APPEND _on_double OUTPUT_VARIABLE tests_on_double)
-ferry_search_first($<TARGET_FILE_DIR:cuda_double> ${tests_on_double})
+foreach(topic IN LISTS topics)
+    ferry_add_test_on_driver(${topic}_on_double ${double_folder} conformance ARGS double ${topic})
+    set_tests_properties(${topic}_on_double PROPERTIES TIMEOUT 600)
+endforeach()
 
 # The other tests need this machine's own compilers and drivers.
 if(CMAKE_CROSSCOMPILING)
     include(conformance/Info.cmake)
+    add_subdirectory(opencl)
     return()
 endif()
 

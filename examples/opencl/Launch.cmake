@@ -2,6 +2,9 @@
 include_guard(GLOBAL)
 
 find_path(FERRY_OPENCL_INCLUDE_DIR CL/cl.h HINTS ${CJSON_INCLUDEDIR} ${CMOCKA_INCLUDEDIR})
+if(MINGW AND FERRY_OPENCL_INCLUDE_DIR AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+    include(${CMAKE_CURRENT_LIST_DIR}/MinGW.cmake)
+endif()
 # A machine with only a driver has the loader under its versioned name.
 find_library(FERRY_OPENCL_LOADER NAMES OpenCL libOpenCL.so.1
              PATHS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} /usr/local/cuda/lib64)
@@ -31,7 +34,7 @@ function(ferry_launch_test name drivers)
         set(environment OCL_ICD_VENDORS=${${vendor}_vendors}
                         POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
         if(vendor STREQUAL oclgrind)
-            if(NOT FERRY_OCLGRIND)
+            if(NOT FERRY_OCLGRIND OR CMAKE_CROSSCOMPILING)
                 continue()
             endif()
             list(PREPEND command ${FERRY_OCLGRIND} --data-races)

@@ -1,9 +1,9 @@
 # The command's frame, and ferry info. Each test matches all of a run's output and its exit status.
 
 function(ferry_command_test name arguments expected)
-    add_test(NAME command.${name} COMMAND sh -c "\"$0\" ${arguments}; echo \"exit $?\""
-             $<TARGET_FILE:ferry_command>)
-    set_tests_properties(command.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}" ${ARGN})
+    ferry_add_test_on_driver(command.${name} ${double_folder} ferry_command
+        THROUGH sh -c "\"$@\" ${arguments}\necho \"exit $?\"" sh)
+    set_tests_properties(command.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
 endfunction()
 
 ferry_command_test(version --version "^ferry ${PROJECT_VERSION}\nexit 0")
@@ -12,13 +12,10 @@ ferry_command_test(unknown_command frobnicate "no command 'frobnicate'.*exit 2")
 ferry_command_test(unknown_option "info --jsno" "no option --jsno.*exit 2")
 ferry_command_test(full_disk "--help >/dev/full" "could not all be written.*exit 2")
 
-set(no_opencl OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR})
-set(double "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cuda_double>:$ENV{LD_LIBRARY_PATH}")
 ferry_command_test(info.double info
-    "cuda:0 .*addressing +yes.*watchdog +off.*-arch=sm_86.*cuda:1 .*watchdog +on.*cpu .*opencl +no device.*pocl.*exit 0"
-    ENVIRONMENT "${double}\\;${no_opencl}")
-ferry_command_test(info.json "info --json" "\"unified_addressing\": false.*\"missing\".*exit 0"
-    ENVIRONMENT "${double}\\;${no_opencl}\\;DOUBLE_NO_UVA=1")
+    "cuda:0 .*addressing +yes.*watchdog +off.*-arch=sm_86.*cuda:1 .*watchdog +on.*cpu .*opencl +no device.*pocl.*exit 0")
+ferry_command_test(info.json "info --json" "\"unified_addressing\": false.*\"missing\".*exit 0")
+set_property(TEST command.info.json APPEND PROPERTY ENVIRONMENT DOUBLE_NO_UVA=1)
 
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT FERRY_SANITIZE)

@@ -12,8 +12,11 @@ target_compile_definitions(ferry_info PRIVATE _GNU_SOURCE info_main=main LIBRARI
 target_link_libraries(ferry_info PRIVATE ferry::static PkgConfig::JANSSON)
 ferry_strict(ferry_info)
 
-add_test(NAME info_on_double COMMAND ferry_info)
+ferry_add_test_on_driver(info_on_double ${double_folder} ferry_info)
 set_tests_properties(info_on_double PROPERTIES
     PASS_REGULAR_EXPRESSION "cuda:0 .*-arch=sm_86.*cuda:1 .*cpu ")
-set_property(TEST info_on_double APPEND PROPERTY ENVIRONMENT OCL_ICD_VENDORS=${no_vendors})
-ferry_search_first($<TARGET_FILE_DIR:cuda_double> info_on_double)
+
+ferry_add_test_on_driver(info_on_split_double ${double_folder} ferry_info ARGS --json)
+set_tests_properties(info_on_split_double PROPERTIES
+    PASS_REGULAR_EXPRESSION "\"unified_addressing\": false")
+set_property(TEST info_on_split_double APPEND PROPERTY ENVIRONMENT DOUBLE_NO_UVA=1)

@@ -1,7 +1,7 @@
 # The CUDA back end: on a double of the driver, against cuda.h, and on a GPU.
 
 function(ferry_cuda_test_target target)
-    target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+    target_include_directories(${target} PRIVATE . .. ${PROJECT_SOURCE_DIR}/src)
     target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
     ferry_strict(${target})
 endfunction()
@@ -9,11 +9,20 @@ endfunction()
 # A library named like the driver, in a folder named like the target.
 function(ferry_add_driver target)
     add_library(${target} SHARED ${ARGN})
+    set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target})
+    file(MAKE_DIRECTORY ${folder})
     set_target_properties(${target} PROPERTIES
-        OUTPUT_NAME cuda
-        SOVERSION 1
-        C_VISIBILITY_PRESET hidden
-        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${target})
+        LIBRARY_OUTPUT_DIRECTORY ${folder}
+        RUNTIME_OUTPUT_DIRECTORY ${folder}
+        ARCHIVE_OUTPUT_DIRECTORY ${folder})
+    if(WIN32)
+        set_target_properties(${target} PROPERTIES OUTPUT_NAME nvcuda PREFIX "")
+        # ferry looks up cuInit, as in the real driver. A 32-bit test links to cuInit@4.
+        target_link_options(${target} PRIVATE LINKER:--add-stdcall-alias -static-libgcc)
+    else()
+        set_target_properties(${target} PROPERTIES
+            OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET hidden)
+    endif()
     ferry_cuda_test_target(${target})
 endfunction()
 
@@ -24,20 +33,21 @@ function(ferry_add_cuda_program name)
     ferry_cuda_test_target(cuda_${name}_test)
 endfunction()
 
-# Runs a command with the driver that is in `folder`.
-function(ferry_add_driver_test name folder)
-    add_test(NAME cuda_${name} COMMAND ${ARGN})
-    set_tests_properties(cuda_${name} PROPERTIES
-        ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/${folder}")
-    set_property(TEST cuda_${name} APPEND PROPERTY ENVIRONMENT OCL_ICD_VENDORS=${no_vendors})
+# Runs a program, with any further arguments, on the driver that is in `folder`.
+function(ferry_add_driver_test name folder program)
+    ferry_add_test_on_driver(cuda_${name} ${CMAKE_CURRENT_BINARY_DIR}/${folder} ${program}
+        ARGS ${ARGN})
 endfunction()
 
+set(double_folder ${CMAKE_CURRENT_BINARY_DIR}/cuda_double PARENT_SCOPE)
 ferry_add_driver(cuda_double
-    double/access.c double/context.c double/memory.c double/streams.c)
-target_link_libraries(cuda_double PRIVATE pthread)
+    double/access.c double/context.c double/memory.c double/streams.c
+    double/system_${test_system}.c)
+target_link_libraries(cuda_double PRIVATE Threads::Threads)
 
 add_library(cuda_test_program STATIC program.c)
-target_link_libraries(cuda_test_program PUBLIC ferry::ferry PkgConfig::CMOCKA cuda_double pthread)
+target_link_libraries(cuda_test_program PUBLIC
+    ferry::ferry PkgConfig::CMOCKA cuda_double test_host)
 ferry_cuda_test_target(cuda_test_program)
 
 foreach(name blocks copy device memory ordering process where)
@@ -49,12 +59,14 @@ ferry_add_driver_test(process_split cuda_double cuda_process_test)
 set_property(TEST cuda_process_split APPEND PROPERTY ENVIRONMENT DOUBLE_NO_UVA=1)
 
 # Loads the driver itself, so it is not linked to it.
-ferry_add_cuda_program(late_driver ${CMAKE_DL_LIBS})
+ferry_add_cuda_program(late_driver test_host)
 add_dependencies(cuda_late_driver_test cuda_double)
 ferry_add_driver_test(late_driver cuda_double cuda_late_driver_test)
 
 # The loader stops at an empty file, so the driver is missing even on a machine that has one.
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/cuda_missing/libcuda.so.1 "")
+foreach(driver libcuda.so.1 nvcuda.dll)
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/cuda_missing/${driver} "")
+endforeach()
 ferry_add_driver(cuda_old old_driver.c)
 ferry_add_cuda_program(no_driver)
 add_dependencies(cuda_no_driver_test cuda_old)
@@ -63,7 +75,7 @@ ferry_add_driver_test(old_driver cuda_old cuda_no_driver_test "too old")
 
 # An older cuda.h lacks some of the errors that ferry knows.
 find_package(CUDAToolkit 12.8 QUIET)
-if(CUDAToolkit_FOUND)
+if(CUDAToolkit_FOUND AND NOT CMAKE_CROSSCOMPILING)
     ferry_add_cuda_program(declarations)
     target_include_directories(cuda_declarations_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
     add_test(NAME cuda_declarations COMMAND cuda_declarations_test)

@@ -112,9 +112,9 @@ static void trim_gives_back_all_that_is_not_live(void **state)
 static void with_no_pool_each_block_is_one_exact_allocation(void **state)
 {
     (void)state;
-    assert_ok(setenv("FERRY_POOL", "0", 1));
+    host_set_variable("FERRY_POOL", "0");
     ferry_device *device = open_device("cuda");
-    assert_ok(unsetenv("FERRY_POOL"));
+    host_set_variable("FERRY_POOL", NULL);
     char *blocks[] = {alloc_block(device, FERRY_MEMORY_DEVICE, 3),
                       alloc_block(device, FERRY_MEMORY_DEVICE, 1000),
                       alloc_block(device, FERRY_MEMORY_PINNED, 1)};

@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 static void devices_have_names_and_models(void **state)
 {
@@ -197,7 +196,7 @@ static void a_lost_devices_addresses_may_become_the_hosts(void **state)
     char *page = ferry_root(old_mirror);
     page -= (uintptr_t)page % MIB;
     double_reset(0);
-    int *items = mmap(page, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int *items = host_map_at(page, MIB);
     assert_ptr_equal(items, page);
 
     ferry_device *device = open_device("cuda");
@@ -206,7 +205,7 @@ static void a_lost_devices_addresses_may_become_the_hosts(void **state)
     assert_ok(ferry_close(device));
     assert_ok(ferry_release(old_mirror));
     assert_ok(ferry_close(old_device));
-    assert_ok(munmap(items, MIB));
+    assert_true(host_unmap(items, MIB));
 }
 
 static void a_faulting_kernel_loses_the_device(void **state)

@@ -7,6 +7,7 @@
 #define DOUBLE_H
 
 #include "backend/cuda_api.h"
+#include "support/host.h"
 
 #include <stdbool.h>
 
@@ -33,7 +34,8 @@ enum { DOUBLE_CONSTANTS(FY_CUDA_ENUMERATOR) };
 
 #pragma GCC visibility push(default)
 
-#define DOUBLE_PROTOTYPE(name, version, ...) fy_cu_result cu##name##version(__VA_ARGS__);
+#define DOUBLE_PROTOTYPE(name, version, ...) \
+    fy_cu_result HOST_DRIVER_ABI cu##name##version(__VA_ARGS__);
 FY_CUDA_FUNCTIONS(DOUBLE_PROTOTYPE)
 DOUBLE_FUNCTIONS(DOUBLE_PROTOTYPE)
 

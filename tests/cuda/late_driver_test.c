@@ -1,19 +1,16 @@
 /* A program that loads and starts the driver itself, and opens no device. */
 #include "program.h"
 
-#include <dlfcn.h>
-
 static void the_programs_driver_is_asked_but_never_loaded_or_started(void **state)
 {
     (void)state;
     int on_host = 0;
     assert_int_equal(ferry_where(&on_host).kind, FERRY_MEMORY_HOST);
-    assert_null(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD));
+    assert_false(host_is_loaded(HOST_CUDA_DRIVER));
 
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-    assert_non_null(driver);
     fy_cuda_api cu;
-#define FIND(name, version, ...) *(void **)&cu.name = dlsym(driver, "cu" #name #version);
+#define FIND(name, version, ...) \
+    assert_true(host_load_function(HOST_CUDA_DRIVER, "cu" #name #version, (void *)&cu.name));
     FY_CUDA_FUNCTIONS(FIND)
     assert_int_equal(ferry_where(&on_host).kind, FERRY_MEMORY_HOST);
     int count = 0;

@@ -1,4 +1,4 @@
-/* Runs with a libcuda.so.1 that is of no use. The argument is what the error must say. */
+/* Runs with a driver that is of no use. The argument is what the error must say. */
 #include "program.h"
 
 static void cuda_is_refused_and_cpu_still_opens(void **state)
@@ -7,7 +7,7 @@ static void cuda_is_refused_and_cpu_still_opens(void **state)
     assert_null(ferry_open("cuda"));
     assert_failure(FERRY_ERROR_NO_DRIVER, words);
     assert_null(ferry_cuda_attach(NULL));
-    assert_failure(FERRY_ERROR_NO_DRIVER, "libcuda.so.1");
+    assert_failure(FERRY_ERROR_NO_DRIVER, HOST_CUDA_DRIVER);
 
     assert_int_equal(ferry_list_devices(NULL, 0), 1);
 

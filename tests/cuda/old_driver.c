@@ -1,7 +1,7 @@
 /* A driver that lacks nearly everything. */
 #include "double.h"
 
-fy_cu_result cuInit(unsigned flags)
+fy_cu_result HOST_DRIVER_ABI cuInit(unsigned flags)
 {
     (void)flags;
     return FY_CUDA_SUCCESS;

@@ -1,7 +1,6 @@
 /* What transfers wait for, what they do not, and captures. */
 #include "program.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 /* A kernel left on `stream` comes before a pull, a push, and the next use of released memory. */
@@ -96,9 +95,9 @@ static void an_attached_device_waits_for_nothing_else(void **state)
     assert_ok(cuStreamDestroy_v2(other));
 }
 
-static void *pull_mirror(void *mirror)
+static bool pull_mirror(void *mirror)
 {
-    return ferry_pull(mirror) == FERRY_OK ? mirror : NULL;
+    return ferry_pull(mirror) == FERRY_OK;
 }
 
 static void another_thread_waits_for_the_attached_per_thread_stream(void **state)
@@ -110,11 +109,7 @@ static void another_thread_waits_for_the_attached_per_thread_stream(void **state
     store kernel;
     launch_store(FY_CU_STREAM_PER_THREAD, &kernel, mirror, 7);
 
-    pthread_t thread;
-    void *pulled = NULL;
-    assert_ok(pthread_create(&thread, NULL, pull_mirror, mirror));
-    assert_ok(pthread_join(thread, &pulled));
-    assert_non_null(pulled);
+    assert_true(host_holds_on_some_threads(1, pull_mirror, mirror));
     assert_stored(&parcel, 7);
     assert_ok(ferry_release(mirror));
     assert_ok(ferry_close(device));

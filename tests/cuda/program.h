@@ -10,8 +10,6 @@
 
 #include <cmocka.h>
 
-#define MIB ((size_t)1 << 20)
-
 /* Makes device 0's primary context current. The end checks that ferry left nothing behind. */
 int start_program(void **state);
 int end_program(void **state);

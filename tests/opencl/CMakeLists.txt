@@ -1,7 +1,7 @@
 # The OpenCL back end: against CL/cl.h, with no driver, and the conformance suite on each driver.
 
 find_path(FERRY_OPENCL_INCLUDE_DIR CL/cl.h HINTS ${CMOCKA_INCLUDE_DIRS} ${CMOCKA_INCLUDEDIR})
-if(FERRY_OPENCL_INCLUDE_DIR)
+if(FERRY_OPENCL_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING)
     add_library(opencl_declarations_test OBJECT declarations_test.c)
     target_include_directories(opencl_declarations_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
     target_include_directories(opencl_declarations_test SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
@@ -11,17 +11,25 @@ endif()
 add_executable(opencl_no_driver_test no_driver_test.c)
 target_link_libraries(opencl_no_driver_test PRIVATE ferry::ferry)
 ferry_strict(opencl_no_driver_test)
+add_test(NAME opencl_no_driver COMMAND opencl_no_driver_test "no OpenCL")
+set_tests_properties(opencl_no_driver PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=${no_vendors})
+
+# Wine's OpenCL.dll is found before any other, and passes a 64-bit program on to Linux's drivers.
+if(WIN32)
+    if(CMAKE_SIZEOF_VOID_P EQUAL 8 AND NOT FERRY_BUILD_EXAMPLES)
+        add_subdirectory(${PROJECT_SOURCE_DIR}/examples/opencl example)
+    endif()
+    return()
+endif()
+
 # The system's loader stops at an empty file.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/missing/libOpenCL.so.1 "")
 add_test(NAME opencl_no_loader COMMAND opencl_no_driver_test "no OpenCL loader")
 set_tests_properties(opencl_no_loader PROPERTIES
     ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/missing)
 
-add_test(NAME opencl_no_driver COMMAND opencl_no_driver_test "no OpenCL")
-set_tests_properties(opencl_no_driver PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=${no_vendors})
-
-# Drivers leak and race, as far as a sanitizer can tell.
-if(FERRY_SANITIZE)
+# Drivers leak and race, as far as a sanitizer can tell. A cross build has none for its machine.
+if(FERRY_SANITIZE OR CMAKE_CROSSCOMPILING)
     return()
 endif()
 

@@ -15,13 +15,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#if HOST_ASAN
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(bytes, size) ((void)(bytes), (void)(size))
-#define ASAN_UNPOISON_MEMORY_REGION(bytes, size) ((void)(bytes), (void)(size))
-#endif
-
 enum { CHILD_DEADLINE_SECONDS = 120 };
 
 size_t host_page_size(void)
@@ -29,9 +22,9 @@ size_t host_page_size(void)
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-void *host_map(size_t size)
+void *host_map_at(void *wanted, size_t size)
 {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+    void *pages = mmap(wanted, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
@@ -50,20 +43,16 @@ bool host_protect(void *pages, size_t size, host_access access)
     return mprotect(pages, size, flags[access]) == 0;
 }
 
-void host_poison(const void *bytes, size_t size)
-{
-    ASAN_POISON_MEMORY_REGION(bytes, size);
-}
-
-void host_unpoison(const void *bytes, size_t size)
-{
-    ASAN_UNPOISON_MEMORY_REGION(bytes, size);
-}
-
 void host_set_variable(const char *name, const char *value)
 {
     if ((value ? setenv(name, value, 1) : unsetenv(name)) != 0)
         abort();
+}
+
+bool host_is_loaded(const char *library)
+{
+    void *handle = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
+    return handle && dlclose(handle) == 0;
 }
 
 bool host_load_function(const char *library, const char *symbol, void *pointer)
@@ -136,16 +125,16 @@ static void *run_job(void *argument)
     return NULL;
 }
 
-bool host_holds_on_threads(bool (*check)(void *context), void *context)
+bool host_holds_on_some_threads(int count, bool (*check)(void *context), void *context)
 {
     job jobs[HOST_THREADS];
     int started = 0;
-    for (; started < HOST_THREADS; started++) {
+    for (; started < count; started++) {
         jobs[started] = (job){.check = check, .context = context};
         if (pthread_create(&jobs[started].thread, NULL, run_job, &jobs[started]) != 0)
             break;
     }
-    bool held = started == HOST_THREADS;
+    bool held = started == count;
     for (int i = 0; i < started; i++)
         held = pthread_join(jobs[i].thread, NULL) == 0 && jobs[i].held && held;
     return held;

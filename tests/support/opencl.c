@@ -40,7 +40,7 @@ static _Thread_local bool runs_kernels;
 static bool load_function(const char *symbol, void *pointer)
 {
     return host_load_function(NULL, symbol, pointer) ||
-           host_load_function("libOpenCL.so.1", symbol, pointer);
+           host_load_function(HOST_OPENCL_LOADER, symbol, pointer);
 }
 
 void opencl_stop(void)

@@ -17,7 +17,7 @@ typedef struct target {
 
 static target chosen;
 
-#define LOAD(pointer, symbol) host_load_function("libcuda.so.1", symbol, (void *)&(pointer))
+#define LOAD(pointer, symbol) host_load_function(HOST_CUDA_DRIVER, symbol, (void *)&(pointer))
 
 static int copy_plainly(void *to, const void *from, size_t size)
 {
@@ -38,12 +38,12 @@ static bool load_double(void)
 
 static struct {
     void *context;
-    int (*retain)(void **context, int ordinal);
-    int (*push)(void *context);
-    int (*pop)(void **context);
-    int (*synchronize)(void);
-    int (*download)(void *to, uintptr_t from, size_t size);
-    int (*upload)(uintptr_t to, const void *from, size_t size);
+    int(HOST_DRIVER_ABI *retain)(void **context, int ordinal);
+    int(HOST_DRIVER_ABI *push)(void *context);
+    int(HOST_DRIVER_ABI *pop)(void **context);
+    int(HOST_DRIVER_ABI *synchronize)(void);
+    int(HOST_DRIVER_ABI *download)(void *to, uintptr_t from, size_t size);
+    int(HOST_DRIVER_ABI *upload)(uintptr_t to, const void *from, size_t size);
 } cuda;
 
 /* Leaves no context current, so that ferry cannot lean on ours. */
@@ -152,7 +152,9 @@ bool target_links_are_offsets(void)
 
 bool target_survives_fork(void)
 {
-    return chosen.survives_fork;
+    if (!HOST_FORKS)
+        (void)fputs("this test needs fork, which this system lacks\n", stderr);
+    return HOST_FORKS && chosen.survives_fork;
 }
 
 bool target_read(void *to, const void *device_address, size_t size)

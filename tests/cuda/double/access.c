@@ -43,21 +43,22 @@ static fy_cu_result queue_copy(void *to, const void *from, size_t size, fy_cu_st
     return enqueue(stream, (task){.to = to, .from = from, .size = size});
 }
 
-fy_cu_result cuMemcpyHtoDAsync_v2(fy_cu_address to, const void *from, size_t size,
-                                  fy_cu_stream stream)
+fy_cu_result HOST_DRIVER_ABI cuMemcpyHtoDAsync_v2(fy_cu_address to, const void *from, size_t size,
+                                                  fy_cu_stream stream)
 {
     CONTEXT_CALL;
     return queue_copy(device_side(to, size), host_side(from, size), size, stream);
 }
 
-fy_cu_result cuMemcpyDtoHAsync_v2(void *to, fy_cu_address from, size_t size, fy_cu_stream stream)
+fy_cu_result HOST_DRIVER_ABI cuMemcpyDtoHAsync_v2(void *to, fy_cu_address from, size_t size,
+                                                  fy_cu_stream stream)
 {
     CONTEXT_CALL;
     return queue_copy(host_side(to, size), device_side(from, size), size, stream);
 }
 
-fy_cu_result cuMemcpyDtoDAsync_v2(fy_cu_address to, fy_cu_address from, size_t size,
-                                  fy_cu_stream stream)
+fy_cu_result HOST_DRIVER_ABI cuMemcpyDtoDAsync_v2(fy_cu_address to, fy_cu_address from, size_t size,
+                                                  fy_cu_stream stream)
 {
     CONTEXT_CALL;
     if (to < from + size && from < to + size)
@@ -65,8 +66,8 @@ fy_cu_result cuMemcpyDtoDAsync_v2(fy_cu_address to, fy_cu_address from, size_t s
     return queue_copy(device_side(to, size), device_side(from, size), size, stream);
 }
 
-fy_cu_result cuMemsetD8Async(fy_cu_address to, unsigned char value, size_t size,
-                             fy_cu_stream stream)
+fy_cu_result HOST_DRIVER_ABI cuMemsetD8Async(fy_cu_address to, unsigned char value, size_t size,
+                                             fy_cu_stream stream)
 {
     CONTEXT_CALL;
     const task fill = {.to = device_side(to, size), .size = size, .value = value};
@@ -124,8 +125,8 @@ static fy_cu_result answer(const block *found, fy_cu_enum question, void *said)
     }
 }
 
-fy_cu_result cuPointerGetAttributes(unsigned count, fy_cu_enum *questions, void **answers,
-                                    fy_cu_address address)
+fy_cu_result HOST_DRIVER_ABI cuPointerGetAttributes(unsigned count, fy_cu_enum *questions,
+                                                    void **answers, fy_cu_address address)
 {
     LOCKED;
     if (!is_started())
@@ -138,7 +139,8 @@ fy_cu_result cuPointerGetAttributes(unsigned count, fy_cu_enum *questions, void 
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuMemGetAddressRange_v2(fy_cu_address *base, size_t *size, fy_cu_address address)
+fy_cu_result HOST_DRIVER_ABI cuMemGetAddressRange_v2(fy_cu_address *base, size_t *size,
+                                                     fy_cu_address address)
 {
     CONTEXT_CALL;
     const block *found = find_on_device((uintptr_t)address);
@@ -151,7 +153,7 @@ fy_cu_result cuMemGetAddressRange_v2(fy_cu_address *base, size_t *size, fy_cu_ad
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuMemHostGetFlags(unsigned *flags, void *address)
+fy_cu_result HOST_DRIVER_ABI cuMemHostGetFlags(unsigned *flags, void *address)
 {
     CONTEXT_CALL;
     const block *found = find_on_host(address);
@@ -161,7 +163,8 @@ fy_cu_result cuMemHostGetFlags(unsigned *flags, void *address)
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuMemHostGetDevicePointer_v2(fy_cu_address *mapped, void *address, unsigned flags)
+fy_cu_result HOST_DRIVER_ABI cuMemHostGetDevicePointer_v2(fy_cu_address *mapped, void *address,
+                                                          unsigned flags)
 {
     CONTEXT_CALL;
     const block *found = find_on_host(address);

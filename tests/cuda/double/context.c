@@ -1,7 +1,6 @@
 /* The double's devices and their primary contexts. */
 #include "state.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +9,6 @@ enum { DEVICES = 2, STACK_LIMIT = 16 };
 
 double_counts counts;
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static context primaries[DEVICES];
 static unsigned long long last_id;
 static fy_cu_result init_result;
@@ -22,18 +20,18 @@ static _Thread_local size_t depth;
 
 int lock_state(void)
 {
-    const int result = pthread_mutex_lock(&lock);
+    system_lock();
     if (forbidden) {
         fputs("the driver was called after double_forbid_calls\n", stderr);
         abort();
     }
-    return result;
+    return 0;
 }
 
 void unlock_state(const int *unused)
 {
     (void)unused;
-    pthread_mutex_unlock(&lock);
+    system_unlock();
 }
 
 fy_cu_result misuse(fy_cu_result result)
@@ -85,7 +83,7 @@ __attribute__((constructor)) static void read_environment(void)
     unified = !setting || strcmp(setting, "1") != 0;
 }
 
-fy_cu_result cuInit(unsigned flags)
+fy_cu_result HOST_DRIVER_ABI cuInit(unsigned flags)
 {
     LOCKED;
     TRY(flags == 0 ? init_result : misuse(FY_CUDA_ERROR_INVALID_VALUE));
@@ -93,7 +91,7 @@ fy_cu_result cuInit(unsigned flags)
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuGetErrorName(fy_cu_result result, const char **name)
+fy_cu_result HOST_DRIVER_ABI cuGetErrorName(fy_cu_result result, const char **name)
 {
 #define NAME(constant, value) {#constant, value},
     static const struct {
@@ -109,35 +107,36 @@ fy_cu_result cuGetErrorName(fy_cu_result result, const char **name)
     return FY_CUDA_ERROR_INVALID_VALUE;
 }
 
-fy_cu_result cuGetErrorString(fy_cu_result result, const char **meaning)
+fy_cu_result HOST_DRIVER_ABI cuGetErrorString(fy_cu_result result, const char **meaning)
 {
     TRY(cuGetErrorName(result, meaning));
     *meaning = "the test double refused";
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuDeviceGetCount(int *count)
+fy_cu_result HOST_DRIVER_ABI cuDeviceGetCount(int *count)
 {
     DRIVER_CALL;
     *count = DEVICES;
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuDeviceGet(fy_cu_device *device, int ordinal)
+fy_cu_result HOST_DRIVER_ABI cuDeviceGet(fy_cu_device *device, int ordinal)
 {
     DRIVER_CALL;
     *device = ordinal;
     return check_device(ordinal);
 }
 
-fy_cu_result cuDeviceGetName(char *name, int size, fy_cu_device device)
+fy_cu_result HOST_DRIVER_ABI cuDeviceGetName(char *name, int size, fy_cu_device device)
 {
     DRIVER_CALL;
     snprintf(name, (size_t)size, "Test double %d", device);
     return check_device(device);
 }
 
-fy_cu_result cuDeviceGetAttribute(int *value, fy_cu_enum attribute, fy_cu_device device)
+fy_cu_result HOST_DRIVER_ABI cuDeviceGetAttribute(int *value, fy_cu_enum attribute,
+                                                  fy_cu_device device)
 {
     DRIVER_CALL;
     switch (attribute) {
@@ -159,14 +158,15 @@ fy_cu_result cuDeviceGetAttribute(int *value, fy_cu_enum attribute, fy_cu_device
     return check_device(device);
 }
 
-fy_cu_result cuDeviceTotalMem_v2(size_t *bytes, fy_cu_device device)
+fy_cu_result HOST_DRIVER_ABI cuDeviceTotalMem_v2(size_t *bytes, fy_cu_device device)
 {
     DRIVER_CALL;
     *bytes = DOUBLE_CARD_BYTES;
     return check_device(device);
 }
 
-fy_cu_result cuDevicePrimaryCtxGetState(fy_cu_device device, unsigned *flags, int *active)
+fy_cu_result HOST_DRIVER_ABI cuDevicePrimaryCtxGetState(fy_cu_device device, unsigned *flags,
+                                                        int *active)
 {
     DRIVER_CALL;
     TRY(check_device(device));
@@ -175,7 +175,7 @@ fy_cu_result cuDevicePrimaryCtxGetState(fy_cu_device device, unsigned *flags, in
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuDevicePrimaryCtxRetain(fy_cu_context *retained, fy_cu_device device)
+fy_cu_result HOST_DRIVER_ABI cuDevicePrimaryCtxRetain(fy_cu_context *retained, fy_cu_device device)
 {
     DRIVER_CALL;
     TRY(check_device(device));
@@ -189,7 +189,7 @@ fy_cu_result cuDevicePrimaryCtxRetain(fy_cu_context *retained, fy_cu_device devi
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuDevicePrimaryCtxRelease_v2(fy_cu_device device)
+fy_cu_result HOST_DRIVER_ABI cuDevicePrimaryCtxRelease_v2(fy_cu_device device)
 {
     DRIVER_CALL;
     TRY(check_device(device));
@@ -201,21 +201,21 @@ fy_cu_result cuDevicePrimaryCtxRelease_v2(fy_cu_device device)
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuCtxGetCurrent(fy_cu_context *current)
+fy_cu_result HOST_DRIVER_ABI cuCtxGetCurrent(fy_cu_context *current)
 {
     DRIVER_CALL;
     *current = current_context();
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuCtxGetDevice(fy_cu_device *device)
+fy_cu_result HOST_DRIVER_ABI cuCtxGetDevice(fy_cu_device *device)
 {
     CONTEXT_CALL;
     *device = device_of(current_context());
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuCtxGetId(fy_cu_context asked, unsigned long long *id)
+fy_cu_result HOST_DRIVER_ABI cuCtxGetId(fy_cu_context asked, unsigned long long *id)
 {
     DRIVER_CALL;
     asked = asked ? asked : current_context();
@@ -225,7 +225,7 @@ fy_cu_result cuCtxGetId(fy_cu_context asked, unsigned long long *id)
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuCtxPushCurrent_v2(fy_cu_context pushed)
+fy_cu_result HOST_DRIVER_ABI cuCtxPushCurrent_v2(fy_cu_context pushed)
 {
     DRIVER_CALL;
     if (!pushed || depth == STACK_LIMIT)
@@ -234,7 +234,7 @@ fy_cu_result cuCtxPushCurrent_v2(fy_cu_context pushed)
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuCtxPopCurrent_v2(fy_cu_context *popped)
+fy_cu_result HOST_DRIVER_ABI cuCtxPopCurrent_v2(fy_cu_context *popped)
 {
     DRIVER_CALL;
     if (depth == 0)

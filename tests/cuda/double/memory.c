@@ -4,39 +4,13 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-/* As on a real device, no host memory shares an aligned 2 MiB with an allocation. */
-#define GRANULE ((size_t)2 << 20)
 enum { JUNK = 0xA5, ALIGNMENT = 256 };
 
 static block *blocks;
 static char *last_freed;
 static uintptr_t first_number = GRANULE;
 static size_t device_limit = DOUBLE_CARD_BYTES, pinned_limit = SIZE_MAX;
-
-static size_t in_granules(size_t size)
-{
-    return (size + GRANULE - 1) / GRANULE * GRANULE;
-}
-
-static char *map(void *hint, size_t size, int protection)
-{
-    char *pages = mmap(hint, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
-}
-
-static char *reserve_granules(size_t size)
-{
-    char *pages = map(last_freed, size + GRANULE, PROT_NONE);
-    if (!pages)
-        return NULL;
-    const size_t skipped = in_granules((uintptr_t)pages) - (uintptr_t)pages;
-    if (skipped > 0)
-        munmap(pages, skipped);
-    munmap(pages + skipped + size, GRANULE - skipped);
-    return pages + skipped;
-}
 
 static uintptr_t align(uintptr_t address)
 {
@@ -60,17 +34,18 @@ static uintptr_t choose_device_address(const block *made, bool mapped)
 {
     if (!is_unified())
         return mapped ? first_free_number(made->size) : 0;
-    return (uintptr_t)(made->kind == ON_DEVICE ? reserve_granules(in_granules(made->size))
-                                               : made->bytes);
+    return (uintptr_t)(made->kind == ON_DEVICE
+                           ? system_reserve_granules(last_freed, in_granules(made->size))
+                           : made->bytes);
 }
 
 static void unmap_block(const block *gone)
 {
     if (gone->bytes && gone->kind != REGISTERED)
-        munmap(gone->bytes, gone->size);
+        system_unmap(gone->bytes, gone->size);
     if (gone->device && gone->kind == ON_DEVICE && is_unified()) {
         last_freed = (char *)gone->device;
-        munmap(last_freed, in_granules(gone->size));
+        system_unmap(last_freed, in_granules(gone->size));
     }
 }
 
@@ -86,7 +61,7 @@ static fy_cu_result allocate(block *made, bool mapped)
         return FY_CUDA_ERROR_OUT_OF_MEMORY;
 
     if (made->kind != REGISTERED)
-        made->bytes = map(NULL, made->size, PROT_READ | PROT_WRITE);
+        made->bytes = system_map(made->size);
     made->device = made->bytes ? choose_device_address(made, mapped) : 0;
     block *kept = made->bytes && (made->device || !mapped) ? malloc(sizeof *kept) : NULL;
     if (!kept) {
@@ -168,12 +143,12 @@ static fy_cu_result allocate_for_kernels(block_kind kind, fy_cu_address *address
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuMemAlloc_v2(fy_cu_address *address, size_t size)
+fy_cu_result HOST_DRIVER_ABI cuMemAlloc_v2(fy_cu_address *address, size_t size)
 {
     return allocate_for_kernels(ON_DEVICE, address, size);
 }
 
-fy_cu_result cuMemAllocManaged(fy_cu_address *address, size_t size, unsigned flags)
+fy_cu_result HOST_DRIVER_ABI cuMemAllocManaged(fy_cu_address *address, size_t size, unsigned flags)
 {
     DRIVER_CALL;
     if (flags != FY_CU_MEM_ATTACH_GLOBAL)
@@ -182,12 +157,12 @@ fy_cu_result cuMemAllocManaged(fy_cu_address *address, size_t size, unsigned fla
                         : FY_CUDA_ERROR_NOT_SUPPORTED;
 }
 
-fy_cu_result cuMemFree_v2(fy_cu_address address)
+fy_cu_result HOST_DRIVER_ABI cuMemFree_v2(fy_cu_address address)
 {
     return release(ON_DEVICE, (uintptr_t)address);
 }
 
-fy_cu_result cuMemHostAlloc(void **address, size_t size, unsigned flags)
+fy_cu_result HOST_DRIVER_ABI cuMemHostAlloc(void **address, size_t size, unsigned flags)
 {
     block made = {.kind = PINNED, .size = size};
     TRY(allocate(&made, flags & FY_CU_MEMHOSTALLOC_DEVICEMAP));
@@ -195,24 +170,24 @@ fy_cu_result cuMemHostAlloc(void **address, size_t size, unsigned flags)
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuMemFreeHost(void *address)
+fy_cu_result HOST_DRIVER_ABI cuMemFreeHost(void *address)
 {
     return release(PINNED, (uintptr_t)address);
 }
 
 /* Its flags have the values of cuMemHostAlloc's. */
-fy_cu_result cuMemHostRegister_v2(void *address, size_t size, unsigned flags)
+fy_cu_result HOST_DRIVER_ABI cuMemHostRegister_v2(void *address, size_t size, unsigned flags)
 {
     block made = {.kind = REGISTERED, .bytes = address, .size = size};
     return allocate(&made, flags & FY_CU_MEMHOSTALLOC_DEVICEMAP);
 }
 
-fy_cu_result cuMemHostUnregister(void *address)
+fy_cu_result HOST_DRIVER_ABI cuMemHostUnregister(void *address)
 {
     return release(REGISTERED, (uintptr_t)address);
 }
 
-fy_cu_result cuMemGetInfo_v2(size_t *available, size_t *total)
+fy_cu_result HOST_DRIVER_ABI cuMemGetInfo_v2(size_t *available, size_t *total)
 {
     CONTEXT_CALL;
     *total = DOUBLE_CARD_BYTES;

@@ -3,6 +3,7 @@
 #define DOUBLE_STATE_H
 
 #include "double.h"
+#include "system.h"
 
 typedef struct CUctx_st {
     unsigned long long id; /* 0 while inactive */

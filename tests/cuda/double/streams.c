@@ -1,7 +1,6 @@
 /* The double's streams, events and captures. All work waits in one queue, oldest first. */
 #include "state.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +10,7 @@ typedef enum stream_kind { LEGACY, PER_THREAD, BLOCKING, NON_BLOCKING } stream_k
 
 typedef struct CUstream_st {
     context *owner;   /* NULL for a free slot */
-    pthread_t thread; /* of a per-thread stream */
+    uintptr_t thread; /* of a per-thread stream */
     stream_kind kind;
     fy_cu_enum capture;
 } stream;
@@ -118,7 +117,7 @@ fy_cu_result check_unsafe_call(void)
                : FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuThreadExchangeStreamCaptureMode(fy_cu_enum *mode)
+fy_cu_result HOST_DRIVER_ABI cuThreadExchangeStreamCaptureMode(fy_cu_enum *mode)
 {
     DRIVER_CALL;
     const fy_cu_enum previous = capture_mode;
@@ -137,7 +136,7 @@ static fy_cu_result make_stream(stream_kind kind, stream **made)
     if (slot == streams + MOST_STREAMS)
         return FY_CUDA_ERROR_OUT_OF_MEMORY;
     streams_used += slot == streams + streams_used;
-    *slot = (stream){.owner = current_context(), .kind = kind, .thread = pthread_self()};
+    *slot = (stream){.owner = current_context(), .kind = kind, .thread = system_thread()};
     counts.streams += kind >= BLOCKING;
     *made = slot;
     return FY_CUDA_SUCCESS;
@@ -153,7 +152,7 @@ static fy_cu_result resolve(fy_cu_stream handle, stream **found)
     const stream_kind kind = handle == FY_CU_STREAM_PER_THREAD ? PER_THREAD : LEGACY;
     for (*found = streams; *found < streams + streams_used; ++*found)
         if ((*found)->owner == current_context() && (*found)->kind == kind &&
-            (kind == LEGACY || pthread_equal((*found)->thread, pthread_self())))
+            (kind == LEGACY || (*found)->thread == system_thread()))
             return FY_CUDA_SUCCESS;
     return make_stream(kind, found);
 }
@@ -177,7 +176,7 @@ fy_cu_result enqueue(fy_cu_stream handle, task work)
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuStreamCreate(fy_cu_stream *made, unsigned flags)
+fy_cu_result HOST_DRIVER_ABI cuStreamCreate(fy_cu_stream *made, unsigned flags)
 {
     CONTEXT_CALL;
     return make_stream(flags & FY_CU_STREAM_NON_BLOCKING ? NON_BLOCKING : BLOCKING, made);
@@ -189,7 +188,7 @@ static void forget_stream(stream *gone)
     gone->owner = NULL;
 }
 
-fy_cu_result cuStreamDestroy_v2(fy_cu_stream handle)
+fy_cu_result HOST_DRIVER_ABI cuStreamDestroy_v2(fy_cu_stream handle)
 {
     CONTEXT_CALL;
     stream *gone = NULL;
@@ -204,7 +203,7 @@ fy_cu_result cuStreamDestroy_v2(fy_cu_stream handle)
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuStreamGetCtx(fy_cu_stream handle, fy_cu_context *owner)
+fy_cu_result HOST_DRIVER_ABI cuStreamGetCtx(fy_cu_stream handle, fy_cu_context *owner)
 {
     DRIVER_CALL;
     *owner =
@@ -212,7 +211,7 @@ fy_cu_result cuStreamGetCtx(fy_cu_stream handle, fy_cu_context *owner)
     return check_context(*owner);
 }
 
-fy_cu_result cuStreamIsCapturing(fy_cu_stream handle, fy_cu_enum *capture)
+fy_cu_result HOST_DRIVER_ABI cuStreamIsCapturing(fy_cu_stream handle, fy_cu_enum *capture)
 {
     DRIVER_CALL;
     fy_cu_context owner = NULL;
@@ -226,7 +225,7 @@ fy_cu_result cuStreamIsCapturing(fy_cu_stream handle, fy_cu_enum *capture)
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuStreamSynchronize(fy_cu_stream handle)
+fy_cu_result HOST_DRIVER_ABI cuStreamSynchronize(fy_cu_stream handle)
 {
     CONTEXT_CALL;
     TRY(check_unsafe_call());
@@ -235,7 +234,7 @@ fy_cu_result cuStreamSynchronize(fy_cu_stream handle)
     return current_context()->sticky;
 }
 
-fy_cu_result cuCtxSynchronize(void)
+fy_cu_result HOST_DRIVER_ABI cuCtxSynchronize(void)
 {
     CONTEXT_CALL;
     if (find_captures(false, true))
@@ -246,7 +245,7 @@ fy_cu_result cuCtxSynchronize(void)
 
 /* ---- Events ---------------------------------------------------------------------------------- */
 
-fy_cu_result cuEventCreate(fy_cu_event *made, unsigned flags)
+fy_cu_result HOST_DRIVER_ABI cuEventCreate(fy_cu_event *made, unsigned flags)
 {
     CONTEXT_CALL;
     (void)flags;
@@ -273,7 +272,7 @@ static void forget_event(event *gone)
     gone->owner = NULL;
 }
 
-fy_cu_result cuEventDestroy_v2(fy_cu_event gone)
+fy_cu_result HOST_DRIVER_ABI cuEventDestroy_v2(fy_cu_event gone)
 {
     CONTEXT_CALL;
     TRY(check_event(gone));
@@ -281,7 +280,7 @@ fy_cu_result cuEventDestroy_v2(fy_cu_event gone)
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuEventRecord(fy_cu_event recorded, fy_cu_stream handle)
+fy_cu_result HOST_DRIVER_ABI cuEventRecord(fy_cu_event recorded, fy_cu_stream handle)
 {
     CONTEXT_CALL;
     TRY(check_event(recorded));
@@ -290,7 +289,7 @@ fy_cu_result cuEventRecord(fy_cu_event recorded, fy_cu_stream handle)
     return FY_CUDA_SUCCESS;
 }
 
-fy_cu_result cuEventSynchronize(fy_cu_event awaited)
+fy_cu_result HOST_DRIVER_ABI cuEventSynchronize(fy_cu_event awaited)
 {
     CONTEXT_CALL;
     TRY(check_event(awaited));
