@@ -3,11 +3,10 @@
 #include "check/command/check.h"
 #include "common/command.h"
 #include "info/info.h"
+#include "source_commands.h"
 
-#include <dlfcn.h>
 #include <ferry.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct command {
     const char *name, *summary;
@@ -44,23 +43,6 @@ static void print_help(FILE *to)
         to);
 }
 
-static command_main *load_command(const char *name)
-{
-    char *path = own_library_path("libferry-source.so");
-    void *library = dlopen(path, RTLD_NOW);
-    free(path);
-    if (!library)
-        give_up("'ferry %s' needs libclang, both here and where ferry was built: %s", name,
-                dlerror());
-    char *symbol = format_text("%s_main", name);
-    command_main *run = NULL;
-    *(void **)&run = dlsym(library, symbol);
-    free(symbol);
-    if (!run)
-        give_up("ferry's source library is of another version: %s", dlerror());
-    return run;
-}
-
 static int run(int argc, char **argv)
 {
     if (argc < 2) {
@@ -78,7 +60,8 @@ static int run(int argc, char **argv)
     }
     for (size_t i = 0; i < COMMANDS; i++)
         if (strcmp(name, commands[i].name) == 0)
-            return (commands[i].run ? commands[i].run : load_command(name))(argc - 1, argv + 1);
+            return (commands[i].run ? commands[i].run : load_source_command(name))(argc - 1,
+                                                                                   argv + 1);
     bad_usage("", "there is no command '%s'", name);
 }
 

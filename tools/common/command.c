@@ -74,15 +74,3 @@ char **split_at_dashes(int *argc, char **argv)
         }
     return argv + *argc;
 }
-
-/* The build tree has the same shape as an installed one. */
-char *own_library_path(const char *name)
-{
-    char *self = realpath("/proc/self/exe", NULL);
-    if (!self)
-        give_up("cannot find where this command is installed: /proc is not mounted");
-    char *path = format_text("%.*s/%s/%s", (int)(strrchr(self, '/') - self), self,
-                             LIBRARIES_FROM_COMMAND, name);
-    free(self);
-    return path;
-}

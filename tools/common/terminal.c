@@ -9,6 +9,10 @@ static bool takes_colour(FILE *to)
 {
     const char *refused = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
+#ifdef _WIN32
+    if (!terminal) /* a plain console prints the codes as text */
+        return false;
+#endif
     return isatty(fileno(to)) && !(refused && *refused) &&
            !(terminal && strcmp(terminal, "dumb") == 0);
 }
