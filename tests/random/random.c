@@ -195,10 +195,10 @@ static void try_graph(recipe wanted, const setting *settings, size_t setting_cou
 static int end_trial(void **state)
 {
     if (trial.stage)
-        print_error("seed %" PRIu64 ", %zu blocks, features %u, %d threads, FERRY_SIMD %s: %s\n",
-                    trial.recipe.seed, trial.recipe.blocks, trial.recipe.features,
-                    trial.setting.threads, trial.setting.simd ? trial.setting.simd : "unset",
-                    trial.stage);
+        (void)fprintf(
+            stderr, "seed %" PRIu64 ", %zu blocks, features %u, %d threads, FERRY_SIMD %s: %s\n",
+            trial.recipe.seed, trial.recipe.blocks, trial.recipe.features, trial.setting.threads,
+            trial.setting.simd ? trial.setting.simd : "unset", trial.stage);
     forget_trial();
     return test_end(state);
 }
