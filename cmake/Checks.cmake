@@ -7,6 +7,10 @@ function(ferry_strict target)
     set(host -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
     # nvcc's generated host code fails the other three.
     set(cuda -Xcompiler=-Wall,-Wextra)
+    # gcc notes that version 11 aligned 64-bit atomics anew. None is in ferry's interface.
+    if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+        list(APPEND host -Wno-psabi)
+    endif()
     if(FERRY_WERROR)
         list(APPEND host -Werror)
         list(APPEND cuda -Werror=all-warnings)

@@ -79,8 +79,8 @@ for target in "$@"; do
     install_package cmocka -DWITH_EXAMPLES=OFF
     install_package jansson -DJANSSON_EXAMPLES=OFF -DJANSSON_BUILD_DOCS=OFF -DJANSSON_WITHOUT_TESTS=ON
     # shellcheck disable=SC2086 # a list of words
-    configure . "$tree" -DFERRY_WERROR=ON -DFERRY_BUILD_TESTS=ON -DFERRY_BUILD_TOOLS=OFF \
-        -DFERRY_USE_NVCC=OFF ${CMAKE_ARGS-}
+    configure . "$tree" -DFERRY_WERROR=ON -DFERRY_BUILD_TESTS=ON -DFERRY_BUILD_TOOLS=ON \
+        -DFERRY_INFO_ONLY=ON -DFERRY_USE_NVCC=OFF ${CMAKE_ARGS-}
     cmake --build "$tree" -j "$JOBS"
 
     # Tests that start together would each try to set Wine up.

@@ -5,11 +5,6 @@ set(topics links includes slots calls pull layout errors audit scale process
 list(TRANSFORM topics REPLACE ".+" "conformance/\\0.c" OUTPUT_VARIABLE topic_sources)
 list(APPEND topics random)
 
-set(system posix)
-if(WIN32)
-    set(system windows)
-endif()
-
 find_package(Threads REQUIRED)
 add_subdirectory(support)
 add_executable(conformance main.c ${topic_sources}
@@ -56,14 +51,9 @@ foreach(topic IN LISTS topics)
     set_tests_properties(${topic}_on_double PROPERTIES TIMEOUT 600)
 endforeach()
 
-# The other tests need this machine's own compilers and drivers.
-if(CMAKE_CROSSCOMPILING)
-    include(conformance/Info.cmake)
-    add_subdirectory(opencl)
-    return()
+if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(compile)
 endif()
-
-add_subdirectory(compile)
 if(TARGET ferry_command)
     add_subdirectory(command)
 endif()

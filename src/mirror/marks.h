@@ -54,7 +54,7 @@ typedef struct fy_marks {
     fy_first_error error;
     _Alignas(64) fy_arena temporary; /* from here on, threads write often */
     fy_list lists[FY_LISTS];
-    fy_cell spoiled[FY_RAGGED_WORDS]; /* stands in for a leaf once memory has run out */
+    _Alignas(8) fy_cell spoiled[FY_RAGGED_WORDS]; /* stands in for a leaf once memory has run out */
 } fy_marks;
 
 ferry_status fy_marks_init(fy_marks *marks, fy_arena *kept);
