@@ -2,6 +2,7 @@
 #
 #   make          the library alone
 #   make install  the library and the command                [PREFIX=/usr/local]
+#   make deb      the same as a Debian package, in build/deb
 #   make demo     a cJSON document to the device and back   [FILE=a.json] [DEVICE=cpu|cuda]
 #   make test     build everything, and run the tests
 #   make bench    the benchmark                             [ARGS="--threads 4 tree-4m"]
@@ -30,7 +31,7 @@ configure = cmake -S . -B "$(BUILD)/$1" -G Ninja --log-level=WARNING -DFERRY_WER
 compile = cmake --build "$(BUILD)/$1" -j $(JOBS) $2
 check = ctest --test-dir "$(BUILD)/$1" -j $(JOBS) --output-on-failure --no-tests=error $2
 
-.PHONY: library install configured demo test bench sanitize sanitize-address sanitize-thread cross lint format clean
+.PHONY: library install deb test-packages configured demo test bench sanitize sanitize-address sanitize-thread cross lint format clean
 .NOTPARALLEL:
 
 library:
@@ -42,11 +43,20 @@ configured:
 	@scripts/install-packages.sh library programs
 	@$(call configure,release,$(EVERYTHING))
 
+test-packages:
+	@scripts/install-packages.sh tests deb
+
 install:
 	@scripts/install-packages.sh library programs
 	@$(call configure,install,$(EVERYTHING:ON=OFF) -DFERRY_BUILD_TOOLS=ON)
 	@$(call compile,install)
 	@cmake --install "$(BUILD)/install" --prefix "$(PREFIX)"
+
+deb:
+	@scripts/install-packages.sh library programs deb
+	@$(call configure,deb,$(EVERYTHING:ON=OFF) -DFERRY_BUILD_TOOLS=ON -DCMAKE_INSTALL_PREFIX=/usr)
+	@$(call compile,deb)
+	@cpack --config "$(BUILD)/deb/CPackConfig.cmake" -B "$(BUILD)/deb"
 
 demo: configured
 	@$(call compile,release,--target json_document ferry_bench)
@@ -55,7 +65,7 @@ demo: configured
 	@echo
 	@"$(BUILD)/release/bench/ferry_bench" $${FILE:+--json "$$FILE"} json
 
-test: configured
+test: test-packages configured
 	@$(call compile,release)
 	@$(call check,release)
 
@@ -90,4 +100,4 @@ format:
 	@scripts/lint.sh format
 
 clean:
-	rm -rf $(patsubst %,"$(BUILD)/%",library install release sanitize-address sanitize-thread cross lint gpu)
+	rm -rf $(patsubst %,"$(BUILD)/%",library install deb release sanitize-address sanitize-thread cross lint gpu)

@@ -19,6 +19,12 @@ static int by_value(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+double median(double *times, size_t count)
+{
+    qsort(times, count, sizeof *times, by_value);
+    return times[(count - 1) / 2];
+}
+
 /* Quick things get many runs, and the slowest baselines one. */
 static bool enough(size_t runs, double elapsed, double patience)
 {
@@ -34,6 +40,5 @@ double median_seconds(trial *run, void *context, double patience)
     do
         times[runs++] = run(context);
     while (!enough(runs, now() - start, patience));
-    qsort(times, runs, sizeof *times, by_value);
-    return times[(runs - 1) / 2];
+    return median(times, runs);
 }

@@ -2,12 +2,17 @@
 #ifndef STOPWATCH_H
 #define STOPWATCH_H
 
+#include <stddef.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* In seconds. */
 double now(void);
+
+/* Sorts them. */
+double median(double *times, size_t count);
 
 /* Does something once, and returns the seconds that count. */
 typedef double trial(void *context);

@@ -8,10 +8,15 @@ set(ferry_config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ferry)
 install(TARGETS ferry ferry_static EXPORT ferry-targets)
 install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
 install(FILES LICENSE TYPE DOC)
+install(DIRECTORY docs/ TYPE DOC)
 install(EXPORT ferry-targets NAMESPACE ferry:: DESTINATION ${ferry_config_dir})
 
 write_basic_package_version_file(ferry-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/ferry-config.cmake ${PROJECT_BINARY_DIR}/ferry-config-version.cmake
+file(RELATIVE_PATH ferry_config_to_bin
+     ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/ferry ${CMAKE_INSTALL_FULL_BINDIR})
+configure_file(cmake/ferry-config.cmake.in package/ferry-config.cmake @ONLY)
+install(FILES cmake/ferry-generate.cmake ${PROJECT_BINARY_DIR}/package/ferry-config.cmake
+              ${PROJECT_BINARY_DIR}/ferry-config-version.cmake
         DESTINATION ${ferry_config_dir})
 
 file(RELATIVE_PATH ferry_pc_to_include

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds, tests and measures on a machine with a GPU. Installs nothing, and needs no network.
 #
-# usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [opencl] [check] [huge]
+# usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [opencl] [check] [mpi] [huge]
 #
 # With no step named, it runs all but huge.
 #
@@ -45,14 +45,14 @@ run_gpu_tests() {
 
 step_test() {
     local status=0
-    FERRY_TEST_SHORT=1 "${ctest[@]}" --label-exclude 'check|gpu|opencl' || status=1
-    run_gpu_tests --label-regex gpu --label-exclude 'check|opencl' && ((status == 0))
+    FERRY_TEST_SHORT=1 "${ctest[@]}" --label-exclude 'check|gpu|opencl|package' || status=1
+    run_gpu_tests --label-regex gpu --label-exclude 'check|opencl' --exclude-regex '^mpi' && ((status == 0))
 }
 
 # Tests labelled destructive provoke driver errors on purpose.
 step_sanitize() {
     FERRY_TEST_SHORT=1 compute-sanitizer --target-processes all --error-exitcode 1 \
-        "${ctest[@]}" --label-regex gpu --label-exclude 'check|destructive|opencl'
+        "${ctest[@]}" --label-regex gpu --label-exclude 'check|destructive|opencl' --exclude-regex '^mpi'
 }
 
 step_bench() {
@@ -75,7 +75,7 @@ step_opencl() {
 # Shows only the start and the verdict of each failing test. All of it is in check-tests.log.
 step_check() {
     local status=0
-    run_gpu_tests --label-regex check >"$logs/check-tests.log" 2>&1 || status=1
+    run_gpu_tests --label-regex check --exclude-regex '^mpi' >"$logs/check-tests.log" 2>&1 || status=1
     awk '
         /^ *Start +[0-9]+: / || /^$/ { next }
         / Test +#[0-9]+: / { lines = 0; failed = !/ Passed /; sub(/\.\.+/, "") }
@@ -87,15 +87,25 @@ step_check() {
     "$root/bench/check/compare.sh" "$build" && ((status == 0))
 }
 
+step_mpi() {
+    local status=0 ranks
+    run_gpu_tests --label-regex gpu --tests-regex '^mpi' || status=1
+    for ranks in 1 4 8; do
+        EXAMPLE_DEVICE=cuda timeout 30 "$root/scripts/mpirun-here.sh" $ranks \
+            "$build/bench/ferry_bench_mpi" || status=1
+    done
+    ((status == 0))
+}
+
 step_huge() {
     "$build/bench/ferry_bench" --device cuda huge
 }
 
 steps=("$@")
-((${#steps[@]})) || steps=(build test sanitize bench memory opencl check)
+((${#steps[@]})) || steps=(build test sanitize bench memory opencl check mpi)
 for step in "${steps[@]}"; do
     if ! declare -F "step_$step" >/dev/null; then
-        echo "usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [opencl] [check] [huge]" >&2
+        echo "usage: gpu.sh [build] [test] [sanitize] [bench] [memory] [opencl] [check] [mpi] [huge]" >&2
         exit 2
     fi
 done
@@ -112,7 +122,7 @@ for step in "${steps[@]}"; do
     summary+=$(printf '%-9s %s %4d s' "$step" $outcome $SECONDS)$'\n'
     if [[ $step == opencl ]]; then
         tables+=$(tail -n 30 "$logs/$step.log")$'\n'
-    elif [[ $step == bench || $step == memory || $step == check || $step == huge ]]; then
+    elif [[ $step == bench || $step == memory || $step == check || $step == mpi || $step == huge ]]; then
         tables+=$(<"$logs/$step.log")$'\n'
     elif [[ $outcome == FAILED ]]; then
         tail -n 25 "$logs/$step.log" | cut -c 1-200

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing, and says which.
-# usage: install-packages.sh make|library|programs|cross|lint...
+# usage: install-packages.sh make|library|programs|tests|deb|cross|lint...
 set -eu
 
 missing=
@@ -59,6 +59,17 @@ for group in "$@"; do
         need pocl-opencl-icd test -e /etc/OpenCL/vendors/pocl.icd
         need oclgrind command -v oclgrind
         need ocl-icd-opencl-dev pkg-config --exists OpenCL
+        ;;
+    tests)
+        need libopenmpi-dev pkg-config --exists ompi-c
+        need openmpi-bin command -v mpirun
+        need git command -v git
+        need groff-base command -v groff
+        need zsh command -v zsh
+        ;;
+    deb)
+        need dpkg-dev command -v dpkg-shlibdeps
+        need file command -v file
         ;;
     cross)
         need pkg-config command -v pkg-config

@@ -25,7 +25,7 @@ format)
 check)
     status=0
     clang_format --dry-run --Werror || status=1
-    find .ci scripts tests -type f \( -name '*.sh' -o -name run \) \
+    find .ci examples packaging scripts tests -type f \( -name '*.sh' -o -name '*.bash' -o -name run \) \
         -exec shellcheck {} + || status=1
     clang_tidy "$2" "$3" || status=1
     exit $status

@@ -1,41 +1,28 @@
 #!/usr/bin/env bash
-# Installs a build, moves the prefix, and uses it in every way that a program can.
-# usage: check.sh BUILD LIBDIR
-set -euo pipefail
+# Installs a build, moves the prefix, and links a program to it in every way.
+# shellcheck source=tests/package/common.sh
+source "$(dirname "$0")/common.sh"
 
-consumer=$(dirname "$0")/consumer
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-prefix="$work/moved prefix"
-lib=$prefix/$2
+lib=$prefix/$LIBDIR
+install_and_move
+consume -DCMAKE_PREFIX_PATH="$prefix"
 
-fail() {
-    echo "error: $*" >&2
-    exit 1
-}
-
-"$CMAKE" --install "$1" --prefix "$work/installed"
-mv "$work/installed" "$prefix"
-
-"$CMAKE" -S "$consumer" -B "$work" -DCMAKE_PREFIX_PATH="$prefix"
-"$CMAKE" --build "$work"
-
-# Through a link, since versions of pkg-config disagree on how to print a space.
-ln -s "$prefix" "$work/link"
-export PKG_CONFIG_PATH=$work/link/$2/pkgconfig
+# Through a relative link, since versions of pkg-config disagree on how to print a space.
+ln -s "$prefix" link
+export PKG_CONFIG_PATH=link/$LIBDIR/pkgconfig
 read -ra shared < <(pkg-config --cflags --libs ferry)
 read -ra static < <(pkg-config --cflags --libs --static ferry)
-"$CC" "$consumer/consumer.c" "${shared[@]}" -o "$work/pkg_shared"
-"$CC" "$consumer/consumer.c" "${static[@]/#-lferry/-l:libferry.a}" -o "$work/pkg_static"
+"$CC" consumer/consumer.c "${shared[@]}" -o consumed/pkg_shared
+"$CC" consumer/consumer.c "${static[@]/#-lferry/-l:libferry.a}" -o consumed/pkg_static
 
 version=$(pkg-config --modversion ferry)
 for program in {cmake,pkg}_{shared,static}; do
-    output=$(LD_LIBRARY_PATH=$lib "$work/$program")
+    output=$(LD_LIBRARY_PATH=$lib "consumed/$program")
     [[ $output == "$version 0 42" ]] || fail "$program printed '$output'"
 
     wanted=
     [[ $program == *_static ]] || wanted=libferry.so.${version%.*}
-    needed=$(objdump -p "$work/$program" | awk '$1 == "NEEDED" && /ferry/ { print $2 }')
+    needed=$(objdump -p "consumed/$program" | awk '$1 == "NEEDED" && /ferry/ { print $2 }')
     [[ $needed == "$wanted" ]] || fail "$program needs '$needed', not '$wanted'"
 done
 

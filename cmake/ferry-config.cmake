@@ -1,2 +1,0 @@
-# Defines ferry::ferry (shared) and ferry::static.
-include("${CMAKE_CURRENT_LIST_DIR}/ferry-targets.cmake")

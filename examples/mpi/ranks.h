@@ -1,0 +1,39 @@
+/* A device for each MPI rank. */
+#ifndef RANKS_H
+#define RANKS_H
+
+#include "kernel.h"
+
+#include <mpi.h>
+
+static inline int rank_on_this_machine(void)
+{
+    MPI_Comm machine;
+    int rank = 0;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    MPI_Comm_rank(machine, &rank);
+    MPI_Comm_free(&machine);
+    return rank;
+}
+
+/* The ranks of a machine take its GPUs in turn. Every rank must call this. */
+static inline ferry_device *open_rank_device(void)
+{
+    const char *kind = getenv("EXAMPLE_DEVICE");
+    const int rank = rank_on_this_machine();
+#ifdef __CUDACC__
+    int gpus = 0;
+    if ((!kind || !*kind || strcmp(kind, "cuda") == 0) && !why_no_gpu()) {
+        char name[24];
+        require_cuda(cudaGetDeviceCount(&gpus));
+        require_cuda(cudaSetDevice(rank % gpus));
+        snprintf(name, sizeof name, "cuda:%d", rank % gpus);
+        return (ferry_device *)require_made(ferry_open(name));
+    }
+#else
+    (void)rank;
+#endif
+    return choose_device(kind);
+}
+
+#endif

@@ -1,0 +1,13 @@
+#!/bin/sh
+# Open MPI's mpirun for tests: on this machine alone, as any user, with any number of ranks.
+# usage: mpirun-here.sh RANKS PROGRAM [ARGUMENT]...
+set -eu
+
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+# Shared memory and loopback only, so that it needs neither ssh nor a network.
+export OMPI_MCA_plm_rsh_agent=false OMPI_MCA_oob_tcp_if_include=127.0.0.0/8
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_coll=^hcoll,ucc
+# Containers forbid one process to read another's memory.
+export OMPI_MCA_btl_vader_single_copy_mechanism=none
+
+exec "${MPIRUN:-mpirun}" --oversubscribe --bind-to none -n "$@"
