@@ -10,6 +10,9 @@
 #if defined(__GNUC__) && !defined(FERRY_NO_EXTENSIONS)
 #define FERRY_GNU_ 1
 #define FERRY_UNUSED_ __attribute__((unused))
+#elif defined(__cplusplus)
+#define FERRY_GNU_ 0
+#define FERRY_UNUSED_ [[maybe_unused]]
 #else
 #define FERRY_GNU_ 0
 #define FERRY_UNUSED_

@@ -24,6 +24,19 @@ foreach(dialect IN LISTS dialects)
     add_test(NAME header_${dialect} COMMAND ${${dialect}} ${CMAKE_CURRENT_SOURCE_DIR}/every_macro.c)
 endforeach()
 
+# nvcc on Windows compiles with Microsoft's compiler, whose language clang can speak.
+find_program(CLANG NAMES clang clang-22 clang-19 clang-16)
+if(CLANG)
+    set(cl ${CLANG} --driver-mode=cl /Zs /W4 /WX /permissive- -Wpedantic -Wgnu ${headers}
+        /clang:-ffreestanding /imsvc ${CMAKE_CURRENT_SOURCE_DIR}/msvc /FIferry_opencl.h)
+    foreach(machine x86_64 i686)
+        set(target --target=${machine}-pc-windows-msvc -- ${CMAKE_CURRENT_SOURCE_DIR}/every_macro.c)
+        add_test(NAME header_cl_c11_${machine}
+                 COMMAND ${cl} /TC /std:c11 -Wno-unused-parameter ${target})
+        add_test(NAME header_cl_cxx17_${machine} COMMAND ${cl} /TP /std:c++17 ${target})
+    endforeach()
+endif()
+
 # Sets the macro `where` of misuse.c to `wrong`, and to `right` as a control, in each of the
 # dialects that follow, or else in all three.
 function(ferry_refuse name where wrong right message)

@@ -15,11 +15,18 @@ static void merge(json_t *facts, json_t *more)
     json_decref(more);
 }
 
+/* Every block takes host addresses, of which a 32-bit program has few. */
+static json_int_t addressable(uint64_t bytes)
+{
+    const uint64_t most = PTRDIFF_MAX;
+    return (json_int_t)(bytes < most ? bytes : most);
+}
+
 void add_cpu_facts(json_t *facts, const ferry_device_entry *entry, int index)
 {
     (void)index;
     merge(facts, json_pack("{si ss sI si}", "pointer_bytes", (int)sizeof(void *), "links",
-                           "addresses", "largest_allocation", (json_int_t)entry->memory_bytes,
+                           "addresses", "largest_allocation", addressable(entry->memory_bytes),
                            "alignment", BLOCK_ALIGNMENT));
 }
 
@@ -136,7 +143,7 @@ void add_opencl_facts(json_t *facts, const ferry_device_entry *entry, int index)
           json_pack("{so sI ss sI sI}", "version", json_text(version), "claimed_pointer_bytes",
                     (json_int_t)fy_opencl_number(device, FY_CL_DEVICE_ADDRESS_BITS) / 8, "svm",
                     svm_of(device), "largest_allocation",
-                    (json_int_t)fy_opencl_number(device, FY_CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+                    addressable(fy_opencl_number(device, FY_CL_DEVICE_MAX_MEM_ALLOC_SIZE)),
                     "alignment", alignment > BLOCK_ALIGNMENT ? alignment : BLOCK_ALIGNMENT));
     char extensions[8192];
     fy_opencl_text(device, FY_CL_DEVICE_EXTENSIONS, extensions, sizeof extensions);

@@ -15,14 +15,19 @@ static const char help[] =
     "  ferry info\n"
     "  nvcc $(ferry info --json | jq -r '.devices[0].nvcc_flag') solver.cu\n";
 
+#ifdef _WIN32
+#define OPENCL_CURE "it needs the GPU maker's driver, which brings OpenCL.dll"
+#else
+#define OPENCL_CURE \
+    "it needs a loader (ocl-icd-libopencl1) and a driver: the GPU maker's, or pocl-opencl-icd"
+#endif
+
 static const struct kind {
     const char *name, *cure;
     void (*add_facts)(json_t *facts, const ferry_device_entry *entry, int index);
 } kinds[] = {
     {"cuda", "it needs an NVIDIA GPU and its driver, but no toolkit", add_cuda_facts},
-    {"opencl",
-     "it needs a loader (ocl-icd-libopencl1) and a driver: the GPU maker's, or pocl-opencl-icd",
-     add_opencl_facts},
+    {"opencl", OPENCL_CURE, add_opencl_facts},
     {"cpu", "", add_cpu_facts},
 };
 

@@ -1,0 +1,2 @@
+/* Stands in for Microsoft's header. */
+typedef struct _iobuf FILE;
