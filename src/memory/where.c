@@ -40,8 +40,9 @@ __attribute__((noinline)) static ferry_place where_foreign(const void *address)
     if (backend)
         return (ferry_place){found.kind, fy_device_on(backend, found.index), found.base,
                              found.size};
-    return (ferry_place){.kind =
-                             fy_byte_readable(address) ? FERRY_MEMORY_HOST : FERRY_MEMORY_UNKNOWN};
+    /* No object has the last address, and a range that starts there would wrap. */
+    const bool readable = (uintptr_t)address != UINTPTR_MAX && fy_byte_readable(address);
+    return (ferry_place){.kind = readable ? FERRY_MEMORY_HOST : FERRY_MEMORY_UNKNOWN};
 }
 
 ferry_place ferry_where(const volatile void *pointer)

@@ -61,6 +61,8 @@ TEST(running_out_says_what_was_asked_held_cached_and_free)
 {
     if (test_is_short() || target_is_opencl())
         skip(); /* checking tools report the driver's refusal, and OpenCL's limit comes first */
+    if (sizeof(void *) == 4)
+        skip(); /* every size that can be asked for might fit */
     int *neighbour = ALLOC(int, 1);
     assert_refused(ferry_alloc(test_device(), char, INT64_C(1) << 50), FERRY_ERROR_DEVICE_MEMORY);
     static const char *const figures[] = {"1125899906842624", "holds", "cached", "free"};

@@ -97,6 +97,8 @@ static size_t origins_printed_at_exit(const char *setting, const leaky *made)
 
 TEST(leaks_are_printed_at_exit_only_if_asked)
 {
+    if (getenv("FERRY_TEST_QEMU"))
+        skip(); /* the child would start without the emulator */
     const leaky made = open_leaky();
     if (getenv("FERRY_TEST_CHILD"))
         return;

@@ -2,6 +2,8 @@
  * thread of the parent, so the checks here return whether they held. */
 #include "conformance/types.h"
 
+#include <stdlib.h>
+
 enum { WIDTH = 100000 }; /* enough objects for helper threads to join */
 
 static const ferry_send_options threaded = {.threads = 4};
@@ -71,8 +73,8 @@ TEST(each_thread_has_its_own_last_error)
 
 TEST(a_child_forked_after_a_threaded_send_can_send)
 {
-    if (!target_survives_fork() || HOST_TSAN)
-        skip(); /* TSan ends a child that starts a thread */
+    if (!target_survives_fork() || HOST_TSAN || getenv("FERRY_TEST_QEMU"))
+        skip(); /* TSan and QEMU end a child that starts a thread */
     struct slice slice = make_slice(WIDTH);
     assert_true(round_trips(&slice));
     assert_true(host_holds_in_child(round_trips, &slice));

@@ -181,7 +181,8 @@ TEST(side_tables_take_at_most_a_quarter_of_a_big_tree)
     const size_t size = count * sizeof(struct tree);
     ferry_mirror *mirror = SEND(make_scattered_tree(count), tree);
     assert_in_range(ferry_mirror_footprint(mirror).device_bytes, size, size + 4 * KIB);
-    assert_in_range(side_tables(mirror), 1, size / 4);
+    /* The tables grow with the granules, and a 4-byte pointer makes twice as many. */
+    assert_in_range(side_tables(mirror), 1, size / 4 * (8 / sizeof(void *)));
 }
 
 TOPIC(scale, CASE(a_long_list_needs_no_stack), CASE(a_scattered_list_ends_where_it_is_cut),
