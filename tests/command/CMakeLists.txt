@@ -13,12 +13,12 @@ ferry_command_test(unknown_option "info --jsno" "no option --jsno.*exit 2")
 ferry_command_test(full_disk "--help >/dev/full" "could not all be written.*exit 2")
 
 ferry_command_test(info.double info
-    "cuda:0 .*addressing +yes.*watchdog +off.*-arch=sm_86.*cuda:1 .*watchdog +on.*cpu .*opencl +no device.*pocl.*exit 0")
+    "cuda:0 .*addressing +yes.*watchdog +off.*-arch=sm_86.*cuda:1 .*watchdog +on.*cpu .*opencl +no device.*GPU maker.*exit 0")
 ferry_command_test(info.json "info --json" "\"unified_addressing\": false.*\"missing\".*exit 0")
 set_property(TEST command.info.json APPEND PROPERTY ENVIRONMENT DOUBLE_NO_UVA=1)
 
 find_program(OCLGRIND oclgrind)
-if(OCLGRIND AND NOT FERRY_SANITIZE)
+if(OCLGRIND AND NOT FERRY_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
     add_test(NAME command.info.narrow_pointers COMMAND ${OCLGRIND} --build-options
              "-triple spir-unknown-unknown" $<TARGET_FILE:ferry_command> info)
     set_tests_properties(command.info.narrow_pointers PROPERTIES PASS_REGULAR_EXPRESSION

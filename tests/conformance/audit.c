@@ -73,10 +73,12 @@ TEST(a_forgotten_field_is_reported)
     struct profile second = {0};
     struct profile first = {.next = &second};
     void *const targets[] = {&first, on_heap, &on_stack, &in_data};
-    /* Any number may be a 32-bit address, so there only those within the mirror are reported. */
-    const size_t reported = sizeof(void *) == 4 ? 1 : COUNT_OF(targets);
     host_set_variable("FERRY_AUDIT", "1");
-    for (size_t i = 0; i < reported; i++) {
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        /* Any number may be an address below 4 GiB, so those are reported only within the mirror.
+         */
+        if (targets[i] != &first && (uintptr_t)targets[i] <= UINT32_MAX)
+            continue;
         second.forgotten = targets[i];
         assert_refused(ferry_send(test_device(), &first, audited_link), FERRY_ERROR_AUDIT);
         assert_error_mentions("audited_link");

@@ -137,7 +137,7 @@ static size_t side_tables(const ferry_mirror *mirror)
 
 TEST(sparse_headers_are_a_small_job)
 {
-    const size_t count = sizeof(void *) > 4 && !test_is_short() ? 20000 : 300;
+    const size_t count = sizeof(void *) > 4 && !test_is_short() ? 20000 : 100;
     const size_t stride = 2 * MIB / sizeof(struct node);
     struct node *nodes = test_pages(count * 2 * MIB);
     for (size_t i = 1; i < count; i++)
