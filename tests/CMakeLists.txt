@@ -68,3 +68,7 @@ endif()
 if(TARGET ferry-check)
     add_subdirectory(check)
 endif()
+
+if(MINGW)
+    add_subdirectory(dll)
+endif()
