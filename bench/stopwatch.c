@@ -19,7 +19,7 @@ static int by_value(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-double median(double *times, size_t count)
+double median_of(double *times, size_t count)
 {
     qsort(times, count, sizeof *times, by_value);
     return times[(count - 1) / 2];
@@ -40,5 +40,5 @@ double median_seconds(trial *run, void *context, double patience)
     do
         times[runs++] = run(context);
     while (!enough(runs, now() - start, patience));
-    return median(times, runs);
+    return median_of(times, runs);
 }

@@ -12,7 +12,7 @@ extern "C" {
 double now(void);
 
 /* Sorts them. */
-double median(double *times, size_t count);
+double median_of(double *times, size_t count);
 
 /* Does something once, and returns the seconds that count. */
 typedef double trial(void *context);

@@ -55,7 +55,7 @@ static double median_ms(const sender *self)
     (void)send_together(self); /* starts the threads and fills the pools */
     for (size_t i = 0; i < RUNS; i++)
         times[i] = send_together(self);
-    return 1e3 * median(times, RUNS);
+    return 1e3 * median_of(times, RUNS);
 }
 
 static int core_count(void)
