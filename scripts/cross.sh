@@ -67,6 +67,13 @@ install_package() {
     quietly cmake --build "$prefix/$package" -j "$JOBS" --target install
 }
 
+# Tests that start together would each try to. An interrupted attempt leaves a broken prefix.
+set_up_wine() {
+    rm -rf "$WINEPREFIX"
+    quietly wine wineboot --init
+    touch "$WINEPREFIX/ready"
+}
+
 [ -e "$sources/fetched" ] || fetch_sources
 
 export FERRY_TEST_SHORT=1 WINEPREFIX="$root/wine" WINEDEBUG=-all
@@ -83,8 +90,7 @@ for target in "$@"; do
         -DFERRY_INFO_ONLY=ON -DFERRY_USE_NVCC=OFF ${CMAKE_ARGS-}
     cmake --build "$tree" -j "$JOBS"
 
-    # Tests that start together would each try to set Wine up.
-    case $target in win*) [ -e "$WINEPREFIX/system.reg" ] || quietly wine wineboot --init ;; esac
+    case $target in win*) [ -e "$WINEPREFIX/ready" ] || set_up_wine ;; esac
     ctest --test-dir "$tree" -j "$JOBS" --output-on-failure --no-tests=error --label-exclude gpu \
         --exclude-regex '^package'
 done
