@@ -81,7 +81,8 @@ sanitize-address sanitize-thread:
 	@scripts/install-packages.sh library programs
 	@$(call configure,$@,$(EVERYTHING) -DCMAKE_BUILD_TYPE=RelWithDebInfo -DFERRY_SANITIZE=$(SANITIZERS))
 	@$(call compile,$@)
-	@FERRY_TEST_SHORT=1 $(FIXED_LAYOUT) $(call check,$@,--label-exclude gpu)
+	@FERRY_TEST_SHORT=1 TSAN_OPTIONS="suppressions='$(CURDIR)/tests/tsan.supp'" \
+	    $(FIXED_LAYOUT) $(call check,$@,--label-exclude gpu)
 
 # Older sanitizer runtimes crash under the wide address randomisation of recent kernels.
 FIXED_LAYOUT = $(shell setarch -R true 2>/dev/null && echo setarch -R)

@@ -18,7 +18,7 @@ typedef struct parameter {
 /* Never freed, since another thread or a later finding may still use one. */
 typedef struct kernel {
     struct kernel *replaced; /* what had this handle before, which a thread may still be reading */
-    atomic_uint epoch; /* when the driver last confirmed this */
+    atomic_uint epoch;       /* when the driver last confirmed this */
     char *name;
     size_t count;
     parameter parameters[];
