@@ -6,7 +6,7 @@ function(ferry_add_lint_test name script)
 endfunction()
 
 # A file with no "expect:" line is there for a case to use.
-file(GLOB cases CONFIGURE_DEPENDS LIST_DIRECTORIES false cases/*)
+file(GLOB cases CONFIGURE_DEPENDS LIST_DIRECTORIES false cases/[a-z]*)
 foreach(case IN LISTS cases)
     file(STRINGS ${case} expectation REGEX "// expect: ")
     if(expectation)
