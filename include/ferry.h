@@ -208,7 +208,7 @@ typedef struct ferry_mirror ferry_mirror;
 /* Zero means default. */
 typedef struct ferry_send_options {
     void *context; /* FERRY_CONTEXT in bodies; must stay valid until release */
-    int threads;   /* at most this many; by default FERRY_THREADS, or the cores we may run on */
+    int threads;   /* at most this many; by default FERRY_THREADS, or our share of the cores */
 } ferry_send_options;
 
 /* Copies all that `root` reaches into one device allocation, and returns its mirror. The host's

@@ -2,6 +2,7 @@
 
 #include "os/error.h"
 #include "os/pages.h"
+#include "os/thread.h"
 
 #include <stdlib.h>
 
@@ -51,7 +52,13 @@ __attribute__((constructor)) static void watch_for_forks(void)
     fy_around_fork(lock_kept, unlock_kept);
 }
 
-__attribute__((destructor)) void fy_arena_trim(void)
+__attribute__((destructor)) static void trim_at_unload(void)
+{
+    if (FY_THREADS_NEED_STOPPING)
+        fy_arena_trim();
+}
+
+void fy_arena_trim(void)
 {
     fy_chunk *lists[SIZE_CLASSES];
     lock_kept();

@@ -2,6 +2,7 @@
 
 #include "os/error.h"
 #include "os/lock.h"
+#include "os/thread.h"
 
 #include <stdlib.h>
 
@@ -90,6 +91,8 @@ __attribute__((constructor)) static void watch_for_forks(void)
 
 __attribute__((destructor)) static void free_retired(void)
 {
+    if (!FY_THREADS_NEED_STOPPING)
+        return;
     lock_retired();
     for (size_t i = 0; i < ROOMS; i++)
         for (fy_slab *next = NULL; retired[i]; retired[i] = next) {

@@ -16,10 +16,20 @@ uint64_t fy_memory_free(void)
     return (uint64_t)sysconf(_SC_AVPHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
-int fy_core_count(void)
+static int cores_of(pid_t process)
 {
     cpu_set_t cores[8];
-    if (sched_getaffinity(0, sizeof cores, cores) != 0)
+    if (sched_getaffinity(process, sizeof cores, cores) != 0)
         return 1;
     return CPU_COUNT_S(sizeof cores, cores);
+}
+
+int fy_core_count(void)
+{
+    return cores_of(0);
+}
+
+int fy_parent_core_count(void)
+{
+    return cores_of(getppid());
 }

@@ -32,3 +32,8 @@ int fy_core_count(void)
     return allowed ? __builtin_popcountll(allowed)
                    : (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
 }
+
+int fy_parent_core_count(void)
+{
+    return 1;
+}

@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef __linux__
-#include <sched.h>
-#include <unistd.h>
-#endif
-
 /* Memory bandwidth is used up well before this many. */
 enum { MOST_BY_DEFAULT = 32 };
 
@@ -52,27 +47,15 @@ static long ranks_on_this_machine(void)
     return slurm_ranks();
 }
 
-/* The cores that the launcher had to hand out. Ours may be only a part of them, and the machine's
- * may be far more than a container or a job is allowed. */
-static int launcher_cores(void)
-{
-    const int ours = fy_core_count();
-#ifdef __linux__
-    cpu_set_t mask[8];
-    if (sched_getaffinity(getppid(), sizeof mask, mask) == 0) {
-        const int parents = CPU_COUNT_S(sizeof mask, mask);
-        return parents > ours ? parents : ours;
-    }
-#endif
-    return ours;
-}
-
 static int fair_share(void)
 {
     const long ranks = ranks_on_this_machine();
     if (ranks <= 1)
         return MOST_BY_DEFAULT;
-    const long share = launcher_cores() / ranks;
+    /* Our cores may be only a part of what the launcher had to hand out, and the machine's may be
+     * far more than a container or a job is allowed. */
+    const long share =
+        (long)fy_max((size_t)fy_parent_core_count(), (size_t)fy_core_count()) / ranks;
     return share > 0 ? (int)fy_min((size_t)share, MOST_BY_DEFAULT) : 1;
 }
 

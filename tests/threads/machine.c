@@ -2,7 +2,6 @@
  * usage: thread_count CORES LAUNCHER_CORES */
 #include "os/parallel.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,14 +12,9 @@ int fy_core_count(void)
     return (int)own_cores;
 }
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
-int sched_getaffinity(pid_t process, size_t size, cpu_set_t *mask)
+int fy_parent_core_count(void)
 {
-    (void)process;
-    CPU_ZERO_S(size, mask);
-    for (size_t core = 0; core < (size_t)launcher_cores; core++)
-        CPU_SET_S(core, size, mask);
-    return 0;
+    return (int)launcher_cores;
 }
 
 int main(int argc, char **argv)
