@@ -63,6 +63,7 @@ for group in "$@"; do
     tests)
         need libopenmpi-dev pkg-config --exists ompi-c
         need openmpi-bin command -v mpirun
+        need clang command -v clang
         need git command -v git
         need groff-base command -v groff
         need zsh command -v zsh
@@ -74,6 +75,8 @@ for group in "$@"; do
     cross)
         need pkg-config command -v pkg-config
         need g++ command -v "${CXX:-c++}"
+        need pocl-opencl-icd test -e /etc/OpenCL/vendors/pocl.icd
+        need ocl-icd-opencl-dev pkg-config --exists OpenCL
         need xz-utils command -v xz
         need gcc-N-multilib has_32_bit_gcc
         need gcc-aarch64-linux-gnu command -v aarch64-linux-gnu-gcc

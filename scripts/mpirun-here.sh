@@ -9,5 +9,12 @@ export OMPI_MCA_plm_rsh_agent=false OMPI_MCA_oob_tcp_if_include=127.0.0.0/8
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_coll=^hcoll,ucc
 # Containers forbid one process to read another's memory.
 export OMPI_MCA_btl_vader_single_copy_mechanism=none
+# Probing GPUs and displays is slow while other tests use them.
+export HWLOC_COMPONENTS=-gl,-opencl,-cuda,-nvml
 
-exec "${MPIRUN:-mpirun}" --oversubscribe --bind-to none -n "$@"
+# Runs that share a session folder can remove it under each other.
+OMPI_MCA_orte_tmpdir_base=$(mktemp -d)
+export OMPI_MCA_orte_tmpdir_base
+trap 'rm -rf "$OMPI_MCA_orte_tmpdir_base"' EXIT
+
+"${MPIRUN:-mpirun}" --timeout 100 --oversubscribe --bind-to none -n "$@" </dev/null
