@@ -1,6 +1,6 @@
 # ferry::ferry (shared) and ferry::static.
 
-file(GLOB ferry_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*/*.c)
+file(GLOB_RECURSE ferry_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 if(WIN32)
     list(FILTER ferry_sources EXCLUDE REGEX "_posix\\.c$")
 else()

@@ -15,12 +15,13 @@ typedef struct fy_driver {
     char name[16]; /* "cuda:0" */
     char model[128];
     int index;
-    bool attached;      /* on the caller's stream, and must wait for nothing else */
-    bool one_queue;     /* all kernels and copies run in one order, so freed memory can be reused at
-                           once */
-    bool revocable;     /* its addresses are the driver's, which takes them back in a reset */
-    bool offset_links;  /* a link counts from the start of its mirror's block */
-    size_t block_align; /* of blocks on the device, if 256 will not do; a power of two */
+    bool attached;     /* on the caller's stream, and must wait for nothing else */
+    bool one_queue;    /* all kernels and copies run in one order, so freed memory can be reused at
+                          once */
+    bool revocable;    /* its addresses are the driver's, which takes them back in a reset */
+    bool offset_links; /* a link counts from the start of its mirror's block */
+    bool host_addressable; /* the host may read and write a device segment through its `address` */
+    size_t block_align;    /* of blocks on the device, if 256 will not do; a power of two */
     _Atomic size_t largest_segment; /* 0 if only the amount of memory limits it */
     atomic_bool revoked;            /* it is lost, so its addresses may be another's by now */
     const void *context; /* where devices on one card may be strangers to each other's memory */
@@ -130,19 +131,8 @@ struct fy_backend {
     void (*fence_destroy)(fy_driver *driver, fy_fence *fence);
 };
 
-extern const fy_backend fy_cpu_backend;
-extern const fy_backend fy_cuda_backend;
-extern const fy_backend fy_opencl_backend;
-
-/* Every back end, and then NULL. */
-extern const fy_backend *const fy_backends[];
-
-/* Opens a device by a name such as "cuda:1". */
-ferry_status fy_driver_open(const char *name, fy_driver **driver);
-
-struct CUstream_st;
-ferry_status fy_cuda_attach(struct CUstream_st *stream, fy_driver **driver);
-struct CUstream_st *fy_cuda_stream(fy_driver *driver);
+/* Waits for the program's earlier work and for all that is queued. Needs no bracket. */
+ferry_status fy_driver_wait(fy_driver *driver);
 
 /* The failure of a back end that has no room for `segment`. */
 ferry_status fy_fail_segment(const fy_driver *driver, const fy_segment *segment);

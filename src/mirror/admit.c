@@ -1,5 +1,5 @@
 /* What is tested before a pointer is followed. */
-#include "memory/where.h"
+#include "memory/devices/where.h"
 #include "mirror/site.h"
 #include "mirror/walker.h"
 #include "os/pages.h"

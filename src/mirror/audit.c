@@ -1,5 +1,5 @@
 /* FERRY_AUDIT=1: finds links that were never set, and pointers that no line describes. */
-#include "memory/where.h"
+#include "memory/devices/where.h"
 #include "mirror/mirror.h"
 #include "mirror/site.h"
 #include "os/checkers.h"

@@ -1,6 +1,6 @@
 #include "mirror/layout.h"
 
-#include "memory/staging.h"
+#include "memory/copies/staging.h"
 
 /* Sparse leaves cost time and few bytes, so their number limits a piece too. */
 enum { MOST_PARTS_IN_PIECE = 256 };

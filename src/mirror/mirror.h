@@ -2,8 +2,8 @@
 #ifndef FY_MIRROR_H
 #define FY_MIRROR_H
 
-#include "memory/device.h"
-#include "memory/staging.h"
+#include "memory/copies/staging.h"
+#include "memory/devices/device.h"
 #include "mirror/links.h"
 
 struct ferry_mirror {

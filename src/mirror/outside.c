@@ -1,5 +1,5 @@
 /* Slots that lead out of the mirror, to another of ferry's blocks. */
-#include "memory/address_map.h"
+#include "memory/pools/address_map.h"
 #include "mirror/explain.h"
 #include "mirror/mirror.h"
 

@@ -1,6 +1,6 @@
 /* Moves one range of host bytes. Bytes that touch on the host touch in the image, so a range is one
  * stretch on both sides. */
-#include "memory/stream_copy.h"
+#include "memory/copies/stream_copy.h"
 #include "mirror/explain.h"
 #include "mirror/mirror.h"
 

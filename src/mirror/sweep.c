@@ -1,5 +1,5 @@
 /* Moves the whole image, a piece to a thread at a time. */
-#include "memory/stream_copy.h"
+#include "memory/copies/stream_copy.h"
 #include "mirror/mirror.h"
 #include "os/parallel.h"
 

@@ -6,7 +6,7 @@
 #ifndef DOUBLE_H
 #define DOUBLE_H
 
-#include "backend/cuda_api.h"
+#include "backend/cuda/api.h"
 #include "support/host.h"
 
 #include <stdbool.h>

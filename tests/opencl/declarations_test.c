@@ -1,5 +1,5 @@
 /* Holds our declarations of OpenCL against CL/cl.h. If it compiles, it has passed. */
-#include "backend/opencl_api.h"
+#include "backend/opencl/api.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS

@@ -7,7 +7,7 @@
 #ifndef CL_DOUBLE_H
 #define CL_DOUBLE_H
 
-#include "backend/opencl_api.h"
+#include "backend/opencl/api.h"
 
 #pragma GCC visibility push(default)
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_OPENCL_H
 #define TESTS_OPENCL_H
 
-#include "backend/opencl_api.h"
+#include "backend/opencl/api.h"
 
 #include <ferry_opencl.h>
 #include <stdbool.h>

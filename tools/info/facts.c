@@ -1,7 +1,7 @@
 #include "info/facts.h"
 
-#include "backend/cuda_loader.h"
-#include "backend/opencl_loader.h"
+#include "backend/cuda/loader.h"
+#include "backend/opencl/loader.h"
 #include "common/command.h"
 #include "common/finding.h"
 

@@ -1,0 +1,81 @@
+/* The records of an OpenCL device and of its allocations. */
+#ifndef FY_OPENCL_DEVICE_H
+#define FY_OPENCL_DEVICE_H
+
+#include "backend/opencl/loader.h"
+#include "backend/opencl/opencl.h"
+
+#include <stdatomic.h>
+
+typedef struct fy_opencl_device {
+    fy_driver driver;
+    fy_opencl_handles cl;
+    bool fine_grained;         /* it has SVM that the host and kernels may both use at any time */
+    size_t base_align;         /* of a sub-buffer, in bytes */
+    size_t largest_buffer;     /* a segment may have to be smaller, to be aligned in it */
+    _Atomic fy_cl_result lost; /* the fatal result, once there has been one */
+} fy_opencl_device;
+
+/* A sub-buffer that was given to a kernel. */
+typedef struct fy_opencl_view {
+    fy_cl_region region;
+    fy_cl_buffer buffer;
+} fy_opencl_view;
+
+/* A segment's handle: SVM, a buffer, or a buffer that is mapped. */
+typedef struct fy_opencl_memory {
+    fy_cl_context context;
+    fy_cl_buffer buffer; /* NULL for SVM */
+    void *pointer;       /* as the driver gave it; NULL for a buffer that is not mapped */
+
+    /* These belong to opencl_arguments.c. */
+    fy_opencl_view *views; /* by origin */
+    size_t view_count, view_capacity;
+    bool shared;
+    struct fy_opencl_memory *previous, *next; /* among those that are shared */
+} fy_opencl_memory;
+
+static inline fy_opencl_device *fy_as_opencl(fy_driver *driver)
+{
+    return (fy_opencl_device *)driver;
+}
+
+static inline fy_opencl_memory *fy_opencl_memory_of(const fy_segment *segment)
+{
+    return segment->handle;
+}
+
+/* Turns a result into a status, and remembers a fatal one. */
+ferry_status fy_opencl_check(fy_opencl_device *device, const char *action, fy_cl_result result);
+
+/* Waits for all that is queued, and tries again if that fails. A queue that fails twice is lost.
+ * Returns the first result. */
+fy_cl_result fy_opencl_drain(fy_opencl_device *device);
+
+/* Like clWaitForEvents, but says so if the command ended for want of memory. */
+fy_cl_result fy_opencl_wait(fy_cl_event event);
+
+/* Has later opens make a new context. */
+void fy_opencl_stop_sharing_context(const fy_opencl_device *device);
+
+/* Entries of the back end's table. */
+ferry_status fy_opencl_check_usable(fy_driver *driver);
+ferry_status fy_opencl_open(int index, fy_driver **driver);
+void fy_opencl_close(fy_driver *driver);
+size_t fy_opencl_list(ferry_device_entry *entries, size_t capacity);
+ferry_status fy_opencl_allocate(fy_driver *driver, fy_segment *segment);
+void fy_opencl_free(fy_driver *driver, const fy_segment *segment);
+bool fy_opencl_share(const fy_segment *segment);
+void fy_opencl_forget(const fy_segment *segment, size_t offset, size_t size);
+
+/* Fails unless the kernel is there, and this argument can take a pointer. */
+ferry_status fy_opencl_require_pointer(fy_opencl_argument argument);
+
+/* Turns the result of setting an argument into a status. */
+ferry_status fy_opencl_check_set(const char *name, fy_opencl_argument argument,
+                                 fy_cl_result result);
+
+/* Undoes all that was done to give the memory to kernels. */
+void fy_opencl_withdraw(fy_opencl_memory *memory);
+
+#endif

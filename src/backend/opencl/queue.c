@@ -1,0 +1,63 @@
+/* Telling a failed command from a lost device. Drivers report a kernel's fault in many ways, and
+ * NVIDIA's often as CL_OUT_OF_RESOURCES, which also means that memory is short. */
+#include "backend/opencl/device.h"
+#include "os/error.h"
+
+/* NVIDIA's result for a kernel's bad access. */
+enum { ILLEGAL_ACCESS = -9999 };
+
+ferry_status fy_opencl_check_usable(fy_driver *driver)
+{
+    const fy_cl_result lost =
+        atomic_load_explicit(&fy_as_opencl(driver)->lost, memory_order_relaxed);
+    if (lost == FY_CL_SUCCESS)
+        return FERRY_OK;
+    return fy_fail(FERRY_ERROR_DEVICE_LOST,
+                   "%s is lost: its queue no longer works, as after a kernel's fault: %s (%d); "
+                   "close it and open it again",
+                   driver->name, fy_opencl_error_name(lost), (int)lost);
+}
+
+static void lose(fy_opencl_device *device, fy_cl_result result)
+{
+    fy_cl_result none = FY_CL_SUCCESS;
+    if (atomic_compare_exchange_strong(&device->lost, &none, result))
+        fy_opencl_stop_sharing_context(device);
+}
+
+/* We hold the queue, so only a fault can have made it invalid. Once a command has been terminated,
+ * OpenCL promises nothing more of its context. */
+static bool is_fatal(fy_cl_result result)
+{
+    return result == FY_CL_INVALID_COMMAND_QUEUE || result == ILLEGAL_ACCESS ||
+           result == FY_CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+}
+
+ferry_status fy_opencl_check(fy_opencl_device *device, const char *action, fy_cl_result result)
+{
+    if (result == FY_CL_SUCCESS)
+        return FERRY_OK;
+    if (is_fatal(result))
+        lose(device, result);
+    FY_TRY(fy_opencl_check_usable(&device->driver));
+    return fy_opencl_fail(device->driver.name, action, result);
+}
+
+fy_cl_result fy_opencl_drain(fy_opencl_device *device)
+{
+    const fy_cl_result result = fy_cl.Finish(device->cl.queue);
+    if (result != FY_CL_SUCCESS &&
+        (is_fatal(result) || fy_cl.Finish(device->cl.queue) != FY_CL_SUCCESS))
+        lose(device, result);
+    return result;
+}
+
+fy_cl_result fy_opencl_wait(fy_cl_event event)
+{
+    const fy_cl_result result = fy_cl.WaitForEvents(1, &event);
+    fy_cl_result ending = result;
+    if (result == FY_CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        (void)fy_cl.GetEventInfo(event, FY_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof ending,
+                                 &ending, NULL);
+    return ending == FY_CL_MEM_OBJECT_ALLOCATION_FAILURE ? ending : result;
+}

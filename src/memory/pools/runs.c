@@ -1,0 +1,184 @@
+#include "memory/pools/runs.h"
+
+#include "memory/pools/address_map.h"
+#include "memory/pools/size_class.h"
+#include "os/error.h"
+#include "os/list.h"
+
+#include <stdlib.h>
+
+/* ---- Free runs ------------------------------------------------------------------------------- */
+
+static unsigned bin_of(const fy_run *run)
+{
+    return (unsigned)fy_min(fy_class_below(run->size / FY_SLAB_PAGE), FY_RUN_BINS - 1);
+}
+
+static void add_to_bin(fy_run *run)
+{
+    fy_bins *bins = run->tract->bins;
+    const unsigned bin = bin_of(run);
+    FY_LIST_PUSH(bins->runs[bin], run);
+    bins->filled[bin / 64] |= UINT64_C(1) << bin % 64;
+}
+
+static void take_from_bin(fy_run *run)
+{
+    fy_bins *bins = run->tract->bins;
+    const unsigned bin = bin_of(run);
+    FY_LIST_REMOVE(bins->runs[bin], run);
+    if (!bins->runs[bin])
+        bins->filled[bin / 64] &= ~(UINT64_C(1) << bin % 64);
+}
+
+static fy_bins *bins_for(fy_runs *runs, size_t size)
+{
+    return size <= FY_LONG_RUN ? &runs->short_runs : &runs->long_runs;
+}
+
+static fy_run *find_in(const fy_bins *bins, size_t size)
+{
+    for (unsigned bin = fy_class_above(size / FY_SLAB_PAGE); bin < FY_RUN_BINS;
+         bin += 64 - bin % 64) {
+        const uint64_t filled = bins->filled[bin / 64] >> bin % 64;
+        if (filled) {
+            fy_run *run = bins->runs[bin + (unsigned)__builtin_ctzll(filled)];
+            take_from_bin(run);
+            return run;
+        }
+    }
+    return NULL;
+}
+
+fy_run *fy_runs_find(fy_runs *runs, size_t size, bool anywhere)
+{
+    const fy_bins *own = bins_for(runs, size);
+    fy_run *run = find_in(own, size);
+    return run || !anywhere
+               ? run
+               : find_in(own == &runs->long_runs ? &runs->short_runs : &runs->long_runs, size);
+}
+
+/* With no memory for the record of the rest, the run just stays as long as it is. */
+void fy_run_shorten(fy_run *run, size_t size)
+{
+    fy_run *rest = run->size > size ? malloc(sizeof *rest) : NULL;
+    if (!rest)
+        return;
+    *rest = (fy_run){.address = run->address + size,
+                     .size = run->size - size,
+                     .tract = run->tract,
+                     .before = run,
+                     .after = run->after};
+    if (rest->after)
+        rest->after->before = rest;
+    run->after = rest;
+    run->size = size;
+    add_to_bin(rest);
+}
+
+static void join_next(fy_run *run)
+{
+    fy_run *next = run->after;
+    run->size += next->size;
+    if ((run->after = next->after))
+        run->after->before = run;
+    free(next);
+}
+
+/* ---- Segments -------------------------------------------------------------------------------- */
+
+static ferry_status allocate_segment(fy_runs *runs, size_t size, bool on_pages, fy_segment *segment)
+{
+    fy_driver *driver = runs->driver;
+    const bool lead = on_pages && runs->needs_lead;
+    *segment = (fy_segment){.kind = runs->kind, .size = size + (lead ? FY_SLAB_PAGE : 0)};
+    FY_TRY(driver->backend->enter(driver));
+    const ferry_status status = driver->backend->allocate(driver, segment);
+    driver->backend->leave(driver);
+    return status;
+}
+
+static ferry_status fill_tract(fy_runs *runs, fy_tract *tract, size_t size)
+{
+    fy_driver *driver = runs->driver;
+    fy_segment *segment = &tract->segment;
+    const bool on_pages = tract->use != FY_TRACT_EXACT;
+    FY_TRY(allocate_segment(runs, size, on_pages, segment));
+    if (on_pages && !runs->needs_lead && (uintptr_t)segment->address % FY_SLAB_PAGE != 0) {
+        driver->backend->free(driver, segment);
+        runs->needs_lead = true;
+        FY_TRY(allocate_segment(runs, size, on_pages, segment));
+    }
+    char *start = (char *)fy_round_up((uintptr_t)segment->address, on_pages ? FY_SLAB_PAGE : 1);
+    *tract->first = (fy_run){.address = start, .size = size, .tract = tract};
+    const ferry_status status =
+        on_pages ? fy_map_claim(start, size, fy_runs_are_opaque(runs)) : FERRY_OK;
+    if (status != FERRY_OK)
+        driver->backend->free(driver, segment);
+    return status;
+}
+
+ferry_status fy_runs_grow(fy_runs *runs, size_t size, size_t run_size, fy_tract_use use,
+                          fy_run **run)
+{
+    fy_tract *tract = malloc(sizeof *tract);
+    fy_run *first = malloc(sizeof *first);
+    ferry_status status = FERRY_ERROR_HOST_MEMORY;
+    if (tract && first) {
+        *tract = (fy_tract){.use = use, .bins = bins_for(runs, run_size), .first = first};
+        status = fill_tract(runs, tract, size);
+    } else {
+        fy_fail_memory(sizeof *tract, "the pool's records");
+    }
+    if (status != FERRY_OK) {
+        free(first);
+        free(tract);
+        return status;
+    }
+    FY_LIST_PUSH(runs->tracts, tract);
+    runs->held += tract->segment.size;
+    *run = first;
+    return FERRY_OK;
+}
+
+static void free_tract(fy_runs *runs, fy_tract *tract)
+{
+    if (tract->use != FY_TRACT_EXACT)
+        fy_map_disclaim(tract->first->address, tract->first->size);
+    runs->driver->backend->free(runs->driver, &tract->segment);
+    runs->held -= tract->segment.size;
+    FY_LIST_REMOVE(runs->tracts, tract);
+    free(tract->first);
+    free(tract);
+}
+
+void fy_runs_give(fy_runs *runs, fy_run *run)
+{
+    run->slab = NULL;
+    if (run->tract->use != FY_TRACT_SHARED) {
+        free_tract(runs, run->tract);
+        return;
+    }
+    if (run->after && !run->after->slab) {
+        take_from_bin(run->after);
+        join_next(run);
+    }
+    if (run->before && !run->before->slab) {
+        run = run->before;
+        take_from_bin(run);
+        join_next(run);
+    }
+    add_to_bin(run);
+}
+
+void fy_runs_trim(fy_runs *runs)
+{
+    for (fy_tract *tract = runs->tracts, *next = NULL; tract; tract = next) {
+        next = tract->next;
+        if (!tract->first->slab && !tract->first->after) {
+            take_from_bin(tract->first);
+            free_tract(runs, tract);
+        }
+    }
+}

@@ -1,0 +1,360 @@
+/* Where a pool's slabs come from, and when they go. */
+#include "memory/pools/address_map.h"
+#include "memory/pools/pool.h"
+#include "memory/pools/pool_state.h"
+#include "os/error.h"
+#include "os/list.h"
+#include "os/machine.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define SMALLEST_SLAB (64 * FY_KIB)
+#define LONGEST_AMONG_OTHERS (10 * FY_MIB)
+#define LARGEST_SHARED_SEGMENT (32 * FY_MIB)
+
+/* Less freed memory than this is not worth a wait for the device. */
+#define WORTH_WAITING FY_MIB
+
+/* Up to this size a pool is free with its cache, which makes random sizes as fast as equal ones.
+ * An attached device also gives nothing back below it, since that waits for other streams. */
+#define SMALL_POOL (1024 * FY_MIB)
+
+_Static_assert(SMALLEST_SLAB / FY_BLOCK_UNIT == FY_MOST_BLOCKS, "the most blocks in a slab");
+
+typedef struct order {
+    size_t size;
+    fy_origin origin;
+    unsigned size_class;
+    fy_tract_use use;
+    size_t block_size, count, run_size;
+    bool frugal; /* memory has run out, so any gap will do, and no more is asked than is needed */
+} order;
+
+/* The largest segment that can be cut into runs, leaving room for a lead. */
+static size_t largest_growth(const fy_pool *pool)
+{
+    const size_t limit = pool->runs.driver->largest_segment;
+    return limit ? (limit - fy_min(limit, 2 * FY_SLAB_PAGE)) / FY_SEGMENT_UNIT * FY_SEGMENT_UNIT
+                 : SIZE_MAX;
+}
+
+static order order_for(const fy_pool *pool, size_t size, fy_origin origin)
+{
+    order wanted = {size, origin, fy_class_of_block(pool, size), .count = 1};
+    if (wanted.size_class == FY_LARGE_CLASS) {
+        wanted.use = FY_TRACT_WHOLE;
+        wanted.run_size = wanted.block_size = fy_round_up(size, FY_SEGMENT_UNIT);
+    } else {
+        /* As many blocks as leave at most a sixteenth of their pages over. */
+        wanted.use = FY_TRACT_SHARED;
+        wanted.block_size = fy_class_units(wanted.size_class) * FY_BLOCK_UNIT;
+        wanted.count = fy_max(SMALLEST_SLAB / wanted.block_size, 1);
+        for (;; wanted.count++) {
+            wanted.run_size = fy_round_up(wanted.count * wanted.block_size, FY_SLAB_PAGE);
+            if (wanted.run_size - wanted.count * wanted.block_size <= wanted.run_size / 16)
+                break;
+        }
+    }
+    if (pool->unpooled || wanted.run_size > largest_growth(pool)) {
+        wanted.size_class = FY_LARGE_CLASS;
+        wanted.use = FY_TRACT_EXACT;
+        wanted.count = 1;
+        wanted.run_size = wanted.block_size = fy_max(size, 1);
+    }
+    return wanted;
+}
+
+/* ---- Giving back ----------------------------------------------------------------------------- */
+
+static void destroy_slab(fy_pool *pool, fy_slab *slab)
+{
+    fy_run *run = slab->run;
+    if (run->tract->use == FY_TRACT_EXACT)
+        fy_map_remove_unpaged(slab);
+    else
+        fy_map_vacate(run->address, run->size, slab);
+    fy_slab_retire(slab);
+    fy_runs_give(&pool->runs, run);
+}
+
+/* They are chained through `next_empty`. */
+static void destroy_slabs(fy_pool *pool, fy_slab *doomed)
+{
+    for (fy_slab *next = NULL; doomed; doomed = next) {
+        next = doomed->next_empty;
+        destroy_slab(pool, doomed);
+    }
+}
+
+/* Blocks freed during the wait may be in use by later work, so they stay for the next. */
+static ferry_status end_delay(fy_pool *pool, size_t worth)
+{
+    fy_spin_lock(&pool->lock);
+    const size_t bytes = pool->delayed_bytes;
+    fy_record *record = pool->delayed;
+    fy_spin_unlock(&pool->lock);
+    if (bytes < worth)
+        return FERRY_OK;
+    FY_TRY(fy_driver_wait(pool->runs.driver));
+
+    fy_spin_lock(&pool->lock);
+    fy_record **link = &pool->delayed;
+    while (*link != record)
+        link = &(*link)->next;
+    *link = NULL;
+    pool->delayed_bytes -= bytes;
+    for (fy_record *next = NULL; record; record = next) {
+        next = record->next;
+        fy_recycle(pool, record);
+    }
+    fy_spin_unlock(&pool->lock);
+    return FERRY_OK;
+}
+
+/* Turns empty slabs into free pages. Those with a segment of their own go only if `to_driver`. */
+static void destroy_empty_slabs(fy_pool *pool, bool to_driver)
+{
+    fy_slab *doomed = NULL;
+    fy_spin_lock(&pool->lock);
+    for (fy_slab **link = &pool->maybe_empty; *link;) {
+        fy_slab *slab = *link;
+        if (slab->used == 0 && slab->size_class == FY_LARGE_CLASS && !to_driver) {
+            link = &slab->next_empty;
+            continue;
+        }
+        *link = slab->next_empty;
+        slab->listed_as_empty = false;
+        if (slab->used == 0) {
+            FY_LIST_REMOVE(pool->open[slab->size_class], slab);
+            slab->next_empty = doomed;
+            doomed = slab;
+        }
+    }
+    fy_spin_unlock(&pool->lock);
+    destroy_slabs(pool, doomed);
+}
+
+static void give_cache_back(fy_pool *pool)
+{
+    destroy_empty_slabs(pool, true);
+    fy_runs_trim(&pool->runs);
+}
+
+ferry_status fy_pool_trim(fy_pool *pool)
+{
+    fy_mutex_lock(&pool->supply);
+    const ferry_status status = end_delay(pool, 1);
+    if (status == FERRY_OK)
+        give_cache_back(pool);
+    fy_mutex_unlock(&pool->supply);
+    return status;
+}
+
+void fy_pool_destroy(fy_pool *pool)
+{
+    if (!pool)
+        return;
+    fy_slab *doomed = NULL;
+    for (const fy_tract *tract = pool->runs.tracts; tract; tract = tract->next)
+        for (const fy_run *run = tract->first; run; run = run->after)
+            if (run->slab) {
+                run->slab->next_empty = doomed;
+                doomed = run->slab;
+            }
+    destroy_slabs(pool, doomed);
+    fy_runs_trim(&pool->runs);
+    free(pool);
+}
+
+/* ---- Growing --------------------------------------------------------------------------------- */
+
+static fy_slab *best_large_slab(const fy_pool *pool, size_t size)
+{
+    const size_t most = size + size / 8;
+    fy_slab *best = NULL;
+    for (fy_slab *slab = pool->open[FY_LARGE_CLASS]; slab; slab = slab->next)
+        if (slab->block_size >= size && slab->block_size <= (best ? best->block_size : most))
+            best = slab;
+    return best;
+}
+
+static fy_record *take_cached(fy_pool *pool, const order *wanted)
+{
+    fy_spin_lock(&pool->lock);
+    fy_slab *slab = wanted->use == FY_TRACT_SHARED  ? pool->open[wanted->size_class]
+                    : wanted->use == FY_TRACT_WHOLE ? best_large_slab(pool, wanted->block_size)
+                                                    : NULL;
+    fy_record *record = slab ? fy_hand_out(pool, slab, wanted->size, wanted->origin) : NULL;
+    fy_spin_unlock(&pool->lock);
+    return record;
+}
+
+static fy_run *find_run(fy_pool *pool, const order *wanted)
+{
+    return wanted->use == FY_TRACT_SHARED
+               ? fy_runs_find(&pool->runs, wanted->run_size, wanted->frugal)
+               : NULL;
+}
+
+static bool has_too_much_cached(fy_pool *pool, const order *wanted, size_t growth)
+{
+    const ferry_usage usage = fy_pool_usage(pool);
+    const size_t peak = fy_max(usage.peak_bytes, usage.live_bytes + wanted->size);
+    return usage.held_bytes + growth >
+           fy_max(peak + peak / 16, fy_min(3 * fy_min(peak, SMALL_POOL) + 64 * FY_MIB, SMALL_POOL));
+}
+
+/* The status that says that the pool's own kind of memory has run out. */
+static ferry_status shortage_of(const fy_pool *pool)
+{
+    return pool->runs.kind == FY_SEGMENT_PINNED ? FERRY_ERROR_HOST_MEMORY
+                                                : FERRY_ERROR_DEVICE_MEMORY;
+}
+
+static ferry_status fail_out_of_memory(fy_pool *pool, size_t size)
+{
+    fy_driver *driver = pool->runs.driver;
+    const ferry_usage usage = fy_pool_usage(pool);
+    const bool pinned = pool->runs.kind == FY_SEGMENT_PINNED;
+    uint64_t free_bytes = 0;
+    if (pinned) {
+        free_bytes = fy_memory_free();
+    } else if (driver->backend->free_bytes && driver->backend->enter(driver) == FERRY_OK) {
+        free_bytes = driver->backend->free_bytes(driver);
+        driver->backend->leave(driver);
+    }
+    char rest[48] = "the driver does not say how many are free";
+    if (pinned || driver->backend->free_bytes)
+        (void)snprintf(rest, sizeof rest, "%" PRIu64 " are free", free_bytes);
+    return fy_fail(
+        shortage_of(pool),
+        "%s is out of %s memory: %zu bytes were asked for; ferry holds %zu, of which %zu "
+        "are live and %zu cached between live blocks; %s",
+        driver->name, pinned ? "pinned" : "device", size, usage.held_bytes, usage.live_bytes,
+        usage.held_bytes - usage.live_bytes, rest);
+}
+
+static bool is_out_of_memory(ferry_status status)
+{
+    return status == FERRY_ERROR_DEVICE_MEMORY || status == FERRY_ERROR_HOST_MEMORY;
+}
+
+/* Long runs waste the end of a segment, so theirs grow faster. One that would waste more that way
+ * than by rounding gets a segment that just fits. */
+static size_t growth_for(const fy_pool *pool, const order *wanted)
+{
+    const size_t size = wanted->run_size;
+    if (wanted->use != FY_TRACT_SHARED)
+        return size;
+    size_t share = pool->runs.held / (size > FY_LONG_RUN ? 1 : 128);
+    const size_t rounding = fy_round_up(size, FY_SEGMENT_UNIT) - size;
+    if (wanted->frugal || size > LONGEST_AMONG_OTHERS ||
+        (size > 2 * FY_SEGMENT_UNIT && rounding <= size / 8))
+        share = 0;
+    share = fy_min(share, fy_min(LARGEST_SHARED_SEGMENT, largest_growth(pool)));
+    return fy_round_up(fy_max(size, share), FY_SEGMENT_UNIT);
+}
+
+static ferry_status get_run(fy_pool *pool, const order *wanted, fy_run **run)
+{
+    if ((*run = find_run(pool, wanted)))
+        return FERRY_OK;
+    const size_t growth = growth_for(pool, wanted);
+    /* A long run is cheap to make again beside the memory that caching it takes. */
+    const bool too_much = has_too_much_cached(pool, wanted, growth);
+    if (too_much || wanted->run_size > FY_LONG_RUN) {
+        destroy_empty_slabs(pool, false);
+        if ((*run = find_run(pool, wanted)))
+            return FERRY_OK;
+    }
+    if (too_much && (!pool->runs.driver->attached || pool->runs.held > SMALL_POOL))
+        give_cache_back(pool);
+    return fy_runs_grow(&pool->runs, growth, wanted->run_size, wanted->use, run);
+}
+
+static fy_slab *slab_in(fy_pool *pool, const order *wanted, fy_run *run)
+{
+    fy_slab *slab = fy_slab_create(run->address, wanted->block_size, wanted->count);
+    if (!slab)
+        return NULL;
+    atomic_store_explicit(&slab->device, pool->owner.device, memory_order_relaxed);
+    atomic_store_explicit(&slab->kind,
+                          pool->runs.kind == FY_SEGMENT_PINNED ? FERRY_MEMORY_PINNED
+                                                               : FERRY_MEMORY_DEVICE,
+                          memory_order_relaxed);
+    atomic_store_explicit(&slab->opaque, fy_runs_are_opaque(&pool->runs), memory_order_relaxed);
+    slab->pool = pool;
+    slab->size_class = (uint16_t)wanted->size_class;
+    slab->run = run;
+    slab->segment = &run->tract->segment;
+    if (wanted->use != FY_TRACT_EXACT) {
+        fy_run_shorten(run, wanted->run_size);
+        fy_map_assign(run->address, run->size, slab);
+    } else if (fy_map_add_unpaged(slab) != FERRY_OK) {
+        fy_slab_retire(slab);
+        return NULL;
+    }
+    return run->slab = slab;
+}
+
+static fy_record *supply(fy_pool *pool, const order *wanted)
+{
+    if (pool->delays_reuse && end_delay(pool, WORTH_WAITING) != FERRY_OK)
+        return NULL;
+    fy_record *record = take_cached(pool, wanted);
+    if (record)
+        return record;
+    fy_run *run = NULL;
+    if (get_run(pool, wanted, &run) != FERRY_OK)
+        return NULL;
+    fy_slab *slab = slab_in(pool, wanted, run);
+    if (!slab) {
+        fy_runs_give(&pool->runs, run);
+        return NULL;
+    }
+    fy_spin_lock(&pool->lock);
+    FY_LIST_PUSH(pool->open[slab->size_class], slab);
+    record = fy_hand_out(pool, slab, wanted->size, wanted->origin);
+    fy_spin_unlock(&pool->lock);
+    return record;
+}
+
+static fy_record *supply_in_turn(fy_pool *pool, const order *wanted)
+{
+    fy_mutex_lock(&pool->supply);
+    fy_record *record = supply(pool, wanted);
+    fy_mutex_unlock(&pool->supply);
+    return record;
+}
+
+static bool refuse_size(const fy_pool *pool, size_t size, fy_origin origin)
+{
+    const fy_driver *driver = pool->runs.driver;
+    if (driver->largest_segment == 0 || size <= driver->largest_segment)
+        return false;
+    fy_fail(shortage_of(pool),
+            "the %s from %s:%d needs %zu bytes in one piece, and the largest that %s can allocate "
+            "and address is %zu; split it",
+            origin.is_mirror ? "mirror" : "block", origin.file, origin.line, size, driver->name,
+            driver->largest_segment);
+    return true;
+}
+
+fy_record *fy_supply_block(fy_pool *pool, size_t size, fy_origin origin)
+{
+    if (refuse_size(pool, size, origin))
+        return NULL;
+    order wanted = order_for(pool, size, origin);
+    fy_record *record = supply_in_turn(pool, &wanted);
+    if (record || !is_out_of_memory(ferry_last_status()))
+        return record;
+    pool->owner.free_caches(pool->owner.device, pool->runs.kind);
+    wanted.frugal = true;
+    record = supply_in_turn(pool, &wanted);
+    /* The driver may have lowered its limit on the way. */
+    if (!record && ferry_last_status() == shortage_of(pool) && !refuse_size(pool, size, origin))
+        fail_out_of_memory(pool, size);
+    return record;
+}

@@ -1,0 +1,48 @@
+#!/bin/bash
+# Usage: layers.sh SRC
+# Fails if a file includes one from a higher folder, or if files include each other in a circle.
+# A source file, its header and their halves for each system count as one file.
+set -euo pipefail
+cd "$1"
+
+# Lowest first. Folders on one line may not use each other.
+layers='os
+backend
+backend/cpu backend/cuda backend/opencl
+backend/registry
+memory
+memory/pools memory/copies
+memory/devices
+mirror/trace
+mirror/map
+mirror/transfer
+mirror/diagnose
+mirror
+interop'
+
+# Prints "includer included", without suffixes.
+includes() {
+    grep -rE --include='*.[ch]' '^#\s*include "' . |
+        sed -E 's|^\./([^:]*)\.[ch]:[^"]*"([^"]*)\.[a-z]+".*|\1 \2|; s/_(posix|windows)\b//g'
+}
+
+includes | LAYERS=$layers awk '
+    function folder(file) { sub("/[^/]*$", "", file); return file }
+    function fail(why) { print why; failed = 1 }
+    BEGIN {
+        for (n = split(ENVIRON["LAYERS"], lines, "\n"); n > 0; n--)
+            for (i = split(lines[n], names, " "); i > 0; i--)
+                height[names[i]] = n
+    }
+    { from = folder($1); to = folder($2) }
+    !(from in height) || !(to in height) { fail($1 " includes " $2 ": a folder has no layer"); next }
+    from != to && height[to] >= height[from] { fail($1 " includes " $2 ", which is not below it") }
+    from ~ /^(memory|mirror)/ && to ~ /^backend\/(cpu|cuda|opencl)/ { fail($1 " names " to) }
+    END { exit failed || NR == 0 }'
+
+# tsort names the files of any circle. The flat mirror engine, with its walker.h, has some.
+if [ -e mirror/walker.h ]; then
+    includes | grep -v '^mirror/[^/]* ' | tsort >/dev/null
+else
+    includes | tsort >/dev/null
+fi
