@@ -1,7 +1,7 @@
 #!/bin/bash
 # Usage: layers.sh SRC
 # Fails if a file includes one from a higher folder, or if files include each other in a circle.
-# A source file, its header and their halves for each system count as one file.
+# A source file and its header count as one file, unless they are for one system only.
 set -euo pipefail
 cd "$1"
 
@@ -23,7 +23,7 @@ interop'
 # Prints "includer included", without suffixes.
 includes() {
     grep -rE --include='*.[ch]' '^#\s*include "' . |
-        sed -E 's|^\./([^:]*)\.[ch]:[^"]*"([^"]*)\.[a-z]+".*|\1 \2|; s/_(posix|windows)\b//g'
+        sed -E -e 's/_(posix|windows)\.c:/-\1.c:/' -e 's|^\./([^:]*)\.[ch]:[^"]*"([^"]*)\.[a-z]+".*|\1 \2|'
 }
 
 includes | LAYERS=$layers awk '
