@@ -62,6 +62,7 @@ if(TARGET ferry_command)
     add_subdirectory(command)
 endif()
 add_subdirectory(opencl)
+add_subdirectory(backend)
 
 if(TARGET ferry-source)
     add_subdirectory(gen)

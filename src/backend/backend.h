@@ -62,6 +62,26 @@ typedef struct fy_foreign {
     size_t size;
 } fy_foreign;
 
+/* A place in a device segment. */
+typedef struct fy_location {
+    const fy_segment *segment;
+    size_t offset; /* a multiple of 256 */
+} fy_location;
+
+/* One aligned 8-byte word in which an image differs from its twin, an earlier copy of it. */
+typedef struct fy_change {
+    uint64_t offset; /* from the image's start */
+    uint64_t was;    /* in the twin */
+    uint64_t now;    /* in the image */
+} fy_change;
+
+/* A list of changes is a uint64_t count, and from this offset on the records. */
+#define FY_CHANGES_HEADER 256
+
+/* The records of each aligned group of so many bytes of the image are adjacent, and ascend. The
+ * groups come in any order, so each takes one atomic add. */
+#define FY_CHANGES_GROUP 4096
+
 /* A point in the device's queue that can be waited for. */
 typedef struct fy_fence fy_fence;
 
@@ -121,6 +141,15 @@ struct fy_backend {
                          const fy_segment *from, size_t from_offset, size_t size);
     ferry_status (*fill)(fy_driver *driver, const fy_segment *to, size_t offset,
                          unsigned char value, size_t size);
+
+    /* These two are queued as well. The first compares `size` bytes, a multiple of 256, and changes
+     * neither copy. The count that it leaves at `list` is of all words that differ; if that exceeds
+     * `capacity`, the records are unspecified. The second stores each record's `now` in the twin.
+     */
+    ferry_status (*find_changes)(fy_driver *driver, fy_location image, fy_location twin,
+                                 size_t size, fy_location list, size_t capacity);
+    ferry_status (*accept_changes)(fy_driver *driver, fy_location twin, fy_location list,
+                                   size_t count);
 
     /* Waits for all that is queued. Even after a failure, nothing is left to run. */
     ferry_status (*finish)(fy_driver *driver);

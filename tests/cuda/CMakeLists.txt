@@ -1,7 +1,8 @@
 # The CUDA back end: on a double of the driver, and against cuda.h.
 
 function(ferry_cuda_test_target target)
-    target_include_directories(${target} PRIVATE . .. ${PROJECT_SOURCE_DIR}/src)
+    target_include_directories(${target} PRIVATE
+        . .. ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
     target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
     ferry_strict(${target})
 endfunction()
@@ -41,7 +42,7 @@ endfunction()
 
 set(double_folder ${CMAKE_CURRENT_BINARY_DIR}/cuda_double PARENT_SCOPE)
 ferry_add_driver(cuda_double
-    double/access.c double/context.c double/memory.c double/streams.c
+    double/access.c double/context.c double/memory.c double/modules.c double/streams.c
     ../support/double/system_${test_system}.c)
 target_link_libraries(cuda_double PRIVATE Threads::Threads)
 

@@ -62,7 +62,7 @@ void double_break(fy_cu_device device, fy_cu_result sticky);
 /* `refuse` is given each call's name first. If it returns nonzero, so does the call, at once. */
 void double_intercept(int (*refuse)(const char *call));
 
-/* Copies and fills that have yet to run. */
+/* Copies, fills and kernels of ferry's that have yet to run. */
 size_t double_pending_copies(void);
 
 #define DOUBLE_CARD_BYTES ((size_t)2 << 30)
@@ -86,7 +86,7 @@ void double_forbid_calls(void);
 
 typedef struct double_counts {
     size_t device_blocks, device_bytes, pinned_blocks, pinned_bytes; /* live */
-    size_t streams, events, retains;                                 /* live */
+    size_t streams, events, modules, retains;                        /* live */
     size_t allocations;                                              /* ever made */
     size_t misuses; /* calls with a bad handle, range or context */
 } double_counts;

@@ -35,7 +35,7 @@ static driver_counts count_cuda(void)
 {
     const double_counts now = double_count();
     return (driver_counts){now.device_blocks + now.pinned_blocks + now.streams + now.events +
-                               now.retains,
+                               now.modules + now.retains,
                            double_pending_copies(), now.misuses};
 }
 

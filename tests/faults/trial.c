@@ -44,8 +44,8 @@ static int refuse_driver_call(const char *call)
     static const char *const infallible[] = {"cuCtxPopCurrent", "CaptureMode", NULL};
     static const char *const waits[] = {"clFinish", "cuStreamSynchronize", NULL};
     /* Nothing can be freed in CUDA without the last two. */
-    static const char *const frees[] = {"elease", "Destroy", "cuCtxGetId", "cuCtxPushCurrent",
-                                        NULL};
+    static const char *const frees[] = {"elease",     "Destroy",          "Unload",
+                                        "cuCtxGetId", "cuCtxPushCurrent", NULL};
     const bool breaks = current->fault->how == BREAKDOWN;
     if (!breaks && is_among(call, infallible))
         return 0;
@@ -169,8 +169,8 @@ static bool passes(void)
     rig_stop(chosen);
     if (chosen->driver && driver.broken)
         chosen->driver->recover();
-    /* One failure to enter a context can strand a stream and an event. */
-    REQUIRE(rig_count(chosen).objects <= 2 * driver.failed_frees);
+    /* One failure to enter a context can strand a stream, an event and a module. */
+    REQUIRE(rig_count(chosen).objects <= 3 * driver.failed_frees);
     /* A reference that could not be released may keep a broken context. */
     REQUIRE(driver.failed_frees > 0 || starts_afresh());
     REQUIRE(rig_count(chosen).misuses == 0);

@@ -30,7 +30,7 @@ set_tests_properties(opencl_no_loader PROPERTIES
     ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/missing)
 
 add_library(opencl_double SHARED
-    double/absent.c double/commands.c double/objects.c double/queries.c
+    double/commands.c double/kernels.c double/objects.c double/queries.c
     ../support/double/system_posix.c)
 set_target_properties(opencl_double PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(opencl_double PRIVATE Threads::Threads)
@@ -70,13 +70,16 @@ foreach(mode address offset)
 endforeach()
 
 # Oclgrind exits with success whatever it has found, so its words are what fails a test.
-find_program(FERRY_OCLGRIND oclgrind)
-if(FERRY_OCLGRIND)
-    set(oclgrind ${FERRY_OCLGRIND} --global-mem-size 268435456)
-    set(run $<TARGET_FILE:conformance>)
+function(ferry_add_oclgrind_tests name program)
+    set(run ${FERRY_OCLGRIND} --global-mem-size 268435456 $<TARGET_FILE:${program}>)
     set(diagnostic "Oclgrind|OCLGRIND|Invalid (read|write)|unaligned|Kernel: ")
     foreach(target oclgrind oclgrind_32)
-        ferry_add_opencl_test(conformance_on_${target} ${no_vendors} "${oclgrind};${run};${target}"
+        ferry_add_opencl_test(${name}_on_${target} ${no_vendors} "${run};${target}"
             ENVIRONMENT FERRY_TEST_SHORT=1 FAIL_REGULAR_EXPRESSION ${diagnostic})
     endforeach()
+endfunction()
+
+find_program(FERRY_OCLGRIND oclgrind)
+if(FERRY_OCLGRIND)
+    ferry_add_oclgrind_tests(conformance conformance)
 endif()

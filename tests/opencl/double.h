@@ -2,8 +2,9 @@
  * that is linked to it.
  *
  * It is as unkind as the specification allows. Commands run only when something waits for them, and
- * memory gets its room only when a command first uses it. It compiles nothing: every kernel has the
- * parameters of FERRY_MIRROR, and does not say what they are. */
+ * memory gets its room only when a command first uses it. It compiles nothing, and emulates
+ * ferry's own kernels. Any other has the parameters of FERRY_MIRROR, and does not say what they
+ * are. */
 #ifndef CL_DOUBLE_H
 #define CL_DOUBLE_H
 
@@ -36,7 +37,7 @@ fy_cl_kernel cl_double_kernel(fy_cl_context context);
 
 typedef struct cl_double_counts {
     size_t objects;        /* references to them, and SVM allocations */
-    size_t pending_copies; /* fills too */
+    size_t pending_copies; /* fills and kernels too */
     size_t misuses;        /* calls with a bad handle or range, and frees of memory in use */
 } cl_double_counts;
 

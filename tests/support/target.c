@@ -81,6 +81,18 @@ static bool load_opencl(void)
     return opencl_start();
 }
 
+/* Its double runs none of our kernels. */
+static int copy_through_ferry(void *to, const void *from, size_t size)
+{
+    return (int)ferry_copy(to, from, size);
+}
+
+static bool load_opencl_double(void)
+{
+    chosen.read = chosen.write = copy_through_ferry;
+    return true;
+}
+
 #define OPENCL .device = "opencl", .load = load_opencl
 
 static const target targets[] = {
@@ -89,6 +101,14 @@ static const target targets[] = {
     {.name = "cuda", .device = "cuda", .optional = true, .load = load_cuda},
     {.name = "opencl_address", OPENCL, .optional = true, .links = "address"},
     {.name = "opencl_offset", OPENCL, .optional = true, .links = "offset"},
+    {.name = "opencl_double_address",
+     .device = "opencl",
+     .links = "address",
+     .load = load_opencl_double},
+    {.name = "opencl_double_offset",
+     .device = "opencl",
+     .links = "offset",
+     .load = load_opencl_double},
     {.name = "oclgrind", OPENCL, .links = "offset"},
     {.name = "oclgrind_32",
      OPENCL,

@@ -1,5 +1,6 @@
 #include "backend/cpu/cpu.h"
 
+#include "backend/cpu/changes.h"
 #include "os/error.h"
 #include "os/machine.h"
 #include "os/pages.h"
@@ -136,6 +137,8 @@ const fy_backend fy_cpu_backend = {
     .download = cpu_download,
     .copy = cpu_copy,
     .fill = cpu_fill,
+    .find_changes = fy_cpu_find_changes,
+    .accept_changes = fy_cpu_accept_changes,
     .finish = cpu_ready,
     .fence_record = cpu_fence_record,
     .fence_wait = cpu_fence_wait,

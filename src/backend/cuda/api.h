@@ -20,6 +20,8 @@ typedef unsigned fy_cu_address;
 typedef struct CUctx_st *fy_cu_context;
 typedef struct CUstream_st *fy_cu_stream;
 typedef struct CUevent_st *fy_cu_event;
+typedef struct CUmod_st *fy_cu_module;
+typedef struct CUfunc_st *fy_cu_function;
 
 #define FY_CU_STREAM_LEGACY ((fy_cu_stream)0x1)
 #define FY_CU_STREAM_PER_THREAD ((fy_cu_stream)0x2)
@@ -118,6 +120,11 @@ enum { FY_CUDA_CONSTANTS(FY_CUDA_ENUMERATOR) };
     X(MemcpyDtoHAsync, _v2, void *, fy_cu_address, size_t, fy_cu_stream)                           \
     X(MemcpyDtoDAsync, _v2, fy_cu_address, fy_cu_address, size_t, fy_cu_stream)                    \
     X(MemsetD8Async, , fy_cu_address, unsigned char, size_t, fy_cu_stream)                         \
+    X(ModuleLoadData, , fy_cu_module *, const void *)                                              \
+    X(ModuleGetFunction, , fy_cu_function *, fy_cu_module, const char *)                           \
+    X(ModuleUnload, , fy_cu_module)                                                                \
+    X(LaunchKernel, , fy_cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
+      unsigned, fy_cu_stream, void **, void **)                                                    \
     X(PointerGetAttributes, , unsigned, fy_cu_enum *, void **, fy_cu_address)
 /* clang-format on */
 

@@ -4,6 +4,7 @@
 
 #include "backend/cuda/cuda.h"
 #include "backend/cuda/loader.h"
+#include "os/lock.h"
 
 #include <stdatomic.h>
 
@@ -27,6 +28,9 @@ typedef struct fy_cuda_device {
     uint64_t home_thread;
     atomic_bool left_home;
     fy_cu_event legacy_event;
+
+    fy_mutex module_lock;
+    fy_cu_module module; /* our own kernels, once one has been needed */
 } fy_cuda_device;
 
 static inline fy_cuda_device *fy_as_cuda(fy_driver *driver)
@@ -57,6 +61,10 @@ ferry_status fy_cuda_enter(fy_driver *driver);
 void fy_cuda_leave(fy_driver *driver);
 ferry_status fy_cuda_order(fy_driver *driver);
 ferry_status fy_cuda_finish(fy_driver *driver);
+ferry_status fy_cuda_find_changes(fy_driver *driver, fy_location image, fy_location twin,
+                                  size_t size, fy_location list, size_t capacity);
+ferry_status fy_cuda_accept_changes(fy_driver *driver, fy_location twin, fy_location list,
+                                    size_t count);
 
 /* Without unified addressing: gives a device segment a host range that stands for it, and takes
  * that back. */

@@ -128,6 +128,7 @@ static ferry_status create(int index, fy_cu_stream stream, fy_driver **driver)
         return fy_fail_memory(sizeof *device, "a device's record");
     device->driver =
         (fy_driver){.backend = &fy_cuda_backend, .name = "cuda", .attached = stream != NULL};
+    fy_mutex_init(&device->module_lock);
     device->program_stream = stream ? stream : FY_CU_STREAM_LEGACY;
     const ferry_status status = set_up(device, index);
     if (status == FERRY_OK)
@@ -166,6 +167,8 @@ void fy_cuda_close(fy_driver *driver)
 {
     fy_cuda_device *device = fy_as_cuda(driver);
     if (device->has_context_id && fy_cuda_push(device) == FY_CUDA_SUCCESS) {
+        if (device->module)
+            fy_cu.ModuleUnload(device->module);
         if (device->legacy_event)
             fy_cu.EventDestroy(device->legacy_event);
         if (device->copy_stream && device->copy_stream != device->program_stream)

@@ -4,8 +4,15 @@
 
 #include "backend/opencl/loader.h"
 #include "backend/opencl/opencl.h"
+#include "os/lock.h"
 
 #include <stdatomic.h>
+
+typedef enum fy_opencl_kernel {
+    FY_FIND_CHANGES,
+    FY_ACCEPT_CHANGES,
+    FY_OPENCL_KERNELS
+} fy_opencl_kernel;
 
 typedef struct fy_opencl_device {
     fy_driver driver;
@@ -14,6 +21,12 @@ typedef struct fy_opencl_device {
     size_t base_align;         /* of a sub-buffer, in bytes */
     size_t largest_buffer;     /* a segment may have to be smaller, to be aligned in it */
     _Atomic fy_cl_result lost; /* the fatal result, once there has been one */
+
+    /* Our own kernels, once they have been needed. A kernel holds one set of arguments, so the lock
+     * is kept until it is queued. It is taken after fy_opencl_begin. */
+    fy_mutex kernels_lock;
+    fy_cl_program program;
+    fy_cl_kernel kernels[FY_OPENCL_KERNELS];
 } fy_opencl_device;
 
 /* A sub-buffer that was given to a kernel. */
@@ -28,7 +41,7 @@ typedef struct fy_opencl_memory {
     fy_cl_buffer buffer; /* NULL for SVM */
     void *pointer;       /* as the driver gave it; NULL for a buffer that is not mapped */
 
-    /* These belong to opencl_arguments.c. */
+    /* These belong to arguments.c. */
     fy_opencl_view *views; /* by origin */
     size_t view_count, view_capacity;
     bool shared;
@@ -47,6 +60,12 @@ static inline fy_opencl_memory *fy_opencl_memory_of(const fy_segment *segment)
 
 /* Turns a result into a status, and remembers a fatal one. */
 ferry_status fy_opencl_check(fy_opencl_device *device, const char *action, fy_cl_result result);
+
+/* Go round a call on the device's queue, in place of fy_opencl_begin and fy_opencl_end. A command
+ * is a call that queues something. */
+fy_cl_queue fy_opencl_begin_command(fy_driver *driver);
+ferry_status fy_opencl_end_command(fy_driver *driver, const char *action, fy_cl_result result);
+ferry_status fy_opencl_end_call(fy_driver *driver, const char *action, fy_cl_result result);
 
 /* Waits for all that is queued, and tries again if that fails. A queue that fails twice is lost.
  * Returns the first result. */
@@ -67,6 +86,10 @@ ferry_status fy_opencl_allocate(fy_driver *driver, fy_segment *segment);
 void fy_opencl_free(fy_driver *driver, const fy_segment *segment);
 bool fy_opencl_share(const fy_segment *segment);
 void fy_opencl_forget(const fy_segment *segment, size_t offset, size_t size);
+ferry_status fy_opencl_find_changes(fy_driver *driver, fy_location image, fy_location twin,
+                                    size_t size, fy_location list, size_t capacity);
+ferry_status fy_opencl_accept_changes(fy_driver *driver, fy_location twin, fy_location list,
+                                      size_t count);
 
 /* Fails unless the kernel is there, and this argument can take a pointer. */
 ferry_status fy_opencl_require_pointer(fy_opencl_argument argument);

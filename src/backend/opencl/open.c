@@ -233,6 +233,7 @@ static ferry_status create(int index, fy_cl_queue queue, fy_driver **driver)
         return fy_fail_memory(sizeof *device, "a device's record");
     device->driver =
         (fy_driver){.backend = &fy_opencl_backend, .attached = queue != NULL, .one_queue = true};
+    fy_mutex_init(&device->kernels_lock);
     fy_opencl_begin();
     const ferry_status status = queue ? use_queue(device, queue) : use_own_queue(device, index);
     fy_opencl_end();
@@ -263,6 +264,11 @@ void fy_opencl_close(fy_driver *driver)
 {
     fy_opencl_device *device = fy_as_opencl(driver);
     fy_opencl_begin();
+    for (size_t i = 0; i < FY_OPENCL_KERNELS; i++)
+        if (device->kernels[i])
+            fy_cl.ReleaseKernel(device->kernels[i]);
+    if (device->program)
+        fy_cl.ReleaseProgram(device->program);
     if (device->cl.queue)
         fy_cl.ReleaseCommandQueue(device->cl.queue);
     if (device->cl.context && !driver->attached)

@@ -1,5 +1,5 @@
-/* Telling a failed command from a lost device. Drivers report a kernel's fault in many ways, and
- * NVIDIA's often as CL_OUT_OF_RESOURCES, which also means that memory is short. */
+/* Running commands, and telling a failed one from a lost device. Drivers report a kernel's fault in
+ * many ways, and NVIDIA's often as CL_OUT_OF_RESOURCES, which also means that memory is short. */
 #include "backend/opencl/device.h"
 #include "os/error.h"
 
@@ -60,4 +60,28 @@ fy_cl_result fy_opencl_wait(fy_cl_event event)
         (void)fy_cl.GetEventInfo(event, FY_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof ending,
                                  &ending, NULL);
     return ending == FY_CL_MEM_OBJECT_ALLOCATION_FAILURE ? ending : result;
+}
+
+fy_cl_queue fy_opencl_begin_command(fy_driver *driver)
+{
+    fy_opencl_begin();
+    return fy_as_opencl(driver)->cl.queue;
+}
+
+/* After a failure, no copy may be left to outlive the call, and the wait shows up a fault. */
+ferry_status fy_opencl_end_call(fy_driver *driver, const char *action, fy_cl_result result)
+{
+    fy_opencl_device *device = fy_as_opencl(driver);
+    if (result != FY_CL_SUCCESS)
+        (void)fy_opencl_drain(device);
+    fy_opencl_end();
+    return fy_opencl_check(device, action, result);
+}
+
+/* A driver may hold a command back until a flush, and then the link would idle while we pack. */
+ferry_status fy_opencl_end_command(fy_driver *driver, const char *action, fy_cl_result result)
+{
+    return fy_opencl_end_call(driver, action,
+                              result == FY_CL_SUCCESS ? fy_cl.Flush(fy_as_opencl(driver)->cl.queue)
+                                                      : result);
 }

@@ -7,29 +7,6 @@ static void opencl_leave(fy_driver *driver)
     (void)driver;
 }
 
-static fy_cl_queue begin_command(fy_driver *driver)
-{
-    fy_opencl_begin();
-    return fy_as_opencl(driver)->cl.queue;
-}
-
-/* After a failure, no copy may be left to outlive the call, and the wait shows up a fault. */
-static ferry_status end_call(fy_driver *driver, const char *action, fy_cl_result result)
-{
-    fy_opencl_device *device = fy_as_opencl(driver);
-    if (result != FY_CL_SUCCESS)
-        (void)fy_opencl_drain(device);
-    fy_opencl_end();
-    return fy_opencl_check(device, action, result);
-}
-
-/* A driver may hold a command back until a flush, and then the link would idle while we pack. */
-static ferry_status end_command(fy_driver *driver, const char *action, fy_cl_result result)
-{
-    return end_call(driver, action,
-                    result == FY_CL_SUCCESS ? fy_cl.Flush(fy_as_opencl(driver)->cl.queue) : result);
-}
-
 static fy_cl_buffer buffer_of(const fy_segment *segment)
 {
     return fy_opencl_memory_of(segment)->buffer;
@@ -43,45 +20,45 @@ static fy_cl_result copy_svm(fy_cl_queue queue, void *to, const void *from, size
 static ferry_status opencl_upload(fy_driver *driver, const fy_segment *to, size_t offset,
                                   const void *host, size_t size)
 {
-    fy_cl_queue queue = begin_command(driver);
+    fy_cl_queue queue = fy_opencl_begin_command(driver);
     const fy_cl_result result = buffer_of(to)
                                     ? fy_cl.EnqueueWriteBuffer(queue, buffer_of(to), FY_CL_FALSE,
                                                                offset, size, host, 0, NULL, NULL)
                                     : copy_svm(queue, to->address + offset, host, size);
-    return end_command(driver, "copy to the device", result);
+    return fy_opencl_end_command(driver, "copy to the device", result);
 }
 
 static ferry_status opencl_download(fy_driver *driver, const fy_segment *from, size_t offset,
                                     void *host, size_t size)
 {
-    fy_cl_queue queue = begin_command(driver);
+    fy_cl_queue queue = fy_opencl_begin_command(driver);
     const fy_cl_result result = buffer_of(from)
                                     ? fy_cl.EnqueueReadBuffer(queue, buffer_of(from), FY_CL_FALSE,
                                                               offset, size, host, 0, NULL, NULL)
                                     : copy_svm(queue, host, from->address + offset, size);
-    return end_command(driver, "copy to the host", result);
+    return fy_opencl_end_command(driver, "copy to the host", result);
 }
 
 static ferry_status opencl_copy(fy_driver *driver, const fy_segment *to, size_t to_offset,
                                 const fy_segment *from, size_t from_offset, size_t size)
 {
-    fy_cl_queue queue = begin_command(driver);
+    fy_cl_queue queue = fy_opencl_begin_command(driver);
     const fy_cl_result result =
         buffer_of(to) ? fy_cl.EnqueueCopyBuffer(queue, buffer_of(from), buffer_of(to), from_offset,
                                                 to_offset, size, 0, NULL, NULL)
                       : copy_svm(queue, to->address + to_offset, from->address + from_offset, size);
-    return end_command(driver, "copy within the device", result);
+    return fy_opencl_end_command(driver, "copy within the device", result);
 }
 
 static ferry_status opencl_fill(fy_driver *driver, const fy_segment *to, size_t offset,
                                 unsigned char value, size_t size)
 {
-    fy_cl_queue queue = begin_command(driver);
+    fy_cl_queue queue = fy_opencl_begin_command(driver);
     const fy_cl_result result =
         buffer_of(to)
             ? fy_cl.EnqueueFillBuffer(queue, buffer_of(to), &value, 1, offset, size, 0, NULL, NULL)
             : fy_cl.EnqueueSVMMemFill(queue, to->address + offset, &value, 1, size, 0, NULL, NULL);
-    return end_command(driver, "fill memory", result);
+    return fy_opencl_end_command(driver, "fill memory", result);
 }
 
 static ferry_status opencl_finish(fy_driver *driver)
@@ -107,15 +84,15 @@ static ferry_status opencl_fence_record(fy_driver *driver, fy_fence **fence)
     opencl_fence_destroy(driver, *fence);
     fy_cl_event event = NULL;
     const fy_cl_result result =
-        fy_cl.EnqueueMarkerWithWaitList(begin_command(driver), 0, NULL, &event);
+        fy_cl.EnqueueMarkerWithWaitList(fy_opencl_begin_command(driver), 0, NULL, &event);
     *fence = (fy_fence *)event;
-    return end_command(driver, "queue a marker", result);
+    return fy_opencl_end_command(driver, "queue a marker", result);
 }
 
 static ferry_status opencl_fence_wait(fy_driver *driver, fy_fence *fence)
 {
     fy_opencl_begin();
-    return end_call(driver, "wait for a copy", fy_opencl_wait((fy_cl_event)fence));
+    return fy_opencl_end_call(driver, "wait for a copy", fy_opencl_wait((fy_cl_event)fence));
 }
 
 const fy_backend fy_opencl_backend = {
@@ -137,6 +114,8 @@ const fy_backend fy_opencl_backend = {
     .download = opencl_download,
     .copy = opencl_copy,
     .fill = opencl_fill,
+    .find_changes = fy_opencl_find_changes,
+    .accept_changes = fy_opencl_accept_changes,
     .finish = opencl_finish,
     .fence_record = opencl_fence_record,
     .fence_wait = opencl_fence_wait,

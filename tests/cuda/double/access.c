@@ -18,7 +18,7 @@ static bool is_visible(const block *checked)
     return checked && (is_unified() || checked->owner == current_context());
 }
 
-static char *device_side(fy_cu_address address, size_t size)
+char *device_side(fy_cu_address address, size_t size)
 {
     return is_visible(find_on_device((uintptr_t)address)) ? find_bytes((uintptr_t)address, size)
                                                           : NULL;

@@ -250,6 +250,7 @@ void double_reset(fy_cu_device device)
     LOCKED;
     context *primary = &primaries[device];
     destroy_streams(primary);
+    destroy_modules(primary);
     destroy_memory(primary);
     *primary = (context){.retains = primary->retains};
 }

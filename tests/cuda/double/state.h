@@ -3,6 +3,7 @@
 #define DOUBLE_STATE_H
 
 #include "double.h"
+#include "support/double/changes.h"
 #include "support/double/system.h"
 
 typedef struct CUctx_st {
@@ -31,9 +32,10 @@ context *current_context(void);
 /* Counts a result that a correct program never gets. */
 fy_cu_result misuse(fy_cu_result result);
 
-/* Queued work: a kernel, a copy, or with neither of `from` and `kernel`, a fill. */
+/* Queued work: a test's kernel, one of ferry's, a copy, or with none of those, a fill. */
 typedef struct task {
     double_kernel *kernel;
+    changes_launch changes;
     void *to; /* or the kernel's argument */
     const void *from;
     size_t size;
@@ -66,11 +68,15 @@ static inline bool is_pinned(block_kind kind)
 const block *find_on_device(uintptr_t address);
 const block *find_on_host(const void *address);
 
+/* Where the current context keeps a device range's bytes, or NULL unless it is within one block. */
+char *device_side(fy_cu_address address, size_t size);
+
 bool is_started(void);
 bool is_unified(void);
 fy_cu_device device_of(const context *owner);
 
 void destroy_streams(const context *owner);
+void destroy_modules(const context *owner);
 void destroy_memory(const context *owner);
 
 #endif

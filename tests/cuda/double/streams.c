@@ -48,6 +48,9 @@ static void run_task(context *owner, const task *work)
         return;
     if (work->kernel)
         owner->sticky = work->kernel(work->to) ? FY_CUDA_ERROR_ILLEGAL_ADDRESS : FY_CUDA_SUCCESS;
+    else if (work->changes.twin)
+        owner->sticky =
+            emulate_changes(&work->changes) ? FY_CUDA_SUCCESS : FY_CUDA_ERROR_ILLEGAL_ADDRESS;
     else if (work->from)
         memcpy(work->to, work->from, work->size);
     else if (work->to)
@@ -322,7 +325,7 @@ size_t double_pending_copies(void)
     LOCKED;
     size_t count = 0;
     for (const queued *each = queue.newer; each != &queue; each = each->newer)
-        count += each->work.size > 0 && !each->on->owner->sticky;
+        count += (each->work.size > 0 || each->work.changes.twin) && !each->on->owner->sticky;
     return count;
 }
 

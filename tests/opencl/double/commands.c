@@ -5,10 +5,11 @@
 
 enum { MOST_COMMANDS = 256 };
 
-/* A copy; with no `from`, a fill; with no size either, a marker. */
+/* A kernel or a copy; with no `from`, a fill; with no size either, a marker. */
 typedef struct command {
     object *queue, *event;
-    object *memories[2];
+    object *memories[MOST_MEMORIES];
+    changes_launch kernel;
     char *to;
     const char *from;
     size_t size;
@@ -21,9 +22,11 @@ static size_t command_count;
 static fy_cl_result run(const command *due)
 {
     TRY(due->queue->context->fault);
-    for (size_t i = 0; i < 2; i++)
+    for (size_t i = 0; i < MOST_MEMORIES; i++)
         if (due->memories[i] && !give_room(due->memories[i]))
             return FY_CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    if (due->kernel.twin && !emulate_changes(&due->kernel))
+        return due->queue->context->fault = FY_CL_OUT_OF_RESOURCES;
     if (due->from)
         memcpy(due->to, due->from, due->size);
     else if (due->size > 0)
@@ -54,7 +57,7 @@ static size_t count_through(const object *used)
     for (; count > 0; count--) {
         const command *last = &commands[count - 1];
         if (last->queue == used || last->event == used || last->memories[0] == used ||
-            last->memories[1] == used)
+            last->memories[1] == used || last->memories[2] == used)
             break;
     }
     return count;
@@ -69,7 +72,7 @@ size_t count_pending_copies(void)
 {
     size_t count = 0;
     for (size_t i = 0; i < command_count; i++)
-        count += commands[i].size > 0;
+        count += commands[i].size > 0 || commands[i].kernel.twin;
     return count;
 }
 
@@ -82,8 +85,8 @@ static fy_cl_result enqueue(const char *call, fy_cl_queue queue, command added, 
 {
     LOCKED;
     TRY(begin_work(call, queue, QUEUE));
-    if (!fits(added.memories[0], added.to, added.size) ||
-        !fits(added.memories[1], added.from, added.size))
+    if (!added.kernel.twin && (!fits(added.memories[0], added.to, added.size) ||
+                               !fits(added.memories[1], added.from, added.size)))
         return misuse(FY_CL_INVALID_VALUE);
     if (command_count == MOST_COMMANDS)
         run_commands();
@@ -92,6 +95,13 @@ static fy_cl_result enqueue(const char *call, fy_cl_queue queue, command added, 
         *event = (fy_cl_event)(added.event = make_object(EVENT, added.queue->context));
     commands[command_count++] = added;
     return FY_CL_SUCCESS;
+}
+
+fy_cl_result enqueue_kernel(fy_cl_queue queue, changes_launch launch,
+                            object *const memories[MOST_MEMORIES], fy_cl_event *event)
+{
+    const command added = {.memories = {memories[0], memories[1], memories[2]}, .kernel = launch};
+    return enqueue("clEnqueueNDRangeKernel", queue, added, event);
 }
 
 /* An end of a copy. */

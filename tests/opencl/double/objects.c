@@ -92,6 +92,7 @@ COUNTING(clReleaseContext, release, fy_cl_context, CONTEXT)
 COUNTING(clReleaseCommandQueue, release, fy_cl_queue, QUEUE)
 COUNTING(clReleaseMemObject, release, fy_cl_buffer, BUFFER)
 COUNTING(clReleaseEvent, release, fy_cl_event, EVENT)
+COUNTING(clReleaseProgram, release, fy_cl_program, PROGRAM)
 COUNTING(clReleaseKernel, release, fy_cl_kernel, KERNEL)
 
 /* ---- Making ---------------------------------------------------------------------------------- */

@@ -98,28 +98,11 @@ fy_cl_result clGetKernelArgInfo(fy_cl_kernel kernel, UNUSED uint32_t index,
     return FY_CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
 }
 
-fy_cl_result clSetKernelArg(fy_cl_kernel kernel, UNUSED uint32_t index, UNUSED size_t size,
-                            UNUSED const void *value)
+fy_cl_result clGetProgramBuildInfo(fy_cl_program program, UNUSED fy_cl_device asked,
+                                   UNUSED fy_cl_enum question, size_t capacity, void *to,
+                                   size_t *size)
 {
     LOCKED;
-    return begin(__func__, kernel, KERNEL);
-}
-
-fy_cl_result clSetKernelArgSVMPointer(fy_cl_kernel kernel, UNUSED uint32_t index,
-                                      const void *pointer)
-{
-    LOCKED;
-    TRY(begin(__func__, kernel, KERNEL));
-    return find_svm(pointer) ? FY_CL_SUCCESS : misuse(FY_CL_INVALID_ARG_VALUE);
-}
-
-fy_cl_result clSetKernelExecInfo(fy_cl_kernel kernel, UNUSED fy_cl_enum setting, size_t size,
-                                 const void *value)
-{
-    LOCKED;
-    TRY(begin(__func__, kernel, KERNEL));
-    for (size_t i = 0; i < size / sizeof(void *); i++)
-        if (!find_svm(((void *const *)value)[i]))
-            return misuse(FY_CL_INVALID_VALUE);
-    return FY_CL_SUCCESS;
+    TRY(begin(__func__, program, PROGRAM));
+    return SAY_TEXT("");
 }

@@ -3,11 +3,22 @@
 #define CL_DOUBLE_STATE_H
 
 #include "opencl/double.h"
+#include "support/double/changes.h"
 #include "support/double/system.h"
 
 #include <stdbool.h>
 
-typedef enum object_kind { FREE, CONTEXT, QUEUE, BUFFER, SVM, EVENT, KERNEL } object_kind;
+typedef enum object_kind { FREE, CONTEXT, QUEUE, BUFFER, SVM, EVENT, PROGRAM, KERNEL } object_kind;
+
+typedef enum kernel_role { NEVER_RUNS, FINDS_CHANGES, ACCEPTS_CHANGES } kernel_role;
+
+enum { MOST_ARGUMENTS = 8 };
+
+typedef union argument {
+    struct object *buffer;
+    char *pointer;
+    uint64_t number;
+} argument;
 
 typedef struct object {
     object_kind kind;
@@ -18,6 +29,10 @@ typedef struct object {
     char *bytes;
     size_t size;
     bool has_room;
+    bool is_built;    /* of a program */
+    kernel_role role; /* of a kernel */
+    argument arguments[MOST_ARGUMENTS];
+    bool is_svm[MOST_ARGUMENTS];
 } object;
 
 #define LOCKED LOCKED_BY(system_lock)
@@ -41,6 +56,11 @@ object *find_svm(const void *address);
 
 /* Finds the memory room, unless it has some. */
 bool give_room(object *memory);
+
+/* Queues one of ferry's kernels. `memories` are those that it uses, or NULL. */
+enum { MOST_MEMORIES = 3 };
+fy_cl_result enqueue_kernel(fy_cl_queue queue, changes_launch launch,
+                            object *const memories[MOST_MEMORIES], fy_cl_event *event);
 
 /* Whether a command that has yet to run names this. */
 bool is_in_use(const object *used);
