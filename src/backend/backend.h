@@ -1,5 +1,5 @@
 /* The table of calls that each kind of device fills in. A call that fails has set this thread's
- * error. Any thread may make any call. */
+ * error. Any thread may make any call, unless the driver has `one_thread`. */
 #ifndef FY_BACKEND_H
 #define FY_BACKEND_H
 
@@ -18,6 +18,7 @@ typedef struct fy_driver {
     bool attached;     /* on the caller's stream, and must wait for nothing else */
     bool one_queue;    /* all kernels and copies run in one order, so freed memory can be reused at
                           once */
+    bool one_thread;   /* only one thread at a time may enter it, so helpers must not */
     bool revocable;    /* its addresses are the driver's, which takes them back in a reset */
     bool offset_links; /* a link counts from the start of its mirror's block */
     bool host_addressable; /* the host may read and write a device segment through its `address` */

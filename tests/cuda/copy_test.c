@@ -91,6 +91,29 @@ static void copies_and_fills_come_behind_earlier_kernels(void **state)
     assert_ok(cuStreamDestroy_v2(stream));
 }
 
+static void no_helper_thread_enters_a_green_context(void **state)
+{
+    (void)state;
+    host_set_variable("FERRY_THREADS", "4");
+    double_make_green(0);
+    ferry_device *device = attach_device(NULL);
+    char *blocks[] = {alloc_block(device, FERRY_MEMORY_DEVICE, MOST),
+                      alloc_block(device, FERRY_MEMORY_DEVICE, MOST)};
+    struct parcel parcel = make_parcel(MOST / sizeof(int));
+    for (int round = 0; round < 4; round++) {
+        assert_copied(blocks[0], blocks[1], MOST);
+        ferry_mirror *mirror = send_parcel(device, &parcel);
+        assert_ok(ferry_pull(mirror));
+        assert_ok(ferry_release(mirror));
+    }
+    assert_int_equal(double_count().misuses, 0);
+    free(parcel.items);
+    assert_ok(ferry_free(blocks[0]));
+    assert_ok(ferry_free(blocks[1]));
+    assert_ok(ferry_close(device));
+    host_set_variable("FERRY_THREADS", NULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +122,7 @@ int main(void)
         PROGRAM_TEST(the_programs_memory_is_copied_and_bounds_checked),
         PROGRAM_TEST(copies_and_fills_come_behind_earlier_kernels),
         SPLIT_TEST(copies_and_fills_come_behind_earlier_kernels),
+        PROGRAM_TEST(no_helper_thread_enters_a_green_context),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

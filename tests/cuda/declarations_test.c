@@ -13,6 +13,7 @@ DOUBLE_CONSTANTS(SAME_VALUE)
         _Generic(&cu##name, fy_cu_result(FY_DRIVER_CALL *)(__VA_ARGS__) : 1, default : 0), \
         "the type of cu" #name " differs from cuda.h's");
 FY_CUDA_FUNCTIONS(SAME_TYPE)
+FY_CUDA_NEWER_FUNCTIONS(SAME_TYPE)
 DOUBLE_FUNCTIONS(SAME_TYPE)
 
 #define TEXT(tokens) #tokens
@@ -24,6 +25,7 @@ static void symbols_have_the_versions_that_cuda_h_chooses(void **state)
 #define SAME_SYMBOL(name, version, ...) \
     assert_string_equal(EXPANDED_TEXT(cu##name), "cu" #name #version);
     FY_CUDA_FUNCTIONS(SAME_SYMBOL)
+    FY_CUDA_NEWER_FUNCTIONS(SAME_SYMBOL)
     DOUBLE_FUNCTIONS(SAME_SYMBOL)
 }
 

@@ -38,6 +38,7 @@ enum { DOUBLE_CONSTANTS(FY_CUDA_ENUMERATOR) };
 #define DOUBLE_PROTOTYPE(name, version, ...) \
     fy_cu_result HOST_DRIVER_ABI cu##name##version(__VA_ARGS__);
 FY_CUDA_FUNCTIONS(DOUBLE_PROTOTYPE)
+FY_CUDA_NEWER_FUNCTIONS(DOUBLE_PROTOTYPE)
 DOUBLE_FUNCTIONS(DOUBLE_PROTOTYPE)
 
 /* Memory as a kernel sees it now. Nonzero unless the range is within one allocation. */
@@ -55,6 +56,9 @@ bool double_end_capture(fy_cu_stream handle);
 
 /* Like cudaDeviceReset. The next retain makes a new context under the old handle. */
 void double_reset(fy_cu_device device);
+
+/* Until a reset, the context is a green one: to push it on any thread but this is a misuse. */
+void double_make_green(fy_cu_device device);
 
 /* Until a reset, the context repeats this error, and runs nothing. */
 void double_break(fy_cu_device device, fy_cu_result sticky);

@@ -20,6 +20,7 @@ typedef unsigned fy_cu_address;
 typedef struct CUctx_st *fy_cu_context;
 typedef struct CUstream_st *fy_cu_stream;
 typedef struct CUevent_st *fy_cu_event;
+typedef struct CUgreenCtx_st *fy_cu_green_context;
 typedef struct CUmod_st *fy_cu_module;
 typedef struct CUfunc_st *fy_cu_function;
 
@@ -126,11 +127,15 @@ enum { FY_CUDA_CONSTANTS(FY_CUDA_ENUMERATOR) };
     X(LaunchKernel, , fy_cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
       unsigned, fy_cu_stream, void **, void **)                                                    \
     X(PointerGetAttributes, , unsigned, fy_cu_enum *, void **, fy_cu_address)
+
+/* A driver before CUDA 12.4 has no green contexts, and for it this is NULL. */
+#define FY_CUDA_NEWER_FUNCTIONS(X) X(StreamGetGreenCtx, , fy_cu_stream, fy_cu_green_context *)
 /* clang-format on */
 
 #define FY_CUDA_MEMBER(name, version, ...) fy_cu_result(FY_DRIVER_CALL *(name))(__VA_ARGS__);
 typedef struct fy_cuda_api {
     FY_CUDA_FUNCTIONS(FY_CUDA_MEMBER)
+    FY_CUDA_NEWER_FUNCTIONS(FY_CUDA_MEMBER)
 } fy_cuda_api;
 
 #endif

@@ -38,9 +38,12 @@ static const char *find_functions(fy_library *library)
     fy_cu.name = (fy_cu_result(FY_DRIVER_CALL *)(__VA_ARGS__))fy_library_require( \
         library, "cu" #name #version, &missing);
     FY_CUDA_FUNCTIONS(FIND)
+    if (missing)
+        return missing;
+    FY_CUDA_NEWER_FUNCTIONS(FIND)
 #undef FIND
-    atomic_store_explicit(&present, !missing, memory_order_release);
-    return missing;
+    atomic_store_explicit(&present, true, memory_order_release);
+    return NULL;
 }
 
 static ferry_status load_driver(void)

@@ -108,13 +108,26 @@ static ferry_status choose_copy_stream(fy_cuda_device *device)
     return check(device, fy_cu.StreamCreate(&device->copy_stream, FY_CU_STREAM_NON_BLOCKING));
 }
 
+/* A green context, a share of a card's processors, may be current to only one thread. The legacy
+ * stream stands for the current context, which is the device's. */
+static ferry_status look_for_green_context(fy_cuda_device *device)
+{
+    fy_cu_green_context green = NULL;
+    if (device->driver.attached && fy_cu.StreamGetGreenCtx)
+        FY_TRY(check(device, fy_cu.StreamGetGreenCtx(FY_CU_STREAM_LEGACY, &green)));
+    device->driver.one_thread = green != NULL;
+    return FERRY_OK;
+}
+
 static ferry_status set_up(fy_cuda_device *device, int index)
 {
     FY_TRY(device->driver.attached ? use_context_of_stream(device)
                                    : use_primary_context(device, index));
     FY_TRY(identify(device));
     FY_TRY(fy_cuda_enter(&device->driver));
-    const ferry_status status = choose_copy_stream(device);
+    ferry_status status = look_for_green_context(device);
+    if (status == FERRY_OK)
+        status = choose_copy_stream(device);
     fy_cuda_leave(&device->driver);
     return status;
 }

@@ -263,7 +263,7 @@ static ferry_status move_all(job *run, size_t size)
 
     fy_first_error_keep(&run->error, start_transfer(run));
     if (!fy_first_error_is_set(&run->error))
-        fy_parallel(transfer->pieces < 4 ? 1 : (int)threads, work, run);
+        fy_parallel(transfer->pieces < 4 || driver->one_thread ? 1 : (int)threads, work, run);
     if (transfer->upload || fy_first_error_is_set(&run->error))
         fy_first_error_keep(&run->error, driver->backend->finish(driver));
     return fy_first_error_raise(&run->error);

@@ -58,12 +58,14 @@ static ferry_status trim(ferry_device *device, fy_segment_kind kind)
     return fy_pool_trim(device->pools[kind]);
 }
 
-/* Has every device on this one's card give back its cache of one kind. */
+/* Has every device on this one's card give back its cache of one kind, except those that another
+ * thread may have to itself. */
 static void trim_card(const ferry_device *device, fy_segment_kind kind)
 {
     fy_mutex_lock(&open_lock);
     for (ferry_device *other = open_devices; other; other = other->next)
-        if (fy_device_is_on(other, device->driver->backend, device->driver->index))
+        if (fy_device_is_on(other, device->driver->backend, device->driver->index) &&
+            (other == device || !other->driver->one_thread))
             (void)trim(other, kind);
     fy_mutex_unlock(&open_lock);
 }

@@ -230,6 +230,8 @@ fy_cu_result HOST_DRIVER_ABI cuCtxPushCurrent_v2(fy_cu_context pushed)
     DRIVER_CALL;
     if (!pushed || depth == STACK_LIMIT)
         return misuse(FY_CUDA_ERROR_INVALID_VALUE);
+    if (pushed->only_thread && pushed->only_thread != system_thread())
+        return misuse(FY_CUDA_ERROR_INVALID_CONTEXT);
     stack[depth++] = pushed;
     return FY_CUDA_SUCCESS;
 }
@@ -253,6 +255,12 @@ void double_reset(fy_cu_device device)
     destroy_modules(primary);
     destroy_memory(primary);
     *primary = (context){.retains = primary->retains};
+}
+
+void double_make_green(fy_cu_device device)
+{
+    LOCKED;
+    primaries[device].only_thread = system_thread();
 }
 
 void double_break(fy_cu_device device, fy_cu_result sticky)

@@ -10,6 +10,7 @@ typedef struct CUctx_st {
     unsigned long long id; /* 0 while inactive */
     size_t retains;
     fy_cu_result sticky;
+    uintptr_t only_thread; /* 0 unless it is green */
 } context;
 
 extern double_counts counts;

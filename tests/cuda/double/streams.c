@@ -214,6 +214,15 @@ fy_cu_result HOST_DRIVER_ABI cuStreamGetCtx(fy_cu_stream handle, fy_cu_context *
     return check_context(*owner);
 }
 
+fy_cu_result HOST_DRIVER_ABI cuStreamGetGreenCtx(fy_cu_stream handle, fy_cu_green_context *green)
+{
+    DRIVER_CALL;
+    fy_cu_context owner = NULL;
+    TRY(cuStreamGetCtx(handle, &owner));
+    *green = owner->only_thread ? (fy_cu_green_context)owner : NULL;
+    return FY_CUDA_SUCCESS;
+}
+
 fy_cu_result HOST_DRIVER_ABI cuStreamIsCapturing(fy_cu_stream handle, fy_cu_enum *capture)
 {
     DRIVER_CALL;
