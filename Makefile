@@ -5,7 +5,7 @@
 #   make deb      the same as a Debian package, in build/deb
 #   make demo     a cJSON document to the device and back   [FILE=a.json] [DEVICE=cpu|cuda]
 #   make test     build everything, and run the tests
-#   make bench    the benchmark                             [ARGS="--threads 4 tree-4m"]
+#   make bench    the benchmark                             [ARGS="shapes --threads 4 tree"]
 #   make sanitize the tests under ASan with UBSan, then TSan
 #   make cross    the tests for other machines, emulated    [TARGETS="i686 aarch64 win32 win64"]
 #   make fuzz     each fuzz target for a minute             [ARGS="600 graph"]
@@ -66,7 +66,7 @@ demo:
 	@echo
 	@"$(BUILD)/demo/examples/json_document" $${FILE:+"$$FILE"}
 	@echo
-	@"$(BUILD)/demo/bench/ferry_bench" $${FILE:+--json "$$FILE"} json
+	@"$(BUILD)/demo/bench/ferry_bench" demo $${FILE:+--json "$$FILE"}
 
 test: test-packages configured
 	@$(call compile,release)
@@ -74,7 +74,7 @@ test: test-packages configured
 
 bench: configured
 	@$(call compile,release,--target ferry_bench)
-	@"$(BUILD)/release/bench/ferry_bench" $(ARGS)
+	@"$(BUILD)/release/bench/ferry_bench" $(or $(ARGS),shapes)
 
 sanitize: sanitize-address sanitize-thread
 

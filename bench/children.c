@@ -1,11 +1,10 @@
-/* Building a structure takes longer than timing it, so a batch of children build at once. When all
- * are ready and asleep, each in turn has the machine to itself. */
 #include "children.h"
 
+#include "bench.h"
 #include "kernel.h"
 
 #include <errno.h>
-#include <sched.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,7 +12,6 @@
 enum { LARGEST_BATCH = 16, MIB_FOR_A_CHILD = 7 << 10 };
 
 typedef struct child {
-    const char *name;
     pid_t id;
     int line; /* carries one byte each way: "ready", then "go" */
 } child;
@@ -31,14 +29,14 @@ static bool hear(int line)
     return read(line, &byte, 1) == 1;
 }
 
-static void await_turn(void)
+void await_turn(void)
 {
     tell(line_to_parent);
     if (!hear(line_to_parent))
         _exit(EXIT_FAILURE);
 }
 
-static child start(const bench_case *which, const settings *how)
+static child start(void (*job)(size_t index), size_t index)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
@@ -48,11 +46,12 @@ static child start(const bench_case *which, const settings *how)
     if (id == 0) {
         close(ends[0]);
         line_to_parent = ends[1];
-        measure(which, how, await_turn);
+        job(index);
+        fflush(stdout);
         _exit(EXIT_SUCCESS); /* the structure goes with the process, and is no leak */
     }
     close(ends[1]);
-    return (child){which->name, id, ends[0]};
+    return (child){id, ends[0]};
 }
 
 /* Returns its exit status. */
@@ -64,7 +63,7 @@ static int finish(child it)
     close(it.line);
     if (WIFEXITED(status))
         return WEXITSTATUS(status);
-    fprintf(stderr, "error: %s: %s\n", it.name, strsignal(WTERMSIG(status)));
+    fprintf(stderr, "error: a case ended with: %s\n", strsignal(WTERMSIG(status)));
     return EXIT_FAILURE;
 }
 
@@ -75,24 +74,19 @@ static size_t smaller(size_t a, size_t b)
 
 static size_t batch_size(void)
 {
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
-        return 1;
     const size_t mib = (size_t)(sysconf(_SC_PHYS_PAGES) / ((1 << 20) / sysconf(_SC_PAGESIZE)));
     const size_t fit = mib < MIB_FOR_A_CHILD ? 1 : mib / MIB_FOR_A_CHILD;
-    return smaller(smaller((size_t)CPU_COUNT(&cores), fit), LARGEST_BATCH);
+    return smaller(smaller((size_t)options.cores, fit), LARGEST_BATCH);
 }
 
-int measure_in_children(const bench_case *const *cases, size_t count, settings how)
+int run_in_children(size_t count, void (*job)(size_t index))
 {
     int outcome = EXIT_SUCCESS;
     for (size_t done = 0; done < count && outcome != EXIT_NO_GPU;) {
         child batch[LARGEST_BATCH];
         const size_t size = smaller(batch_size(), count - done);
-        for (size_t i = 0; i < size; i++) {
-            how.heading = done + i == 0;
-            batch[i] = start(cases[done + i], &how);
-        }
+        for (size_t i = 0; i < size; i++)
+            batch[i] = start(job, done + i);
         for (size_t i = 0; i < size; i++)
             hear(batch[i].line);
         for (size_t i = 0; i < size; i++, done++) {
@@ -102,4 +96,11 @@ int measure_in_children(const bench_case *const *cases, size_t count, settings h
         }
     }
     return outcome;
+}
+
+void *shared_with_children(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    require(memory != MAP_FAILED, "out of memory");
+    return memory;
 }

@@ -1,130 +1,207 @@
-/* Times ferry beside hand-written copies. */
+/* Times ferry beside what a program would do without it. */
+#include "bench.h"
 #include "children.h"
 #include "kernel.h"
-#include "options.h"
+#include "raw.h"
+#include "report.h"
 
 #include <getopt.h>
+#include <sched.h>
 
-enum { MILLION = 1000000 };
+extern const command shapes_command, first_command, cliffs_command, trip_command, calls_command,
+    memory_command, opencl_command, mpi_command, demo_command;
 
-static const bench_case cases[] = {
-    {"tree-1k", "scattered tree, 1,000 nodes", &scattered_tree, 1000, 100, .send = {0.5, 1, false}},
-    {"tree-100k", "scattered tree, 100,000 nodes", &scattered_tree, 100000, 500,
-     .send = {1.5, 3, false}},
-    {"tree-4m", "scattered tree, 4M nodes: send, pull and ferry_push_values", &scattered_tree,
-     4000000, 2000, MILLION, .pulls = true, .pushes_values = true, .send = {12, 25, false},
-     .pull = {8, 20, false}, .push_values = {40, 80, true}, .cpu_send = {2, 0, false}},
-    {"ordered-4m", "tree in address order, 4M nodes", &ordered_tree, 4000000, 2000, MILLION,
-     .send = {4, 10, false}},
-    {"graph-4m", "random graph, 4M nodes with two links each", &random_graph, 4000000, 2000,
-     MILLION, .send = {12, 25, false}, .cpu_send = {2, 0, false}},
-    {"list-1m", "scattered list, 1M nodes", &scattered_list, MILLION, 2000, 100000,
-     .send = {0.9, 1.5, false}},
-    {"jagged", "256 MiB in jagged rows, each way", &jagged_rows, 16384, 64, 4000, .pulls = true,
-     .send = {60, 90, true}, .pull = {60, 90, true}},
-    {"json", "cJSON document, 1M nodes, each way", &json_document, MILLION, 2000, 300000,
-     .pulls = true},
-    {"hash", "chained hash table, 1M string keys", &chained_hash_table, MILLION, 2000, MILLION,
-     .pulls = false},
-    {"scene", "scene graph, 1M nodes of three types", &scene_graph, MILLION, 2000, MILLION,
-     .pulls = false},
-    {"trie", "trie of words, 1M nodes with 26 links each", &word_trie, MILLION, 2000, MILLION,
-     .pulls = true},
-    {"octree", "octree with arrays of bodies, 1M objects", &octree, MILLION, 2000, MILLION,
-     .pulls = true},
-    {"xml", "XML document, 1M nodes and texts", &xml_dom, MILLION, 2000, MILLION, .pulls = true},
-    {"sparse", "sparse matrix, 1M short arrays", &sparse_rows, MILLION, 2000, MILLION,
-     .pulls = true},
-    {"fragmented", "tree in a heap fragmented by frees, 1M nodes", &fragmented_tree, MILLION, 2000,
-     MILLION, .pulls = true},
-    {"slab", "tree in the program's own slabs, 1M nodes", &slab_tree, MILLION, 5000, MILLION,
-     .pulls = true},
-    {"huge", "4.5 GiB in jagged rows, each way (only if named)", &jagged_rows, 294912, 128,
-     .pulls = true, .opt_in = true},
-};
+static const command *const commands[] = {&shapes_command, &first_command,
+                                          &cliffs_command, &trip_command,
+                                          &calls_command,  &memory_command,
+                                          &opencl_command,
+#ifdef HAVE_MPI
+                                          &mpi_command,
+#endif
+                                          &demo_command,   NULL};
 
-enum { CASES = sizeof cases / sizeof *cases };
+enum { EXIT_USAGE = 2, MOST_CASES = 64, MOST_THREADS = 4096, FEWEST_OBJECTS = 32 };
+enum { QUICK_SHRINK = 500 };
+
+settings options;
+static const command *chosen_command;
+static const bench_case *chosen_cases[MOST_CASES];
+
+/* ---- For the cases --------------------------------------------------------------------------- */
+
+ferry_device *take_turn(void)
+{
+    ferry_device *device = raw_open(options.device);
+    report_device(device);
+    await_turn();
+    return device;
+}
+
+size_t unless_quick(size_t usual)
+{
+    return options.quick ? FEWEST_OBJECTS + usual / QUICK_SHRINK : usual;
+}
+
+size_t chosen_size(size_t index, size_t usual)
+{
+    const double unit = options.sizes[index].times_usual ? (double)usual : 1;
+    const size_t size = unless_quick((size_t)(options.sizes[index].number * unit));
+    return size < FEWEST_OBJECTS ? FEWEST_OBJECTS : size;
+}
+
+double median(trial *run, void *context)
+{
+    return median_seconds(run, context, options.quick ? 0 : 0.06);
+}
+
+/* ---- The command line ------------------------------------------------------------------------ */
 
 static void usage(FILE *to)
 {
-    fputs("usage: ferry_bench [OPTION]... [CASE]...\n"
-          "  --device NAME      cpu, cuda or opencl; by default EXAMPLE_DEVICE, or else the best\n"
-          "  --sizes            each shape at a thousandth, once and ten times its usual size\n"
-          "  --ferry-only       no baselines, and no run on one thread\n"
-          "  --threads N        the most that ferry may use\n"
-          "  --json FILE        the document for the json case\n"
-          "  --quick            tiny sizes: checks the copies, and the times mean nothing\n"
-          "cases:\n",
+    fputs("usage: ferry_bench COMMAND [OPTION]... [CASE]...\n"
+          "  --device NAME   cpu, cuda or opencl; by default EXAMPLE_DEVICE, or else the best\n"
+          "  --csv FILE      write the rows there too, for scripts/chart.py\n"
+          "  --threads LIST  for shapes and cliffs; by default 1,2,all\n"
+          "  --sizes LIST    for shapes: objects, or times the usual size; by default 1000,1x\n"
+          "  --json FILE     the document for the cases named json\n"
+          "  --targets       show the project's own targets\n"
+          "  --quick         tiny sizes: checks the results, and the times mean nothing\n",
           to);
-    for (size_t i = 0; i < CASES; i++)
-        fprintf(to, "  %-18s %s\n", cases[i].name, cases[i].about);
+    if (chosen_command) {
+        fprintf(to, "cases of %s, which all run if none is named:\n", chosen_command->name);
+        for (const bench_case *each = chosen_command->cases; each->name; each++)
+            fprintf(to, "  %-15s %s\n", each->name, each->about);
+        return;
+    }
+    fputs("commands, whose cases COMMAND --help lists:\n", to);
+    for (const command *const *each = commands; *each; each++)
+        fprintf(to, "  %-15s %s\n", (*each)->name, (*each)->about);
 }
 
-static int parse_threads(const char *text)
+static _Noreturn void refuse(const char *problem, const char *argument)
+{
+    fprintf(stderr, "error: %s: %s\n", problem, argument);
+    usage(stderr);
+    exit(EXIT_USAGE);
+}
+
+static void add_threads(const char *text)
+{
+    char *end = NULL;
+    const long threads = strcmp(text, "all") == 0 ? options.cores : strtol(text, &end, 10);
+    if ((end && *end) || threads < 1 || threads > MOST_THREADS)
+        refuse("not a number of threads", text);
+    for (size_t i = 0; i < options.thread_count; i++)
+        if (options.threads[i] == threads)
+            return;
+    options.threads[options.thread_count++] = (int)threads;
+}
+
+static void add_size(const char *text)
 {
     char *end;
-    const long threads = strtol(text, &end, 10);
-    if (*end || threads < 1 || threads > 4096)
-        refuse("not a number of threads", text, usage);
-    return (int)threads;
+    const double number = strtod(text, &end);
+    const bool times_usual = strcmp(end, "x") == 0;
+    if ((*end && !times_usual) || !(number > 0 && number <= (times_usual ? 100 : 4e8)))
+        refuse("not a size up to 400000000 or 100x", text);
+    options.sizes[options.size_count].number = number;
+    options.sizes[options.size_count++].times_usual = times_usual;
 }
 
-static settings parse_options(int argc, char **argv)
+static void parse_list(const char *list, void (*add)(const char *item))
 {
-    static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'}, {"threads", required_argument, NULL, 't'},
-        {"json", required_argument, NULL, 'j'},   {"quick", no_argument, NULL, 'q'},
-        {"sizes", no_argument, NULL, 's'},        {"ferry-only", no_argument, NULL, 'f'},
-        {"help", no_argument, NULL, 'h'},         {NULL, 0, NULL, 0}};
-    settings how = {.device = getenv("EXAMPLE_DEVICE"), .heading = true};
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        switch (option) {
-        case 'd':
-            how.device = optarg;
-            break;
-        case 't':
-            how.threads = parse_threads(optarg);
-            break;
-        case 'j':
-            json_path = optarg;
-            break;
-        case 'q':
-            how.quick = true;
-            break;
-        case 's':
-            how.sizes = true;
-            break;
-        case 'f':
-            how.ferry_only = true;
-            break;
-        case 'h':
-            usage(stdout);
-            exit(EXIT_SUCCESS);
-        default:
+    char *copy = require_memory(strdup(list)), *rest = copy;
+    for (size_t items = 0; rest; items++) {
+        if (items == LONGEST_LIST)
+            refuse("a list has at most 8 items", list);
+        add(strsep(&rest, ","));
+    }
+    free(copy);
+}
+
+static int core_count(void)
+{
+    cpu_set_t cores[8];
+    require(sched_getaffinity(0, sizeof cores, cores) == 0, "the cores cannot be counted");
+    return CPU_COUNT_S(sizeof cores, cores);
+}
+
+/* Returns whether help was asked for. */
+static bool parse_options(int argc, char **argv)
+{
+    static const struct option known[] = {{"device", required_argument, NULL, 'd'},
+                                          {"csv", required_argument, NULL, 'c'},
+                                          {"threads", required_argument, NULL, 't'},
+                                          {"sizes", required_argument, NULL, 's'},
+                                          {"json", required_argument, NULL, 'j'},
+                                          {"targets", no_argument, NULL, 'g'},
+                                          {"quick", no_argument, NULL, 'q'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {NULL, 0, NULL, 0}};
+    options = (settings){.device = getenv("EXAMPLE_DEVICE"), .cores = core_count()};
+    const char *threads = options.cores > 1 ? "1,2,all" : "1", *sizes = "1000,1x";
+    bool help = false;
+    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+        if (option == '?') {
             usage(stderr);
             exit(EXIT_USAGE);
         }
+        options.device = option == 'd' ? optarg : options.device;
+        options.csv_path = option == 'c' ? optarg : options.csv_path;
+        options.json_path = option == 'j' ? optarg : options.json_path;
+        threads = option == 't' ? optarg : threads;
+        sizes = option == 's' ? optarg : sizes;
+        options.targets |= option == 'g';
+        options.quick |= option == 'q';
+        help |= option == 'h';
     }
-    return how;
+    parse_list(threads, add_threads);
+    parse_list(sizes, add_size);
+    return help;
+}
+
+static const command *find_command(const char *name)
+{
+    for (const command *const *each = commands; *each; each++)
+        if (strcmp((*each)->name, name) == 0)
+            return *each;
+    refuse("no such command", name);
+}
+
+static const bench_case *find_case(const char *name)
+{
+    for (const bench_case *each = chosen_command->cases; each->name; each++)
+        if (strcmp(each->name, name) == 0)
+            return each;
+    refuse("no such case", name);
+}
+
+static size_t choose_cases(char **names)
+{
+    size_t count = 0;
+    for (; *names ? names[count] : chosen_command->cases[count].name; count++) {
+        require(count < MOST_CASES, "too many cases");
+        chosen_cases[count] = *names ? find_case(names[count]) : &chosen_command->cases[count];
+    }
+    return count;
+}
+
+static void run_case(size_t index)
+{
+    options.running_case = chosen_cases[index]->name;
+    chosen_cases[index]->run(chosen_cases[index]->data);
 }
 
 int main(int argc, char **argv)
 {
-    const settings how = parse_options(argc, argv);
-    bool named[CASES] = {false};
-    for (int i = optind; i < argc; i++) {
-        const size_t found = FIND_NAMED(cases, argv[i], "no such case", usage);
-        if (how.sizes && !cases[found].usual_size)
-            refuse("this case has only one size", argv[i], usage);
-        named[found] = true;
+    const bool help = parse_options(argc, argv);
+    if (optind < argc)
+        chosen_command = find_command(argv[optind]);
+    if (help || !chosen_command) {
+        usage(help ? stdout : stderr);
+        return help ? EXIT_SUCCESS : EXIT_USAGE;
     }
-
-    const bench_case *chosen[CASES];
-    size_t count = 0;
-    for (size_t i = 0; i < CASES; i++) {
-        const bool by_default = how.sizes ? cases[i].usual_size > 0 : !cases[i].opt_in;
-        if (optind < argc ? named[i] : by_default)
-            chosen[count++] = &cases[i];
-    }
-    return measure_in_children(chosen, count, how);
+    options.command = chosen_command->name;
+    report_prepare();
+    return run_in_children(choose_cases(argv + optind + 1), run_case);
 }

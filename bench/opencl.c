@@ -1,13 +1,8 @@
-/* Times large transfers on an OpenCL device, in both modes, beside another device. */
-#include "options.h"
-#include "skip.h"
-#include "stopwatch.h"
-#include "table.h"
-
-#include <stdint.h>
-
-#define PATIENCE 0.06
-#define TARGET_PERCENT 80
+/* ferry_bench opencl: large transfers on an OpenCL device with SVM, beside the chosen device. */
+#include "bench.h"
+#include "kernel.h"
+#include "raw.h"
+#include "report.h"
 
 enum { FULL_SIZE = 256 << 20, QUICK_SIZE = 3 << 20 };
 
@@ -38,7 +33,6 @@ typedef struct rig {
     struct node *tree;
     struct array array;
     const void *original;
-    double patience;
 
     /* For the row in hand. */
     ferry_mirror *(*send)(struct rig *on);
@@ -81,11 +75,11 @@ static double time_copy(void *context)
     return now() - start;
 }
 
-/* In GB/s. The first run pins buffers and fills the pool. */
-static double rate_of(trial *run, rig *on)
+/* The first run pins buffers and fills the pool. */
+static double warm_time(trial *run, rig *on)
 {
     (void)run(on);
-    return (double)on->array.size / median_seconds(run, on, on->patience) / 1e9;
+    return median_seconds(run, on, options.quick ? 0 : 0.04);
 }
 
 static void spoil_values(const rig *on)
@@ -105,52 +99,52 @@ static const char *const rows[] = {"send a tree",     "pull a tree",       "send
 
 enum { ROWS = sizeof rows / sizeof *rows };
 
-static void measure_mirror(rig *on, ferry_mirror *(*send)(rig *on), double rates[2])
+static void measure_mirror(rig *on, ferry_mirror *(*send)(rig *on), double seconds[2])
 {
     on->send = send;
-    rates[0] = rate_of(time_send, on);
+    seconds[0] = warm_time(time_send, on);
     spoil_values(on);
-    rates[1] = rate_of(time_pull, on);
+    seconds[1] = warm_time(time_pull, on);
     require_original(on, on->tree);
     require_ok(ferry_release(on->mirror));
     on->mirror = NULL;
 }
 
-static double copy_rate(rig *on, void *to, void *from)
+static double copy_time(rig *on, void *to, void *from)
 {
     on->to = to;
     on->from = from;
     require_ok(ferry_fill(to, 0, on->array.size));
-    return rate_of(time_copy, on);
+    return warm_time(time_copy, on);
 }
 
 /* Each copy clears its destination and feeds the next, so one comparison checks the chain. */
-static void measure_copies(rig *on, double rates[5])
+static void measure_copies(rig *on, double seconds[5])
 {
     const size_t size = on->array.size;
     char *one = require_made(ferry_alloc(on->device, char, size));
     char *other = require_made(ferry_alloc(on->device, char, size));
     char *pinned = require_made(ferry_alloc_pinned(on->device, char, size));
-    rates[0] = copy_rate(on, one, on->tree);
-    rates[3] = copy_rate(on, pinned, one);
-    rates[2] = copy_rate(on, other, pinned);
-    rates[4] = copy_rate(on, one, other);
-    rates[1] = copy_rate(on, on->tree, one);
+    seconds[0] = copy_time(on, one, on->tree);
+    seconds[3] = copy_time(on, pinned, one);
+    seconds[2] = copy_time(on, other, pinned);
+    seconds[4] = copy_time(on, one, other);
+    seconds[1] = copy_time(on, on->tree, one);
     require_original(on, on->tree);
     require_ok(ferry_free(one));
     require_ok(ferry_free(other));
     require_ok(ferry_free(pinned));
 }
 
-static void measure(rig on, ferry_device *device, double rates[ROWS])
+static void measure_device(rig on, ferry_device *device, double seconds[ROWS])
 {
     on.device = device;
-    measure_mirror(&on, send_tree, rates);
-    measure_mirror(&on, send_array, rates + 2);
-    measure_copies(&on, rates + 4);
+    measure_mirror(&on, send_tree, seconds);
+    measure_mirror(&on, send_array, seconds + 2);
+    measure_copies(&on, seconds + 4);
 }
 
-static rig build_rig(size_t size, double patience)
+static rig build_rig(size_t size)
 {
     struct node *tree = require_memory(malloc(size));
     const size_t count = size / sizeof *tree;
@@ -161,54 +155,39 @@ static rig build_rig(size_t size, double patience)
     }
     return (rig){.tree = tree,
                  .array = {(char *)tree, size},
-                 .original = memcpy(require_memory(malloc(size)), tree, size),
-                 .patience = patience};
+                 .original = memcpy(require_memory(malloc(size)), tree, size)};
 }
 
-enum { BASELINE, ADDRESS, OFFSET, COLUMNS };
-
-static void print_rates(ferry_device *devices[COLUMNS], double rates[COLUMNS][ROWS], size_t size)
+static void measure(const void *unused)
 {
-    printf("%zu MiB, in GB/s, on %s beside %s; the target is %d%%\n", size >> 20,
-           ferry_device_model(devices[ADDRESS]), ferry_device_name(devices[BASELINE]),
-           TARGET_PERCENT);
-    printf("%-18s %8s %8s %13s %8s\n", "", ferry_device_name(devices[BASELINE]), "address", "",
-           "offset");
-    for (size_t row = 0; row < ROWS; row++) {
-        printf("%-18s %8s", rows[row], number(rates[BASELINE][row], "").text);
-        for (size_t column = ADDRESS; column < COLUMNS; column++) {
-            const double percent = 100 * rates[column][row] / rates[BASELINE][row];
-            printf(" %8s %5.0f%% %-6s", number(rates[column][row], "").text, percent,
-                   verdict(percent, (speed_target){.must = TARGET_PERCENT}));
+    (void)unused;
+    static const char *const modes[] = {"address", "offset"};
+    const rig on = build_rig(options.quick ? QUICK_SIZE : FULL_SIZE);
+    ferry_device *other = take_turn();
+    const phrase against = phrase_of("ferry on %s", ferry_device_name(other));
+    double baselines[ROWS], seconds[ROWS];
+    measure_device(on, other, baselines);
+    for (size_t mode = 0; mode < 2; mode++) {
+        setenv("FERRY_OPENCL_LINKS", modes[mode], 1);
+        ferry_device *device = raw_open("opencl");
+        report_device(device);
+        measure_device(on, device, seconds);
+        require_ok(ferry_close(device));
+        for (size_t row = 0; row < ROWS; row++) {
+            const phrase operation = phrase_of("%s: %s", modes[mode], rows[row]);
+            report(&(result){.operation = operation.text,
+                             .size = on.array.size,
+                             .ferry = seconds[row],
+                             .baseline = baselines[row],
+                             .against = against.text});
         }
-        putchar('\n');
     }
-}
-
-int main(int argc, char **argv)
-{
-    const bool quick = argc == 2 && strcmp(argv[1], "--quick") == 0;
-    if (argc > 1 && !quick) {
-        fputs("usage: ferry_bench_opencl [--quick]\n"
-              "Times \"opencl\", which must have SVM, beside \"cuda\".\n"
-              "  --quick  small sizes, beside \"cpu\": checks the results, and the times mean "
-              "nothing\n",
-              stderr);
-        return EXIT_USAGE;
-    }
-    ferry_device *devices[COLUMNS] = {open_or_skip(quick ? "cpu" : "cuda")};
-    for (size_t column = ADDRESS; column < COLUMNS; column++) {
-        setenv("FERRY_OPENCL_LINKS", column == ADDRESS ? "address" : "offset", 1);
-        devices[column] = open_or_skip("opencl");
-    }
-    const rig on = build_rig(quick ? QUICK_SIZE : FULL_SIZE, quick ? 0 : PATIENCE);
-    double rates[COLUMNS][ROWS];
-    for (size_t column = 0; column < COLUMNS; column++)
-        measure(on, devices[column], rates[column]);
-    print_rates(devices, rates, on.array.size);
-    for (size_t column = 0; column < COLUMNS; column++)
-        require_ok(ferry_close(devices[column]));
+    require_ok(ferry_close(other));
     free(on.tree);
     free((void *)on.original);
-    return EXIT_SUCCESS;
 }
+
+static const bench_case cases[] = {
+    {"transfers", "256 MiB, with links as addresses and as offsets", measure, NULL}, {0}};
+
+const command opencl_command = {"opencl", "transfers on OpenCL, beside those on --device", cases};

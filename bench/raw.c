@@ -1,6 +1,6 @@
 #include "raw.h"
 
-#include "skip.h"
+#include "kernel.h"
 
 #ifdef __CUDACC__
 /* Ends the calling function with `result`, after `call`, if the device is a GPU. */
@@ -13,24 +13,32 @@
 #define ON_GPU(device, call, result) (void)(device)
 #endif
 
-/* The driver maps pinned memory in pieces of this size. */
-enum { PINNED_GRAIN = 2 << 20 };
-
-static size_t pinned_here;
-
-ferry_device *raw_open(const char *name)
-{
-    return choose_device(name);
-}
-
 static bool names_opencl(const char *name)
 {
     return name && strncmp(name, "opencl", 6) == 0;
 }
 
-ferry_device *raw_open_any(const char *name)
+static ferry_device *open_opencl(const char *name)
 {
-    return names_opencl(name) ? open_or_skip(name) : choose_device(name);
+    ferry_device *device = ferry_open(name);
+    if (!device && (ferry_last_status() == FERRY_ERROR_NO_DRIVER ||
+                    ferry_last_status() == FERRY_ERROR_NO_DEVICE)) {
+        fprintf(stderr, "skipped: %s\n", ferry_last_error());
+        exit(EXIT_NO_GPU);
+    }
+    return (ferry_device *)require_made(device);
+}
+
+ferry_device *raw_open(const char *name)
+{
+    ferry_device *device = names_opencl(name) ? open_opencl(name) : choose_device(name);
+    ON_GPU(device, cudaFree(NULL), device); /* starts the runtime, off the clock */
+    return device;
+}
+
+bool raw_is_cpu(const ferry_device *device)
+{
+    return !is_gpu(device) && !raw_is_opencl(device);
 }
 
 bool raw_is_opencl(const ferry_device *device)
@@ -62,8 +70,6 @@ void *raw_alloc_pinned(const ferry_device *device, size_t size)
     if (raw_is_opencl(device))
         return require_made(ferry_alloc_pinned((ferry_device *)device, char, size));
     void *memory;
-    size += PINNED_GRAIN - size % PINNED_GRAIN;
-    pinned_here += size;
     ON_GPU(device, cudaMallocHost(&memory, size), memory);
     memory = malloc(size);
     return require_memory(memory);
@@ -95,32 +101,7 @@ void raw_download(const ferry_device *device, void *to, const void *from, size_t
     copy_without_cuda(device, to, from, size);
 }
 
-static bool is_pinned(uintptr_t address)
+void raw_wait(const ferry_device *device)
 {
-#ifdef __CUDACC__
-    cudaPointerAttributes attributes;
-    if (cudaPointerGetAttributes(&attributes, (void *)address) == cudaSuccess)
-        return attributes.type == cudaMemoryTypeHost;
-    cudaGetLastError(); /* or the next launch would report it */
-#endif
-    (void)address;
-    return false;
-}
-
-size_t raw_pinned_by_others(const ferry_device *device)
-{
-    FILE *maps = is_gpu(device) ? fopen("/proc/self/maps", "r") : NULL;
-    if (!maps)
-        return 0;
-    size_t pinned = 0;
-    char line[8192];
-    while (fgets(line, sizeof line, maps)) { /* "begin-end rw-s ..." */
-        char *rest;
-        const uintptr_t begin = strtoull(line, &rest, 16);
-        const uintptr_t end = strtoull(rest + 1, &rest, 16);
-        if (strncmp(rest, " rw", 3) == 0 && is_pinned(begin))
-            pinned += end - begin;
-    }
-    fclose(maps);
-    return pinned > pinned_here ? pinned - pinned_here : 0;
+    ON_GPU(device, cudaStreamSynchronize(cudaStreamLegacy), );
 }

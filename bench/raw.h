@@ -11,11 +11,9 @@
 extern "C" {
 #endif
 
-/* As choose_device, from a file that knows whether nvcc is in use. */
+/* As choose_device, and also takes an OpenCL device's name. */
 ferry_device *raw_open(const char *name);
-
-/* The same, and also takes an OpenCL device's name. */
-ferry_device *raw_open_any(const char *name);
+bool raw_is_cpu(const ferry_device *device);
 bool raw_is_opencl(const ferry_device *device);
 
 void *raw_alloc(const ferry_device *device, size_t size);
@@ -27,9 +25,8 @@ void raw_free_pinned(const ferry_device *device, void *memory);
 void raw_upload(const ferry_device *device, void *to, const void *from, size_t size);
 void raw_download(const ferry_device *device, void *to, const void *from, size_t size);
 
-/* How much of this process the driver calls pinned, less all that raw_alloc_pinned ever gave. 0 if
- * unknown. */
-size_t raw_pinned_by_others(const ferry_device *device);
+/* cudaMemcpy may return before an upload of pageable memory has arrived. */
+void raw_wait(const ferry_device *device);
 
 #ifdef __cplusplus
 }

@@ -1,117 +1,173 @@
+/* Rows as a table for people, and as CSV for scripts/chart.py. */
 #include "report.h"
 
-#include <stdio.h>
+#include "bench.h"
+#include "children.h"
+#include "kernel.h"
 
-#define ROW "%-15s %6s %7s %6s %4s %4s %-6s %6s %8s %6s %6s %7s %6s  %s\n"
+#include <errno.h>
+#include <stdarg.h>
 
-static cell milliseconds(double seconds)
+#define FIGURES "%-10s %9s  %-30s %7s %9s %9s %15s  "
+#define TARGETS "%5s %5s %-6s  "
+
+static bool *has_heading; /* shared by the cases' processes */
+static ferry_device_entry device;
+
+void report_prepare(void)
 {
-    return number(seconds * 1e3, "");
+    has_heading = shared_with_children(sizeof *has_heading);
 }
 
-static cell megabytes(size_t bytes)
+void report_device(const ferry_device *opened)
 {
-    return number((double)bytes / (1 << 20), "");
+    snprintf(device.name, sizeof device.name, "%s", ferry_device_name(opened));
+    snprintf(device.model, sizeof device.model, "%s", ferry_device_model(opened));
 }
 
-static cell tables(ferry_footprint footprint)
+/* ---- Cells ----------------------------------------------------------------------------------- */
+
+phrase phrase_of(const char *format, ...)
 {
-    cell out = {""};
-    const size_t image_bytes = footprint.device_bytes;
-    if (image_bytes)
-        snprintf(out.text, sizeof out.text, "%.0f+%.0f%%",
-                 100.0 * (double)footprint.table_bytes / (double)image_bytes,
-                 100.0 * (double)footprint.walk_bytes / (double)image_bytes);
+    phrase out;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(out.text, sizeof out.text, format, arguments);
+    va_end(arguments);
     return out;
 }
 
-static void print_device(const ferry_device *device, int threads)
+phrase in_digits(double value)
 {
-    printf("ferry on %s (%s), ", ferry_device_name(device), ferry_device_model(device));
-    if (threads)
-        printf("at most %d threads.", threads);
-    else
-        printf("default threads.");
+    return phrase_of("%.*f", (value < 100) + (value < 10), value);
 }
 
-/* 0 if there is none. */
-static double best_by_hand(const result *row)
+phrase in_time(double seconds)
 {
-    double best = 0;
-    for (size_t i = 0; i < row->by_hand_count; i++)
-        if (i == 0 || row->by_hand[i].seconds < best)
-            best = row->by_hand[i].seconds;
-    return best;
+    if (seconds < 1e-6)
+        return phrase_of("%s ns", in_digits(seconds * 1e9).text);
+    if (seconds < 1e-3)
+        return phrase_of("%s us", in_digits(seconds * 1e6).text);
+    return phrase_of("%s ms", in_digits(seconds * 1e3).text);
 }
 
-void report_heading(const ferry_device *device, int threads)
+phrase in_bytes(double bytes)
 {
-    print_device(device, threads);
-    puts(" Medians in ms, sizes in MiB.\n"
-         "Ratio is ferry's speed over the fastest hand-written copy's (x) or the bare link's (%).\n"
-         "Tables are those kept + those of the walk, over the image. Every copy is checked.\n");
-    printf(ROW, "case", "ferry", "by hand", "ratio", "must", "aim", "", "first", "1 thread", "link",
-           "image", "tables", "pinned", "baselines");
+    if (bytes < 1 << 10)
+        return phrase_of("%.0f B", bytes);
+    if (bytes < 1 << 20)
+        return phrase_of("%s KiB", in_digits(bytes / (1 << 10)).text);
+    return phrase_of("%s MiB", in_digits(bytes / (1 << 20)).text);
+}
+
+static phrase unless_zero(double value)
+{
+    return value > 0 ? phrase_of("%.10g", value) : (phrase){""};
+}
+
+/* 0 if there is no baseline. */
+static double ratio_of(const result *row)
+{
+    if (row->baseline <= 0 || row->ferry <= 0)
+        return 0;
+    return row->compare == AS_FAST ? row->baseline / row->ferry : row->ferry / row->baseline;
+}
+
+static bool reaches(const result *row, double goal)
+{
+    const double figure = row->against ? ratio_of(row) : row->ferry;
+    return goal > 0 && (row->compare == AS_FAST ? figure >= goal : figure <= goal);
+}
+
+static const char *verdict(const result *row)
+{
+    if (options.quick || row->wanted.must <= 0)
+        return "";
+    if (reaches(row, row->wanted.aim))
+        return "aim";
+    return reaches(row, row->wanted.must) ? "met" : "MISSED";
+}
+
+static const char *const comparisons[] = {"as fast", "as long", "as large"};
+
+/* ---- The table ------------------------------------------------------------------------------- */
+
+static void print_heading(void)
+{
+    printf("ferry %s on %s (%s), with %d cores. Times are medians, and results are checked.\n\n",
+           FERRY_VERSION, device.name, device.model, options.cores);
+    printf(FIGURES, "case", "size", "operation", "threads", "ferry", "baseline", "ferry is");
+    if (options.targets)
+        printf(TARGETS, "must", "aim", "");
+    puts("the baseline");
+}
+
+static void print_row(const result *row)
+{
+    phrase (*const in_unit)(double) = row->compare == AS_LARGE ? in_bytes : in_time;
+    const phrase ratio =
+        phrase_of("%sx %-8s", in_digits(ratio_of(row)).text, comparisons[row->compare]);
+    printf(FIGURES, options.running_case, unless_zero((double)row->size).text, row->operation,
+           unless_zero(row->threads).text, in_unit(row->ferry).text,
+           row->against ? in_unit(row->baseline).text : "", row->against ? ratio.text : "");
+    if (options.targets)
+        printf(TARGETS, unless_zero(row->wanted.must).text, unless_zero(row->wanted.aim).text,
+               verdict(row));
+    puts(row->against ? row->against : "");
+    fflush(stdout);
+}
+
+/* ---- CSV ------------------------------------------------------------------------------------- */
+
+static void write_text(FILE *file, const char *text)
+{
+    fputc('"', file);
+    for (; text && *text; text++) {
+        if (*text == '"')
+            fputc('"', file);
+        fputc(*text, file);
+    }
+    fputs("\",", file);
+}
+
+static void write_row(FILE *file, const result *row)
+{
+    const char *const texts[] = {
+        FERRY_VERSION,        device.name,    device.model, options.command,
+        options.running_case, row->operation, row->against, comparisons[row->compare]};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        write_text(file, texts[i]);
+    fprintf(file, "%d,%zu,%d,%s,%.6g,%.6g,%.4g", options.cores, row->size, row->threads,
+            row->compare == AS_LARGE ? "bytes" : "seconds", row->ferry, row->baseline,
+            ratio_of(row));
+    if (options.targets)
+        fprintf(file, ",%g,%g,%s", row->wanted.must, row->wanted.aim, verdict(row));
+    fputc('\n', file);
+}
+
+/* Opened for each row, so that a run which is stopped keeps its rows. */
+static void add_to_csv(const result *row)
+{
+    FILE *file = fopen(options.csv_path, *has_heading ? "a" : "w");
+    if (file && !*has_heading)
+        fprintf(file,
+                "version,device,model,command,case,operation,against,comparison,cores,size,threads,"
+                "unit,ferry,baseline,ratio%s\n",
+                options.targets ? ",must,aim,verdict" : "");
+    if (file)
+        write_row(file, row);
+    if (!file || fclose(file) != 0) {
+        fprintf(stderr, "error: cannot write %s: %s\n", options.csv_path, strerror(errno));
+        exit(EXIT_FAILURE);
+    }
 }
 
 void report(const result *row)
 {
-    char name[32], by_hand[128] = "";
-    const double best = best_by_hand(row);
-    snprintf(name, sizeof name, "%s %s", row->name, row->operation);
-    for (size_t i = 0; i < row->by_hand_count; i++) {
-        const timing *hand = &row->by_hand[i];
-        const size_t used = strlen(by_hand);
-        snprintf(by_hand + used, sizeof by_hand - used, "%s%s %s", i ? ", " : "", hand->name,
-                 milliseconds(hand->seconds).text);
-    }
-    const bool of_link = row->target.of_link || row->by_hand_count == 0;
-    const double ratio = (of_link ? 100 * row->link : best) / row->ferry;
-    const char *unit = of_link ? "%" : "x";
-    printf(ROW, name, milliseconds(row->ferry).text, milliseconds(best).text,
-           number(ratio, unit).text, goal(row->target.must, unit).text,
-           goal(row->target.aim, unit).text, verdict(ratio, row->target),
-           milliseconds(row->first).text, milliseconds(row->one_thread).text,
-           milliseconds(row->link).text, megabytes(row->footprint.device_bytes).text,
-           tables(row->footprint).text, megabytes(row->pinned).text, by_hand);
-    fflush(stdout);
-}
-
-#define GROWTH_START "%-15s %8s"
-#define GROWTH_SIZE "  %7s %7s %6s"
-#define GROWTH_END "  %6s %7s\n"
-
-void report_growth_heading(const ferry_device *device, int threads)
-{
-    print_device(device, threads);
-    puts(" Medians in ns an object.\n"
-         "Ratio is ferry's speed over the fastest hand-written copy's. Growth is an object's time "
-         "at\n"
-         "ten times the usual size over that at the usual size. Every copy is checked.\n");
-    printf(GROWTH_START "  %22s  %22s  %22s  %14s\n", "", "usual", "a thousandth", "usual",
-           "ten times", "growth");
-    printf(GROWTH_START, "case", "objects");
-    for (size_t i = 0; i < SIZES; i++)
-        printf(GROWTH_SIZE, "ferry", "by hand", "ratio");
-    printf(GROWTH_END, "ferry", "by hand");
-}
-
-void report_growth(const result rows[SIZES])
-{
-    char name[32], objects[24];
-    /* What follows a hyphen is the case's size in the other table. */
-    snprintf(name, sizeof name, "%.*s %s", (int)strcspn(rows->name, "-"), rows->name,
-             rows->operation);
-    snprintf(objects, sizeof objects, "%zu", rows[USUAL].objects);
-    printf(GROWTH_START, name, objects);
-    double ferry[SIZES], by_hand[SIZES];
-    for (size_t i = 0; i < SIZES; i++) {
-        ferry[i] = 1e9 * rows[i].ferry / (double)rows[i].objects;
-        by_hand[i] = 1e9 * best_by_hand(&rows[i]) / (double)rows[i].objects;
-        printf(GROWTH_SIZE, number(ferry[i], "").text, number(by_hand[i], "").text,
-               number(by_hand[i] / ferry[i], "x").text);
-    }
-    printf(GROWTH_END, number(ferry[TENFOLD] / ferry[USUAL], "x").text,
-           number(by_hand[USUAL] > 0 ? by_hand[TENFOLD] / by_hand[USUAL] : 0, "x").text);
-    fflush(stdout);
+    if (options.csv_path)
+        add_to_csv(row);
+    if (!*has_heading)
+        print_heading();
+    *has_heading = true;
+    print_row(row);
 }

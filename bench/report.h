@@ -1,31 +1,21 @@
-/* The table. Times are in seconds here, and printed in milliseconds. */
+/* Setting up the report. bench.h has its rows. */
 #ifndef REPORT_H
 #define REPORT_H
 
-#include "table.h"
-#include "workload.h"
+#include <ferry.h>
 
-typedef struct timing {
-    const char *name;
-    double seconds;
-} timing;
+#ifdef __cplusplus
+extern "C" {
+#endif
 
-typedef struct result {
-    const char *name, *operation;
-    size_t objects;
-    double ferry, first, one_thread, link;
-    timing by_hand[MOST_SENDS];
-    size_t by_hand_count;
-    speed_target target;
-    ferry_footprint footprint; /* only of a send */
-    size_t pinned;
-} result;
+/* Before any fork, so that all cases add to one table. */
+void report_prepare(void);
 
-void report_heading(const ferry_device *device, int threads);
-void report(const result *row);
+/* The device that this process's rows are about. */
+void report_device(const ferry_device *device);
 
-/* The table of one operation at three sizes. */
-void report_growth_heading(const ferry_device *device, int threads);
-void report_growth(const result rows[SIZES]);
+#ifdef __cplusplus
+}
+#endif
 
 #endif

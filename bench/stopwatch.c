@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { MOST_RUNS = 1001 };
+enum { MOST_RUNS = 301 };
 
 double now(void)
 {

@@ -7,10 +7,10 @@
 
 static workload building;
 
-workload workload_build(const shape *of, size_t size)
+workload workload_build(void *(*build)(size_t objects), size_t objects)
 {
     building = (workload){0};
-    building.root = of->build(size);
+    building.root = build(objects);
     return building;
 }
 
@@ -20,6 +20,11 @@ void count_object(size_t size)
     building.bytes += in_words(size);
 }
 
+size_t objects_built(void)
+{
+    return building.objects;
+}
+
 void keep_allocator(void *allocator)
 {
     building.allocator = allocator;
@@ -27,6 +32,7 @@ void keep_allocator(void *allocator)
 
 void **new_origins(workload *work)
 {
+    free(work->origins);
     return work->origins = require_memory(malloc(work->objects * sizeof *work->origins));
 }
 
@@ -61,47 +67,43 @@ char *new_string(const char *prefix, uint64_t number)
     return memcpy(new_object(size), text, size);
 }
 
-size_t random_below(size_t bound)
+void image_allocate(image *to, const ferry_device *device, size_t capacity, bool pinned)
 {
-    static uint64_t state = 1;
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)((state >> 32) * bound >> 32);
-}
-
-double random_fraction(void)
-{
-    return ((double)random_below(1 << 30) + 0.5) / (1 << 30);
+    char *remote = raw_alloc(device, capacity), *staged = remote;
+    if (!raw_is_cpu(device))
+        staged = pinned ? raw_alloc_pinned(device, capacity) : require_memory(malloc(capacity));
+    *to = (image){.device = device, .staged = staged, .remote = remote, .capacity = capacity};
 }
 
 void image_create(image *to, const ferry_device *device, size_t capacity)
 {
-    *to = (image){.device = device,
-                  .staged = raw_alloc_pinned(device, capacity),
-                  .remote = raw_alloc(device, capacity),
-                  .used = capacity,
-                  .capacity = capacity};
+    image_allocate(to, device, capacity, true);
     memset(to->staged, 0xff, capacity); /* take the page faults now */
+    to->used = capacity;
     image_upload(to);
 }
 
 void image_destroy(image *it)
 {
-    raw_free_pinned(it->device, it->staged);
+    if (it->staged != it->remote)
+        raw_free_pinned(it->device, it->staged);
     raw_free(it->device, it->remote);
 }
 
 void *image_upload(const image *from)
 {
-    raw_upload(from->device, from->remote, from->staged, from->used);
+    if (from->staged != from->remote)
+        raw_upload(from->device, from->remote, from->staged, from->used);
     return from->remote;
 }
 
 void image_download(const image *to)
 {
-    raw_download(to->device, to->staged, to->remote, to->used);
+    image_download_part(to, to->staged, to->used);
 }
 
 void image_download_part(const image *to, void *staged, size_t size)
 {
-    raw_download(to->device, staged, image_remote(to, staged), size);
+    if (to->staged != to->remote)
+        raw_download(to->device, staged, image_remote(to, staged), size);
 }

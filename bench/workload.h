@@ -1,15 +1,17 @@
-/* A structure to move, and the ways to move it. Each case has its own process, so none is freed. */
+/* A structure to move, and what hand-written copies of it are made of. */
 #ifndef WORKLOAD_H
 #define WORKLOAD_H
 
-#include "digest.h"
+#include "random.h"
 
+#include <ferry.h>
+#include <stdbool.h>
 #include <string.h>
 
 /* A hand-written copy's buffers, which are ready before the clock starts. */
 typedef struct image {
     const ferry_device *device;
-    char *staged; /* pinned */
+    char *staged; /* pinned; on cpu it is `remote`, since nothing need be staged there */
     char *remote; /* on the device */
     size_t used, capacity;
 } image;
@@ -22,45 +24,14 @@ typedef struct workload {
     void **origins;  /* the host's objects in the image's order, as a flatten can note them */
 } workload;
 
-typedef struct hand_send {
-    const char *name;
-    void (*prepare)(workload *work); /* before each run, off the clock; may be NULL */
-    void *(*run)(workload *work);    /* gets an empty image, and returns the root on the device */
-    size_t most_objects;             /* 0 for any number; if set, the copy is in many blocks */
-} hand_send;
+workload workload_build(void *(*build)(size_t objects), size_t objects);
 
-typedef struct hand_pull {
-    const char *name;
-    void *(*send)(workload *work); /* once, off the clock */
-    void (*run)(workload *work);
-} hand_pull;
-
-enum { MOST_SENDS = 3, MOST_PULLS = 2 };
-
-typedef struct shape {
-    part root_part;
-    void *(*build)(size_t size);
-    ferry_mirror *(*send)(ferry_device *device, void *root, const ferry_send_options *options);
-    hand_send sends[MOST_SENDS];
-    hand_pull pulls[MOST_PULLS];
-} shape;
-
-extern const shape scattered_tree, ordered_tree, random_graph, scattered_list;
-extern const shape jagged_rows, json_document, chained_hash_table, scene_graph;
-extern const shape word_trie, octree, xml_dom, sparse_rows, fragmented_tree, slab_tree;
-
-/* If set, json_document is this file. */
-extern const char *json_path;
-
-workload workload_build(const shape *of, size_t size);
-
-/* For builders: a malloc that counts towards the workload, and seeded random numbers. */
+/* For builders: a malloc that counts towards the workload. */
 void *new_object(size_t size);
 void **new_objects(size_t count, size_t size, void *(*allocate)(size_t size)); /* free the array */
 void shuffle(void **objects, size_t count);
 char *new_string(const char *prefix, uint64_t number);
-size_t random_below(size_t bound);
-double random_fraction(void); /* above 0 and below 1 */
+size_t objects_built(void);
 
 /* For builders that allocate in another way. */
 void count_object(size_t size);
@@ -72,7 +43,10 @@ void **new_origins(workload *work);
 void image_create(image *to, const ferry_device *device, size_t capacity);
 void image_destroy(image *it);
 
-/* Copies the used bytes over the link. An upload returns the device's copy. */
+/* Only gets the buffers, and touches nothing. */
+void image_allocate(image *to, const ferry_device *device, size_t capacity, bool pinned);
+
+/* Copies the used bytes over the bus. An upload returns the device's copy. */
 void *image_upload(const image *from);
 void image_download(const image *to);
 void image_download_part(const image *to, void *staged, size_t size);
@@ -80,6 +54,13 @@ void image_download_part(const image *to, void *staged, size_t size);
 static inline size_t in_words(size_t size)
 {
     return (size + 7) & ~(size_t)7;
+}
+
+/* Takes room in the image, and writes nothing there. */
+static inline void *image_take(image *in, size_t size)
+{
+    in->used += in_words(size);
+    return in->staged + in->used - in_words(size);
 }
 
 /* Returns the staged copy of an object. */

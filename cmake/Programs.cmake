@@ -1,12 +1,18 @@
 # For the examples and the benchmark, whose kernels are C that nvcc can compile too.
 
+# Adds sources that nvcc compiles if it is here, and the C compiler if not.
+function(ferry_kernels target)
+    target_sources(${target} PRIVATE ${ARGN})
+    if(FERRY_HAVE_CUDA)
+        set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
+    endif()
+endfunction()
+
 # ferry_program(name KERNELS source... [SOURCES source...])
 function(ferry_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "KERNELS;SOURCES")
-    add_executable(${name} ${arg_KERNELS} ${arg_SOURCES})
-    if(FERRY_HAVE_CUDA)
-        set_source_files_properties(${arg_KERNELS} PROPERTIES LANGUAGE CUDA)
-    endif()
+    add_executable(${name} ${arg_SOURCES})
+    ferry_kernels(${name} ${arg_KERNELS})
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/examples)
     target_link_libraries(${name} PRIVATE ferry::ferry $<TARGET_NAME_IF_EXISTS:PkgConfig::CJSON>)
     ferry_strict(${name})

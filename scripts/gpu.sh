@@ -3,23 +3,24 @@
 #
 # usage: gpu.sh [STEP]...
 #
-# With no step named, it runs those in `usual`, below. `sizes` and `huge` take much memory, and run
-# only if named. A step that reaches its time limit is stopped, and its log keeps the output so far.
+# With no step named, it runs those in `usual`, below. `tenfold` and `huge` take much memory, and
+# run only if named. A step that reaches its time limit is stopped, and its log keeps the output so
+# far. A benchmark leaves a CSV file beside its log, for scripts/chart.py.
 #
 #   FERRY_LOGS        folder for each step's log (default: the build folder's logs/)
 #   FERRY_DEPS        prefix that holds cmocka, cJSON and pkg-config, where the system lacks them
 #   FERRY_BUILD       build folder (default: build/gpu)
 #   FERRY_SECONDS     each step's time limit (default: `limits`, below)
-#   FERRY_BENCH_ARGS  passed to ferry_bench, such as "--threads 8 tree-4m"
+#   FERRY_BENCH_ARGS  passed to ferry_bench, such as "--targets" or "--threads 8 tree"
 set -uo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=${FERRY_BUILD:-$root/build/gpu}
 logs=${FERRY_LOGS:-$build/logs}
 jobs=$(nproc)
-usual=(build test sanitize bench trip calls memory opencl check mpi)
-declare -A limits=([build]=200 [test]=200 [sanitize]=180 [bench]=300 [memory]=120 [opencl]=180
-    [check]=150 [mpi]=150 [trip]=120 [calls]=120 [sizes]=300 [huge]=180)
+usual=(build test sanitize shapes first cliffs trip calls memory opencl check mpi)
+declare -A limits=([build]=200 [test]=200 [sanitize]=180 [shapes]=200 [opencl]=180 [check]=150
+    [mpi]=150 [tenfold]=300 [huge]=180)
 ctest=(ctest --test-dir "$build" -j "$jobs" --output-on-failure --no-tests=error --timeout 120)
 
 # It would add drivers to those that each test chooses by OCL_ICD_VENDORS.
@@ -47,9 +48,11 @@ limited() {
     return $status
 }
 
-# Line by line, or a benchmark that is stopped would lose its rows.
+# usage: measure NAME COMMAND [ARGUMENT]...
 measure() {
-    limited stdbuf -oL "$@"
+    local arguments
+    read -ra arguments <<<"${FERRY_BENCH_ARGS-}"
+    limited "$build/bench/ferry_bench" --device cuda --csv "$logs/$1.csv" "${@:2}" "${arguments[@]}"
 }
 
 # Keeps going after an error, so that one run shows them all.
@@ -81,34 +84,41 @@ step_sanitize() {
         --exclude-regex '^(mpi|bench)'
 }
 
-step_bench() {
-    local arguments
-    read -ra arguments <<<"${FERRY_BENCH_ARGS-}"
-    measure "$build/bench/ferry_bench" --device cuda "$@" "${arguments[@]}"
+step_shapes() {
+    measure shapes shapes --threads 1,2,4,8,all --sizes 1000,0.01x,0.1x,1x
 }
 
-step_sizes() {
-    step_bench --sizes
+step_tenfold() {
+    measure tenfold shapes --threads all --sizes 10x
+}
+
+step_first() {
+    measure first first
+}
+
+step_cliffs() {
+    measure cliffs cliffs --threads 1,all
 }
 
 step_trip() {
-    measure "$build/bench/ferry_bench_trip" --device cuda
+    measure trip trip
 }
 
 step_calls() {
-    measure "$build/bench/ferry_bench_calls" --device cuda &&
-        OCL_ICD_VENDORS=$build/vendors/nvidia/ measure "$build/bench/ferry_bench_calls" --device opencl
+    measure calls calls
 }
 
 step_memory() {
-    measure "$build/bench/ferry_bench_memory" --device cuda
+    measure memory memory
 }
 
 # The build has made the folder that offers NVIDIA's driver and no other.
 step_opencl() {
     local status=0
     run_gpu_tests --label-regex gpu --label-regex opencl || status=1
-    OCL_ICD_VENDORS=$build/vendors/nvidia/ measure "$build/bench/ferry_bench_opencl" && ((status == 0))
+    OCL_ICD_VENDORS=$build/vendors/nvidia/ measure opencl opencl || status=1
+    OCL_ICD_VENDORS=$build/vendors/nvidia/ measure opencl-calls calls --device opencl &&
+        ((status == 0))
 }
 
 # Shows only the start and the verdict of each failing test. All of it is in check-tests.log.
@@ -130,21 +140,22 @@ step_mpi() {
     local status=0 ranks
     run_gpu_tests --label-regex gpu --tests-regex '^mpi' || status=1
     for ranks in 1 4 8; do
-        EXAMPLE_DEVICE=cuda limited timeout --foreground 30 "$root/scripts/mpirun-here.sh" $ranks \
-            "$build/bench/ferry_bench_mpi" || status=1
+        limited timeout --foreground 30 "$root/scripts/mpirun-here.sh" $ranks \
+            "$build/bench/ferry_bench" mpi --device cuda --csv "$logs/mpi-$ranks.csv" || status=1
     done
     ((status == 0))
 }
 
+# An image of more than 4 GiB.
 step_huge() {
-    measure "$build/bench/ferry_bench" --device cuda huge
+    measure huge shapes --threads all --sizes 18x jagged
 }
 
 steps=("$@")
 ((${#steps[@]})) || steps=("${usual[@]}")
 for step in "${steps[@]}"; do
     if ! declare -F "step_$step" >/dev/null; then
-        echo "error: no such step: $step. There are: ${usual[*]} sizes huge" >&2
+        echo "error: no such step: $step. There are: ${usual[*]} tenfold huge" >&2
         exit 2
     fi
 done
@@ -164,12 +175,13 @@ show() {
     local log=$logs/$1.log
     case $1,$2 in
     check,*) cat "$log" && unfinished "$logs/check-tests.log" ;;
-    bench,* | sizes,* | trip,* | calls,* | memory,* | mpi,* | huge,*) cat "$log" ;;
-    opencl,*) tail -n 30 "$log" ;;
-    *,FAILED)
+    opencl,*) tail -n 140 "$log" ;;
+    build,passed | test,passed | sanitize,passed) ;;
+    build,* | test,* | sanitize,*)
         grep -E '\*\*\*|: failed: |^  (ferry|CUDA): |^FAILED: ' "$log" | head -n 25 | cut -c 1-200
         tail -n 15 "$log" | cut -c 1-200
         ;;
+    *) cat "$log" ;;
     esac
     unfinished "$log"
 }
@@ -179,7 +191,7 @@ summary=
 for step in "${steps[@]}"; do
     echo "== $step"
     SECONDS=0
-    limit=${FERRY_SECONDS:-${limits[$step]}}
+    limit=${FERRY_SECONDS:-${limits[$step]-120}}
     outcome=passed
     "step_$step" >"$logs/$step.log" 2>&1 || outcome=FAILED
     summary+=$(printf '%-9s %s %4d s' "$step" $outcome $SECONDS)$'\n'

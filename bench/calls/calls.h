@@ -2,9 +2,8 @@
 #ifndef CALLS_H
 #define CALLS_H
 
+#include "bench.h"
 #include "kernel.h"
-#include "stopwatch.h"
-#include "table.h"
 
 #include <ferry_cuda.h>
 #include <ferry_opencl.h>
@@ -18,14 +17,16 @@ typedef struct call {
 } call;
 
 typedef struct group {
-    const char *unit; /* of its sizes */
-    size_t usual;     /* 0 if its calls have no size */
+    size_t usual; /* 0 if its calls have no size */
     void (*set_up)(ferry_device *device, size_t size);
     void (*tear_down)(void);
     const call *calls; /* up to one with no name */
 } group;
 
 extern const group device_calls, block_calls, byte_calls, mirror_calls;
+
+/* A case whose data is a group. */
+void measure_calls(const void *data);
 
 /* Sets `seconds` to the time that a statement takes. */
 #define TIME(seconds, statement) \

@@ -102,11 +102,10 @@ static const call calls[] = {
     {"wait, idle", .each = wait_idle},
     {"device_name + device_model", .each = name_and_model},
     {"a call that is refused", .each = refused_call},
-    {"last_status + last_error + status_name", .each = last_failure},
+    {"last_error and its status", .each = last_failure},
     {"cuda_stream", .each = cuda_stream, .only_on = "cuda"},
-    {"opencl_context + device + queue + build_options", .each = opencl_handles,
-     .only_on = "opencl"},
+    {"the four OpenCL handles", .each = opencl_handles, .only_on = "opencl"},
     {0},
 };
 
-const group device_calls = {.unit = "no size", .set_up = set_up, .calls = calls};
+const group device_calls = {.set_up = set_up, .calls = calls};

@@ -1,7 +1,6 @@
 /* From random interior pointers to their blocks. */
 #include "runtime.h"
 #include "sections.h"
-#include "support/dice.h"
 
 #include <pthread.h>
 
@@ -17,15 +16,15 @@ typedef struct field {
 
 static size_t size_of_block(size_t index)
 {
-    return 1 + (size_t)(dice_mix(index) % LARGEST);
+    return 1 + (index * 2654435761U >> 16) % LARGEST;
 }
 
-static field make_field(const rig *on, ferry_device *device, size_t count, bool by_runtime)
+static field make_field(ferry_device *device, size_t count, bool by_runtime)
 {
     field made = {.raw = by_runtime ? device : NULL, .passes = 1};
-    made.block_count = on->quick ? count / 1000 : count;
+    made.block_count = options.quick ? count / 1000 : count;
     made.probe_count = count > LEAST_PROBES ? count : LEAST_PROBES;
-    if (on->quick)
+    if (options.quick)
         made.probe_count /= 1000;
     else if (!by_runtime)
         made.passes = LOOKUPS_OF_A_THREAD / made.probe_count;
@@ -35,11 +34,10 @@ static field make_field(const rig *on, ferry_device *device, size_t count, bool 
         made.blocks[i] = by_runtime ? raw_alloc(device, size_of_block(i))
                                     : require_made(ferry_alloc(device, char, size_of_block(i)));
 
-    dice rolls = {0};
     made.probes = require_memory(calloc(made.probe_count, sizeof(char *)));
     for (size_t i = 0; i < made.probe_count; i++) {
-        const size_t block = dice_below(&rolls, made.block_count), size = size_of_block(block);
-        made.probes[i] = made.blocks[block] + dice_below(&rolls, size);
+        const size_t block = random_below(made.block_count), size = size_of_block(block);
+        made.probes[i] = made.blocks[block] + random_below(size);
         made.sum_of_ends += (uintptr_t)made.blocks[block] + size;
     }
     return made;
@@ -103,38 +101,28 @@ static double try_runtime(void *context)
     return each_since(start, in);
 }
 
-static double time_on_gpu(const rig *on, size_t count, bool by_runtime)
+static void compare(ferry_device *device, size_t count)
 {
-    field in = make_field(on, on->opened, count, by_runtime);
-    const double seconds = warm_median(on, by_runtime ? try_runtime : try_ferry, &in);
-    free_field(&in);
-    return seconds;
-}
-
-static void measure_on_gpu(const rig *on, const char *live, size_t count)
-{
-    print_times(on, phrase_of("where, %s live", live).text, time_on_gpu(on, count, false),
-                time_on_gpu(on, count, true), (speed_target){.must = 10, .aim = 30},
-                "cudaPointerGetAttributes");
-}
-
-static void measure_on_cpu(const rig *on, const char *live, size_t count, double umf)
-{
-    field in = make_field(on, on->cpu, count, false);
-    const double alone = warm_median(on, try_ferry, &in);
-    print_times(on, phrase_of("cpu where, %s live", live).text, alone, umf,
-                (speed_target){.must = 2}, "UMF, quoted");
-    print_times(on, phrase_of("cpu where, %s, %d threads", live, THREADS).text,
-                warm_median(on, try_threads, &in), alone, (speed_target){0}, "ferry on one thread");
-    free_field(&in);
-}
-
-void measure_lookups(const rig *on)
-{
-    if (is_gpu(on->opened)) {
-        measure_on_gpu(on, "1,000", 1000);
-        measure_on_gpu(on, "100,000", 100000);
+    double by_runtime = 0;
+    if (is_gpu(device)) {
+        field theirs = make_field(device, count, true);
+        by_runtime = warm_median(try_runtime, &theirs);
+        free_field(&theirs);
     }
-    measure_on_cpu(on, "1,000", 1000, 43e-9);
-    measure_on_cpu(on, "1M", 1000000, 480e-9);
+    field ours = make_field(device, count, false);
+    const double alone = warm_median(try_ferry, &ours);
+    report_times("where", ours.block_count, alone, by_runtime,
+                 is_gpu(device) ? "cudaPointerGetAttributes" : NULL);
+    report_times("where, 8 threads at once", ours.block_count, warm_median(try_threads, &ours),
+                 alone, "one thread");
+    free_field(&ours);
+}
+
+void measure_lookups(const void *unused)
+{
+    (void)unused;
+    ferry_device *device = take_turn();
+    compare(device, 1000);
+    compare(device, 100000);
+    require_ok(ferry_close(device));
 }

@@ -55,30 +55,33 @@ static double try_loop(void *context)
     return seconds / run->rounds;
 }
 
-static double time_loop(const rig *on, asking how, bool *flag, bool *seen)
+static double time_loop(ferry_device *device, asking how, bool *flag, bool *seen)
 {
-    countdown *state = (countdown *)require_made(ferry_alloc(on->opened, countdown, 1));
-    loop run = {on->opened, on->quick ? 10 : 2000, how, state, flag, seen};
-    const double seconds = warm_median(on, try_loop, &run);
+    countdown *state = (countdown *)require_made(ferry_alloc(device, countdown, 1));
+    loop run = {device, options.quick ? 10 : 2000, how, state, flag, seen};
+    const double seconds = warm_median(try_loop, &run);
     require_ok(ferry_free(state));
     return seconds;
 }
 
-void measure_relaunch(const rig *on)
+void measure_relaunch(const void *unused)
 {
-    bool *remote = (bool *)require_made(ferry_alloc(on->opened, bool, 1));
-    bool *pinned = (bool *)require_made(ferry_alloc_pinned(on->opened, bool, 1));
+    (void)unused;
+    ferry_device *device = take_turn();
+    require(!raw_is_opencl(device), "relaunch has kernels for cpu and cuda only");
+    bool *remote = (bool *)require_made(ferry_alloc(device, bool, 1));
+    bool *pinned = (bool *)require_made(ferry_alloc_pinned(device, bool, 1));
     bool pageable = true;
-    const speed_target none = {0, 0, false}, ahead = {3, 4.5, false};
-    const char *baseline = "copying a pageable bool each round";
+    const char *against = "copying a pageable bool each round";
 
-    const double copied = time_loop(on, COPY_THE_FLAG, remote, &pageable);
-    print_times(on, "relaunch, copy a pinned bool", time_loop(on, COPY_THE_FLAG, remote, pinned),
-                copied, none, baseline);
-    print_times(on, "relaunch, mapped flag and wait", time_loop(on, WAIT_AND_READ, pinned, pinned),
-                copied, none, baseline);
-    print_times(on, "relaunch, launch ahead", time_loop(on, READ_WITHOUT_WAITING, pinned, pinned),
-                copied, is_gpu(on->opened) ? ahead : none, baseline);
+    const double copied = time_loop(device, COPY_THE_FLAG, remote, &pageable);
+    report_times("copy a pinned bool", 0, time_loop(device, COPY_THE_FLAG, remote, pinned), copied,
+                 against);
+    report_times("mapped flag and wait", 0, time_loop(device, WAIT_AND_READ, pinned, pinned),
+                 copied, against);
+    report_times("launch ahead", 0, time_loop(device, READ_WITHOUT_WAITING, pinned, pinned), copied,
+                 against);
     require_ok(ferry_free(remote));
     require_ok(ferry_free(pinned));
+    require_ok(ferry_close(device));
 }

@@ -5,9 +5,6 @@
 
 #ifdef __CUDACC__
 
-#include <cuda.h>
-#include <dlfcn.h>
-
 enum { REPEATS = 1000 };
 
 static cudaStream_t stream;
@@ -46,38 +43,6 @@ template <typename Take, typename Give> static double time_pairs(Take take, Give
     return seconds;
 }
 
-/* Found at run time, so that the program starts where there is no driver. */
-static void *driver_function(const char *name)
-{
-    static void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-    void *function = driver ? dlsym(driver, name) : NULL;
-    require(function != NULL, "the CUDA driver lacks a call");
-    return function;
-}
-
-#define DRIVER(name) ((decltype(&name))driver_function(#name))
-
-static void require_driver(CUresult result)
-{
-    require(result == CUDA_SUCCESS, "a call of the CUDA driver failed");
-}
-
-static double time_is_capturing(void)
-{
-    const auto is_capturing = DRIVER(cuStreamIsCapturing);
-    CUstreamCaptureStatus status;
-    return time_each([&] { require_driver(is_capturing(stream, &status)); });
-}
-
-static double time_context_id(void)
-{
-    const auto get_id = DRIVER(cuCtxGetId);
-    CUcontext context;
-    unsigned long long id;
-    require_driver(DRIVER(cuCtxGetCurrent)(&context));
-    return time_each([&] { require_driver(get_id(context, &id)); });
-}
-
 double runtime_try(void *call)
 {
     switch (*(const runtime_call *)call) {
@@ -86,14 +51,10 @@ double runtime_try(void *call)
                           [](void *block) { return cudaFreeAsync(block, stream); });
     case RUNTIME_MALLOC:
         return time_pairs([](void **block) { return cudaMalloc(block, PAIR_BYTES); }, cudaFree);
-    case RUNTIME_HOST_ALLOC:
+    default:
         return time_pairs(
             [](void **block) { return cudaHostAlloc(block, PAIR_BYTES, cudaHostAllocMapped); },
             cudaFreeHost);
-    case RUNTIME_IS_CAPTURING:
-        return time_is_capturing();
-    default:
-        return time_context_id();
     }
 }
 
@@ -106,11 +67,6 @@ size_t runtime_count_on_device(char *const *addresses, size_t count)
         found += attributes.type == cudaMemoryTypeDevice;
     }
     return found;
-}
-
-void runtime_wait(void)
-{
-    require_cuda(cudaStreamSynchronize(cudaStreamLegacy));
 }
 
 #else /* no GPU can be opened, so nothing reaches these */
@@ -136,11 +92,6 @@ size_t runtime_count_on_device(char *const *addresses, size_t count)
 {
     (void)addresses;
     (void)count;
-    refuse();
-}
-
-void runtime_wait(void)
-{
     refuse();
 }
 

@@ -1,47 +1,28 @@
-/* Each section prints its rows, or ends the process with an error. */
+/* The cases of ferry_bench memory. */
 #ifndef SECTIONS_H
 #define SECTIONS_H
 
+#include "bench.h"
 #include "kernel.h"
+#include "random.h"
 #include "raw.h"
-#include "stopwatch.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#include "table.h"
-
-typedef struct rig {
-    ferry_device *opened;
-    ferry_device *attached; /* to a non-blocking stream; on cpu, the same as `opened` */
-    ferry_device *cpu;
-    bool quick;
-} rig;
-
-void measure_pairs(const rig *on);
-void measure_lookups(const rig *on);
-void measure_copies(const rig *on);
-void measure_relaunch(const rig *on);
-void measure_holding(const rig *on);
+void measure_pairs(const void *unused);
+void measure_lookups(const void *unused);
+void measure_copies(const void *unused);
+void measure_relaunch(const void *unused);
+void measure_holding(const void *unused);
+void measure_mirrors(const void *unused);
 
 /* The median of a trial that has already run once. */
-double warm_median(const rig *on, trial *run, void *context);
+double warm_median(trial *run, void *context);
 
-/* A name or a note, as printf would write it. */
-typedef struct phrase {
-    char text[80];
-} phrase;
-phrase phrase_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-void print_heading(const rig *on);
-
-/* Either time may be 0, for none. */
-void print_times(const rig *on, const char *name, double ferry, double other, speed_target wanted,
-                 const char *baseline);
-
-/* A row for a ratio that should be low. */
-void print_overhead(const rig *on, const char *name, double ratio, double most, const char *about);
+void report_times(const char *operation, size_t size, double ferry, double baseline,
+                  const char *against);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,5 @@
 /* A chained hash table with string keys, and as many buckets as entries. */
-#include "structs.h"
-#include "workload.h"
+#include "shape.h"
 
 FERRY_TYPE(entry, struct entry, entry)
 {
@@ -15,9 +14,9 @@ FERRY_TYPE(hash_table, struct hash_table, table)
         FERRY_ONE(table->buckets[i], entry);
 }
 
-static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *options)
+static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *how)
 {
-    return ferry_send_with(device, root, hash_table, 1, options);
+    return ferry_send_with(device, root, hash_table, 1, how);
 }
 
 static uint64_t hash(const char *key)
@@ -28,8 +27,9 @@ static uint64_t hash(const char *key)
     return value;
 }
 
-static void *build(size_t count)
+static void *build(size_t objects)
 {
+    const size_t count = objects / 2;
     static const char *const prefixes[] = {"id:", "account/name:", "https://example.org/page/"};
     struct hash_table *table = new_object(sizeof *table);
     const size_t size = count * sizeof *table->buckets;

@@ -1,6 +1,5 @@
 /* Rows of 8 bytes to 32 KiB, 16 KiB on average, one malloc each. */
-#include "structs.h"
-#include "workload.h"
+#include "shape.h"
 
 enum { LONGEST_ROW = 4095 };
 
@@ -14,9 +13,9 @@ FERRY_TYPE(jagged, struct jagged, jagged)
     FERRY_MANY(jagged->rows, row, jagged->count);
 }
 
-static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *options)
+static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *how)
 {
-    return ferry_send_with(device, root, jagged, 1, options);
+    return ferry_send_with(device, root, jagged, 1, how);
 }
 
 static void *build(size_t rows)
@@ -63,5 +62,5 @@ const shape jagged_rows = {
     .build = build,
     .send = send,
     .sends = {{"flatten", NULL, send_flattened, 0}},
-    .pulls = {{"row by row", send_flattened, pull_rows}},
+    .pulls = {{"row by row", send_flattened, pull_rows, CHANGE_VALUES}},
 };

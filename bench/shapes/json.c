@@ -1,19 +1,19 @@
 /* A document as the cJSON library parses it. */
+#include "bench.h"
 #include "json_input.h"
 #include "json_type.h"
-#include "workload.h"
+#include "shape.h"
 
-const char *json_path;
-
-static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *options)
+static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *how)
 {
-    return ferry_send_with(device, root, json, 1, options);
+    return ferry_send_with(device, root, json, 1, how);
 }
 
-static void *build(size_t nodes)
+/* A node has about one string. */
+static void *build(size_t objects)
 {
     cJSON_InitHooks(&(cJSON_Hooks){new_object, free});
-    return load_json(json_path, nodes);
+    return load_json(options.json_path, objects / 2);
 }
 
 /* Adds `first` and its siblings, and returns its address on the device. */
@@ -73,5 +73,5 @@ const shape json_document = {
     .build = build,
     .send = send,
     .sends = {{"flatten", NULL, send_flattened, 0}},
-    .pulls = {{"recursive", send_flattened, pull_recursively}},
+    .pulls = {{"recursive", send_flattened, pull_recursively, CHANGE_VALUES}},
 };

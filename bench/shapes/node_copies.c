@@ -72,11 +72,13 @@ static unsigned table_bits;
 
 void clear_table(workload *work)
 {
-    if ((size_t)1 << table_bits < 2 * work->objects) { /* a case's sizes only grow */
+    unsigned bits = 1;
+    while ((size_t)1 << bits < 2 * work->objects)
+        bits++;
+    if (bits != table_bits) {
         free(table);
-        while ((size_t)1 << table_bits < 2 * work->objects)
-            table_bits++;
-        table = require_memory(malloc(sizeof *table << table_bits));
+        table = require_memory(malloc(sizeof *table << bits));
+        table_bits = bits;
     }
     memset(table, 0, sizeof *table << table_bits);
 }
@@ -145,4 +147,19 @@ void pull_nodes_by_array(workload *work)
     void *const *origins = work->origins;
     for (size_t i = 0, count = work->objects; i < count; i++)
         ((struct node *)origins[i])->value = staged[i].value;
+}
+
+void pull_nodes_and_links(workload *work)
+{
+    image_download(&work->image);
+    const struct node *staged = (const struct node *)work->image.staged;
+    const struct node *remote = (const struct node *)work->image.remote;
+    void *const *origins = work->origins;
+    for (size_t i = 0, count = work->objects; i < count; i++) {
+        struct node node = staged[i];
+        for (int side = 0; side < 2; side++)
+            if (node.links[side])
+                node.links[side] = origins[node.links[side] - remote];
+        *(struct node *)origins[i] = node;
+    }
 }

@@ -9,9 +9,9 @@ FERRY_TYPE(node, struct node, n)
     FERRY_ONE(n->links[1], node);
 }
 
-static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *options)
+static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *how)
 {
-    return ferry_send_with(device, root, node, 1, options);
+    return ferry_send_with(device, root, node, 1, how);
 }
 
 /* ---- Building -------------------------------------------------------------------------------- */
@@ -114,25 +114,26 @@ const shape scattered_tree = {
     .send = send,
     .sends = {{"flatten", NULL, send_nodes_flattened, 0},
               {"table", clear_table, send_with_table, 0},
-              {"per node", free_each, send_each, 100000}},
-    .pulls = {{"recursive", send_nodes_flattened, pull_nodes_recursively},
-              {"by array", send_nodes_recording, pull_nodes_by_array}},
+              {"per node", free_each, send_each, 2000}},
+    .pulls = {{"recursive", send_nodes_flattened, pull_nodes_recursively, CHANGE_VALUES},
+              {"by array", send_nodes_recording, pull_nodes_by_array, CHANGE_VALUES},
+              {"by array", send_nodes_recording, pull_nodes_and_links, CHANGE_LINKS}},
 };
 
 const shape ordered_tree = {
     .root_part = PART_NODE,
     .build = build_ordered_tree,
     .send = send,
-    .sends = {{"flatten", NULL, send_nodes_flattened, 0},
-              {"table", clear_table, send_with_table, 0}},
+    .sends = {{"flatten", NULL, send_nodes_flattened, 0}},
+    .pulls = {{"recursive", send_nodes_flattened, pull_nodes_recursively, CHANGE_VALUES},
+              {"by array", send_nodes_recording, pull_nodes_by_array, CHANGE_VALUES}},
 };
 
 const shape scattered_list = {
     .root_part = PART_NODE,
     .build = build_list,
     .send = send,
-    .sends = {{"flatten", NULL, send_nodes_flattened, 0},
-              {"table", clear_table, send_with_table, 0}},
+    .sends = {{"flatten", NULL, send_nodes_flattened, 0}},
 };
 
 const shape random_graph = {
@@ -147,7 +148,7 @@ const shape fragmented_tree = {
     .build = build_fragmented_tree,
     .send = send,
     .sends = {{"flatten", NULL, send_nodes_flattened, 0}},
-    .pulls = {{"by array", send_nodes_recording, pull_nodes_by_array}},
+    .pulls = {{"by array", send_nodes_recording, pull_nodes_by_array, CHANGE_VALUES}},
 };
 
 const shape slab_tree = {
@@ -155,5 +156,5 @@ const shape slab_tree = {
     .build = build_slab_tree,
     .send = send,
     .sends = {{"flatten", NULL, send_nodes_flattened, 0}, {"by slab", NULL, send_slabs, 0}},
-    .pulls = {{"by slab", send_slabs, pull_slabs}},
+    .pulls = {{"by slab", send_slabs, pull_slabs, CHANGE_VALUES}},
 };

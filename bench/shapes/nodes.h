@@ -2,8 +2,7 @@
 #ifndef NODES_H
 #define NODES_H
 
-#include "structs.h"
-#include "workload.h"
+#include "shape.h"
 
 /* node_copies.c */
 void free_each(workload *work);
@@ -14,6 +13,7 @@ void *send_with_table(workload *work);
 void pull_nodes_recursively(workload *work);
 void *send_nodes_recording(workload *work);
 void pull_nodes_by_array(workload *work);
+void pull_nodes_and_links(workload *work);
 
 /* fragments.c */
 void fragment_heap(size_t blocks);

@@ -1,8 +1,7 @@
 /* An octree of a star cluster, grown by inserting bodies. A leaf has room for a few, and when it
  * overflows it hands them down and frees its array. */
 #include "kernel.h"
-#include "structs.h"
-#include "workload.h"
+#include "shape.h"
 
 enum { LEAF_BODIES = 8 };
 
@@ -13,9 +12,9 @@ FERRY_TYPE(octant, struct octant, octant)
     FERRY_ARRAY(octant->bodies, octant->count);
 }
 
-static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *options)
+static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *how)
 {
-    return ferry_send_with(device, root, octant, 1, options);
+    return ferry_send_with(device, root, octant, 1, how);
 }
 
 /* ---- Building -------------------------------------------------------------------------------- */
@@ -177,5 +176,5 @@ const shape octree = {
     .build = build,
     .send = send,
     .sends = {{"flatten", NULL, send_flattened, 0}},
-    .pulls = {{"bodies by array", send_recording, pull_bodies}},
+    .pulls = {{"bodies by array", send_recording, pull_bodies, CHANGE_VALUES}},
 };

@@ -1,7 +1,6 @@
 /* A scene graph: three node types behind one base, with names, arrays of child pointers and arrays
  * of floats. It is allocated depth first, as a loader would. */
-#include "structs.h"
-#include "workload.h"
+#include "shape.h"
 
 enum { MOST_CHILDREN = 12, MOST_VERTICES = 8 };
 
@@ -40,12 +39,12 @@ FERRY_TYPE(scene_node, struct scene_node, node)
     }
 }
 
-static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *options)
+static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *how)
 {
-    return ferry_send_with(device, root, scene_node, 1, options);
+    return ferry_send_with(device, root, scene_node, 1, how);
 }
 
-static void *build(size_t nodes);
+static void *build_subtree(size_t nodes);
 
 static void *new_node(enum scene_kind kind, size_t size)
 {
@@ -74,7 +73,7 @@ static struct transform *build_transform(size_t below)
 {
     struct transform *transform = new_node(SCENE_TRANSFORM, sizeof *transform);
     randomise(transform->matrix, sizeof transform->matrix / sizeof(float));
-    transform->child = build(below);
+    transform->child = build_subtree(below);
     return transform;
 }
 
@@ -86,17 +85,23 @@ static struct group *build_group(size_t below)
     group->count = count;
     group->children = new_object(count * sizeof *group->children);
     for (size_t i = 0; i < count; i++)
-        group->children[i] = build((below + i) / count);
+        group->children[i] = build_subtree((below + i) / count);
     return group;
 }
 
-static void *build(size_t nodes)
+static void *build_subtree(size_t nodes)
 {
     if (nodes == 1)
         return build_mesh();
     if (nodes == 2 || random_below(3) == 0)
         return build_transform(nodes - 1);
     return build_group(nodes - 1);
+}
+
+/* A node has about one array or name. */
+static void *build(size_t objects)
+{
+    return build_subtree(objects / 2);
 }
 
 /* Returns the node's address on the device. */

@@ -1,7 +1,6 @@
 /* A sparse matrix whose rows each have their own columns and values. Lengths follow a power law:
  * most rows have a few entries, some have none, and a few have thousands. */
-#include "structs.h"
-#include "workload.h"
+#include "shape.h"
 
 #include <math.h>
 
@@ -18,9 +17,9 @@ FERRY_TYPE(sparse_matrix, struct sparse_matrix, matrix)
     FERRY_MANY(matrix->rows, sparse_row, matrix->count);
 }
 
-static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *options)
+static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *how)
 {
-    return ferry_send_with(device, root, sparse_matrix, 1, options);
+    return ferry_send_with(device, root, sparse_matrix, 1, how);
 }
 
 static struct sparse_row build_row(size_t width)
@@ -100,5 +99,5 @@ const shape sparse_rows = {
     .build = build,
     .send = send,
     .sends = {{"flatten", NULL, send_flattened, 0}},
-    .pulls = {{"values only", send_flattened, pull_values}},
+    .pulls = {{"values only", send_flattened, pull_values, CHANGE_VALUES}},
 };

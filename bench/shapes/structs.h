@@ -86,7 +86,7 @@ enum xml_kind { XML_ELEMENT, XML_ATTRIBUTE, XML_TEXT };
 /* As in libxml2, an attribute's value is a text node below it. */
 struct xml_node {
     enum xml_kind kind;
-    uint32_t matches; /* what a query counts, on elements */
+    uint32_t matches; /* what a query counts */
     const char *name; /* in the document's names */
     struct xml_node *children, *last, *parent, *next, *prev, *attributes;
     struct xml_document *document;
@@ -108,6 +108,37 @@ struct sparse_row {
 struct sparse_matrix {
     size_t count, nonzeros;
     struct sparse_row *rows;
+};
+
+/* Of a parsed program. A kernel counts its visits to each part. */
+struct expression {
+    uint32_t visits, count;
+    struct expression **operands;
+    char *symbol; /* if it has no operands */
+};
+
+struct statement {
+    uint32_t visits, line;
+    struct expression *value;
+    char *comment;
+    struct statement *next;
+};
+
+struct variable {
+    uint32_t visits;
+    char *name;
+};
+
+struct function {
+    uint32_t visits, count;
+    char *name;
+    struct variable **variables;
+    struct statement *body;
+};
+
+struct program {
+    size_t count;
+    struct function **functions;
 };
 
 #endif

@@ -1,6 +1,5 @@
 /* A trie that counts words, grown by inserting them. Most of its links are NULL. */
-#include "structs.h"
-#include "workload.h"
+#include "shape.h"
 
 enum { SHORTEST_WORD = 3, LONGEST_WORD = 12 };
 
@@ -10,9 +9,9 @@ FERRY_TYPE(trie, struct trie, node)
         FERRY_ONE(node->children[i], trie);
 }
 
-static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *options)
+static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *how)
 {
-    return ferry_send_with(device, root, trie, 1, options);
+    return ferry_send_with(device, root, trie, 1, how);
 }
 
 static struct trie *new_node(void)
@@ -96,5 +95,5 @@ const shape word_trie = {
     .build = build,
     .send = send,
     .sends = {{"flatten", NULL, send_flattened, 0}},
-    .pulls = {{"by array", send_recording, pull_by_array}},
+    .pulls = {{"by array", send_recording, pull_by_array, CHANGE_VALUES}},
 };

@@ -7,13 +7,26 @@
 
 #include <cJSON.h>
 
+SHARED void swap_children(walk *w, struct node *node)
+{
+    struct node *const links[2] = {node->links[1], node->links[0]};
+    for (uint32_t side = 0; side < 2; side++) {
+        struct node *child = FOLLOW(w, links[side]);
+        node->links[side] = links[side];
+        if (child)
+            child->owner = 2 * node->id + side;
+    }
+}
+
 /* Stays with the first link, or a list would take a round for each node. */
 SHARED uint64_t visit_nodes(walk *w, struct node *node, uint64_t hash)
 {
     while (node) {
         struct node *next = NULL;
-        if (w->change)
+        if (w->kernel)
             node->value++;
+        if (w->kernel == CHANGE_LINKS && node->id % 5 == 0) /* half of the nodes are leaves */
+            swap_children(w, node);
         hash = mix(mix(hash, node->id), node->value);
         for (uint32_t side = 0; side < 2; side++) {
             struct node *target = FOLLOW(w, node->links[side]);
@@ -42,9 +55,9 @@ SHARED uint64_t visit_row(walk *w, const struct row *row, uint64_t hash)
 {
     uint64_t *cells = FOLLOW(w, row->cells);
     const size_t length = cells ? row->length : 0;
-    const bool change = w->change;
+    const bool changes = w->kernel;
     for (size_t i = 0; i < length; i++) {
-        if (change)
+        if (changes)
             cells[i]++;
         hash = mix(hash, cells[i]);
     }
@@ -54,8 +67,8 @@ SHARED uint64_t visit_row(walk *w, const struct row *row, uint64_t hash)
 SHARED uint64_t visit_json(walk *w, cJSON *first, uint64_t hash)
 {
     for (cJSON *item = first; item; item = FOLLOW(w, item->next)) {
-        if (w->change && item->type == cJSON_Number)
-            item->valuedouble++;
+        if (w->kernel)
+            item->valueint ^= 1;
         hash = mix(mix(hash, (unsigned)item->type), (unsigned)item->valueint);
         hash = mix_bytes(hash, &item->valuedouble, sizeof item->valuedouble);
         hash = mix_string(w, mix_string(w, hash, item->string), item->valuestring);
@@ -103,7 +116,7 @@ SHARED uint64_t visit_scene(walk *w, const struct scene_node *node, uint64_t has
 
 SHARED uint64_t visit_trie(walk *w, struct trie *node, uint64_t hash)
 {
-    if (w->change)
+    if (w->kernel)
         node->count++;
     for (size_t i = 0; i < LETTERS; i++)
         enqueue(w, PART_TRIE, node->children[i], mix(hash, i), 1);
@@ -116,7 +129,7 @@ SHARED uint64_t visit_octant(walk *w, const struct octant *octant, uint64_t hash
         enqueue(w, PART_OCTANT, octant->children[i], mix(hash, i), 1);
     struct body *bodies = FOLLOW(w, octant->bodies);
     const size_t count = bodies ? octant->count : 0;
-    for (size_t i = 0; w->change && i < count; i++)
+    for (size_t i = 0; w->kernel && i < count; i++)
         bodies[i].velocity[i % 3]++;
     hash = mix_bytes(hash, octant->centre, sizeof octant->centre);
     hash = mix_bytes(hash, &octant->half_width, sizeof octant->half_width);
@@ -148,7 +161,7 @@ SHARED uint64_t visit_xml_nodes(walk *w, struct xml_node *first, uint64_t hash)
 {
     const struct xml_node *prev = NULL;
     for (struct xml_node *node = first; node; prev = node, node = FOLLOW(w, node->next)) {
-        if (w->change && node->kind == XML_ELEMENT)
+        if (w->kernel)
             node->matches++;
         if (!is_well_linked(w, node, first, prev))
             fetch_add(&w->faults, 1);
@@ -174,12 +187,59 @@ SHARED uint64_t visit_sparse_rows(walk *w, const struct sparse_row *rows, size_t
         double *values = FOLLOW(w, row->values);
         hash = mix(hash, row->length);
         for (size_t i = 0; columns && values && i < row->length; i++) {
-            if (w->change)
+            if (w->kernel)
                 values[i]++;
             hash = mix(mix(hash, columns[i]), (uint64_t)values[i]);
         }
     }
     return hash;
+}
+
+SHARED uint64_t count_visit(const walk *w, uint32_t *visits, uint64_t hash)
+{
+    if (w->kernel)
+        ++*visits;
+    return mix(hash, *visits);
+}
+
+SHARED uint64_t visit_program(walk *w, const struct program *program, uint64_t hash)
+{
+    return enqueue_array(w, PART_FUNCTIONS, program->functions, hash, program->count,
+                         sizeof(void *));
+}
+
+SHARED uint64_t visit_function(walk *w, struct function *function, uint64_t hash)
+{
+    hash = mix_string(w, count_visit(w, &function->visits, hash), function->name);
+    struct variable **variables = FOLLOW(w, function->variables);
+    for (size_t i = 0; variables && i < function->count; i++) {
+        struct variable *variable = FOLLOW(w, variables[i]);
+        if (variable)
+            hash = mix_string(w, count_visit(w, &variable->visits, hash), variable->name);
+    }
+    for (struct statement *at = FOLLOW(w, function->body); at; at = FOLLOW(w, at->next)) {
+        hash = mix_string(w, mix(count_visit(w, &at->visits, hash), at->line), at->comment);
+        enqueue(w, PART_EXPRESSION, at->value, hash, 1);
+    }
+    return hash;
+}
+
+SHARED uint64_t visit_functions(walk *w, struct function **links, size_t count, uint64_t hash)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct function *function = FOLLOW(w, links[i]);
+        if (function)
+            hash = visit_function(w, function, hash);
+    }
+    return hash;
+}
+
+SHARED uint64_t visit_expression(walk *w, struct expression *expression, uint64_t hash)
+{
+    struct expression **operands = FOLLOW(w, expression->operands);
+    for (size_t i = 0; operands && i < expression->count; i++)
+        enqueue(w, PART_EXPRESSION, operands[i], mix(hash, i), 1);
+    return mix_string(w, count_visit(w, &expression->visits, hash), expression->symbol);
 }
 
 SHARED uint64_t visit(walk *w, task t)
@@ -211,6 +271,12 @@ SHARED uint64_t visit(walk *w, task t)
         return visit_sparse_matrix(w, (struct sparse_matrix *)t.object, t.path);
     case PART_SPARSE_ROWS:
         return visit_sparse_rows(w, (struct sparse_row *)t.object, t.count, t.path);
+    case PART_PROGRAM:
+        return visit_program(w, (struct program *)t.object, t.path);
+    case PART_FUNCTIONS:
+        return visit_functions(w, (struct function **)t.object, t.count, t.path);
+    case PART_EXPRESSION:
+        return visit_expression(w, (struct expression *)t.object, t.path);
     }
     return 0;
 }

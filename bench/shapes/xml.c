@@ -1,8 +1,7 @@
 /* A catalogue as a DOM in the style of libxml2, allocated in the order that a parser would. Every
  * node links to its parent, its neighbours, its document and a name that many share. */
 #include "kernel.h"
-#include "structs.h"
-#include "workload.h"
+#include "shape.h"
 
 enum { NAMES = 48, MOST_RECORDS = 400, MOST_FIELDS = 8, MOST_ATTRIBUTES = 2 };
 
@@ -27,9 +26,9 @@ FERRY_TYPE(xml_document, struct xml_document, document)
     FERRY_ARRAY(document->names, document->names_size);
 }
 
-static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *options)
+static ferry_mirror *send(ferry_device *device, void *root, const ferry_send_options *how)
 {
-    return ferry_send_with(device, root, xml_document, 1, options);
+    return ferry_send_with(device, root, xml_document, 1, how);
 }
 
 /* ---- Building -------------------------------------------------------------------------------- */
@@ -164,20 +163,20 @@ static void *send_flattened(workload *work)
     return image_upload(&work->image);
 }
 
-/* Each element and its place in the image, as a flatten can note them while it goes. */
-static struct element_origin {
+/* Each node and its place in the image, as a flatten can note them while it goes. */
+static struct node_origin {
     struct xml_node *host;
     const struct xml_node *staged;
-} * elements;
-static size_t element_count;
+} * origins;
+static size_t origin_count;
 
-static void record_elements(const image *in, struct xml_node *node, const struct xml_node *remote)
+static void record_origins(const image *in, struct xml_node *node, const struct xml_node *remote)
 {
     for (; node; node = node->next) {
         const struct xml_node *staged = image_staged(in, remote);
-        if (node->kind == XML_ELEMENT)
-            elements[element_count++] = (struct element_origin){node, staged};
-        record_elements(in, node->children, staged->children);
+        origins[origin_count++] = (struct node_origin){node, staged};
+        record_origins(in, node->attributes, staged->attributes);
+        record_origins(in, node->children, staged->children);
         remote = staged->next;
     }
 }
@@ -186,17 +185,17 @@ static void *send_recording(workload *work)
 {
     void *remote = send_flattened(work);
     const struct xml_document *document = work->root, *staged = image_staged(&work->image, remote);
-    free(elements);
-    elements = require_memory(malloc(work->objects * sizeof *elements));
-    element_count = 0;
-    record_elements(&work->image, document->root, staged->root);
+    free(origins);
+    origins = require_memory(malloc(work->objects * sizeof *origins));
+    origin_count = 0;
+    record_origins(&work->image, document->root, staged->root);
     return remote;
 }
 
 static void pull_matches(workload *work)
 {
     image_download(&work->image);
-    for (const struct element_origin *at = elements, *end = at + element_count; at < end; at++)
+    for (const struct node_origin *at = origins, *end = at + origin_count; at < end; at++)
         at->host->matches = at->staged->matches;
 }
 
@@ -205,5 +204,5 @@ const shape xml_dom = {
     .build = build,
     .send = send,
     .sends = {{"flatten", NULL, send_flattened, 0}},
-    .pulls = {{"counts by array", send_recording, pull_matches}},
+    .pulls = {{"counts by array", send_recording, pull_matches, CHANGE_VALUES}},
 };

@@ -38,11 +38,4 @@ void build_scattered_tree(cargo *load);
 void build_ordered_tree(cargo *load);
 void build_graph(cargo *load);
 
-/* Takes room in the image, and writes nothing there. */
-static inline void *image_take(image *in, size_t size)
-{
-    in->used += in_words(size);
-    return in->staged + in->used - in_words(size);
-}
-
 #endif

@@ -17,9 +17,8 @@ static inline int rank_on_this_machine(void)
 }
 
 /* The ranks of a machine take its GPUs in turn. Every rank must call this. */
-static inline ferry_device *open_rank_device(void)
+static inline ferry_device *choose_rank_device(const char *kind)
 {
-    const char *kind = getenv("EXAMPLE_DEVICE");
     const int rank = rank_on_this_machine();
 #ifdef __CUDACC__
     int gpus = 0;
@@ -34,6 +33,11 @@ static inline ferry_device *open_rank_device(void)
     (void)rank;
 #endif
     return choose_device(kind);
+}
+
+static inline ferry_device *open_rank_device(void)
+{
+    return choose_rank_device(getenv("EXAMPLE_DEVICE"));
 }
 
 #endif

@@ -21,7 +21,7 @@ typedef struct walk {
     counter sum, faults;
     uintptr_t root, reach;
     uintptr_t shift; /* from a link to where its target can be read */
-    bool change;
+    change kernel;
 } walk;
 
 SHARED counter fetch_add(counter *total, counter amount)

@@ -1,9 +1,9 @@
-/* All ranks send a scattered tree at once: with the default threads, and then with a thread for
- * every core. Prints one row, under a heading if there is one rank. */
+/* ferry_bench mpi: all ranks send a scattered tree at once, with the default threads and then with
+ * a thread for every core. The first rank reports. */
+#include "bench.h"
+#include "children.h"
 #include "mpi/ranks.h"
-#include "stopwatch.h"
-
-#include <sched.h>
+#include "report.h"
 
 struct branch {
     struct branch *left, *right;
@@ -48,50 +48,51 @@ static double send_together(const sender *self)
 }
 
 /* Every rank makes the same number of sends, so the clock cannot say when to stop. */
-static double median_ms(const sender *self)
+static double median_together(const sender *self)
 {
     enum { RUNS = 11 };
     double times[RUNS];
     (void)send_together(self); /* starts the threads and fills the pools */
     for (size_t i = 0; i < RUNS; i++)
         times[i] = send_together(self);
-    return 1e3 * median_of(times, RUNS);
+    return median_of(times, RUNS);
 }
 
-static int core_count(void)
+static void measure(const void *unused)
 {
-    cpu_set_t cores[8];
-    require(sched_getaffinity(0, sizeof cores, cores) == 0, "the cores cannot be counted");
-    return CPU_COUNT_S(sizeof cores, cores);
-}
-
-static void compare(size_t nodes, int rank, int ranks)
-{
-    sender self = {open_rank_device(), make_tree(nodes), {NULL, 0}};
-    const double by_default = median_ms(&self);
-    self.options.threads = core_count();
-    const double on_all_cores = median_ms(&self);
-
-    if (rank == 0 && ranks == 1)
-        printf("Each rank sends a scattered tree of %zu nodes to %s, on %d cores\n"
-               "ranks     default   all cores   ratio\n",
-               nodes, ferry_device_name(self.device), self.options.threads);
-    if (rank == 0)
-        printf("%5d %8.2f ms %8.2f ms %6.2fx\n", ranks, by_default, on_all_cores,
-               on_all_cores / by_default);
-    require_ok(ferry_close(self.device));
-    free(self.root);
-}
-
-int main(int argc, char **argv)
-{
+    (void)unused;
     int threading = 0, rank = 0, ranks = 1;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    const bool quick = argc == 2 && strcmp(argv[1], "--quick") == 0;
-    require(argc == 1 || quick, "usage: ferry_bench_mpi [--quick]");
-    compare(quick ? 1U << 10 : 1U << 20, rank, ranks);
+    const size_t nodes = options.quick ? 1U << 10 : 1U << 20;
+    sender self;
+    memset(&self, 0, sizeof self);
+    self.root = make_tree(nodes);
+    self.device = choose_rank_device(options.device);
+    report_device(self.device);
+    await_turn();
+
+    const phrase operation = phrase_of("send on each rank of %d", ranks);
+    result row;
+    memset(&row, 0, sizeof row);
+    row.operation = operation.text;
+    row.size = nodes;
+    row.ferry = median_together(&self);
+    self.options.threads = options.cores;
+    row.baseline = median_together(&self);
+    row.against = "every rank on all cores";
+    if (rank == 0)
+        report(&row);
+    require_ok(ferry_close(self.device));
+    free(self.root);
     MPI_Finalize();
-    return 0;
 }
+
+static const bench_case cases[] = {{"tree", "scattered tree, 1M nodes", measure, NULL},
+                                   {NULL, NULL, NULL, NULL}};
+
+#ifdef __cplusplus
+extern "C"
+#endif
+    const command mpi_command = {"mpi", "ranks that send at once; run it under mpirun", cases};

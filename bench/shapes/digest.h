@@ -23,8 +23,18 @@ typedef enum part {
     PART_XML_DOCUMENT,
     PART_XML_NODES,
     PART_SPARSE_MATRIX,
-    PART_SPARSE_ROWS
+    PART_SPARSE_ROWS,
+    PART_PROGRAM,
+    PART_FUNCTIONS,
+    PART_EXPRESSION
 } part;
+
+/* What a user's kernel might do before a pull. */
+typedef enum change {
+    CHANGE_NOTHING,
+    CHANGE_VALUES, /* one in each node, or all that an array holds */
+    CHANGE_LINKS   /* of a tree: that, and a tenth of the nodes swap their children */
+} change;
 
 /* One copy of a structure. */
 typedef struct copy {
@@ -36,9 +46,8 @@ typedef struct copy {
     bool has_offsets; /* links count from the start of its block */
 } copy;
 
-/* With `change`, first alters the values that are pulled, as a user's kernel might.
- * Ends the process if a link leaves the copy. */
-uint64_t digest(const copy *of, bool change);
+/* Ends the process if a link leaves the copy. */
+uint64_t digest(const copy *of, change kernel);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,7 @@
 #include "digest.h"
 
 #include "raw.h"
-#include "shapes/visits.h"
+#include "visits.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -54,13 +54,13 @@ static counter finish_on_threads(const walk *whole)
     return sum;
 }
 
-static uint64_t digest_in_place(const copy *of, uintptr_t shift, bool change)
+static uint64_t digest_in_place(const copy *of, uintptr_t shift, change kernel)
 {
     const ferry_device *device = of->device;
     const task first = {of->root, 0, of->root_part, 1};
     task *queue = (task *)raw_alloc(device, of->objects * sizeof(task));
     walk *shared = (walk *)raw_alloc(device, sizeof(walk));
-    walk state = {queue, 0, 1, of->objects, 0, 0, (uintptr_t)of->root, of->reach, shift, change};
+    walk state = {queue, 0, 1, of->objects, 0, 0, (uintptr_t)of->root, of->reach, shift, kernel};
     raw_upload(device, queue, &first, sizeof first);
     while (state.begin < state.end) {
         if (!is_gpu(device) && state.end - state.begin >= WIDE_ROUND) {
@@ -80,7 +80,7 @@ static uint64_t digest_in_place(const copy *of, uintptr_t shift, bool change)
 }
 
 /* The visits are not OpenCL C, so the host reads the device's block, byte for byte. */
-static uint64_t digest_downloaded(const copy *of, bool change)
+static uint64_t digest_downloaded(const copy *of, change kernel)
 {
     const ferry_place block = ferry_where(of->root);
     char *bytes = (char *)require_memory(malloc(block.size));
@@ -89,15 +89,15 @@ static uint64_t digest_downloaded(const copy *of, bool change)
     here.device = NULL;
     here.root = bytes + ((char *)of->root - (char *)block.base);
     const uintptr_t first_link = of->has_offsets ? 0 : (uintptr_t)block.base;
-    const uint64_t sum = digest_in_place(&here, (uintptr_t)bytes - first_link, change);
-    if (change)
+    const uint64_t sum = digest_in_place(&here, (uintptr_t)bytes - first_link, kernel);
+    if (kernel != CHANGE_NOTHING)
         raw_upload(of->device, block.base, bytes, block.size);
     free(bytes);
     return sum;
 }
 
-uint64_t digest(const copy *of, bool change)
+uint64_t digest(const copy *of, change kernel)
 {
-    return raw_is_opencl(of->device) ? digest_downloaded(of, change)
-                                     : digest_in_place(of, 0, change);
+    return raw_is_opencl(of->device) ? digest_downloaded(of, kernel)
+                                     : digest_in_place(of, 0, kernel);
 }
