@@ -1,5 +1,6 @@
 #include "os/machine.h"
 
+#include <limits.h>
 #include <windows.h>
 
 static MEMORYSTATUSEX memory_status(void)
@@ -34,4 +35,9 @@ int fy_core_count(void)
 int fy_parent_core_count(void)
 {
     return 1;
+}
+
+int fy_core_quota(void)
+{
+    return INT_MAX;
 }

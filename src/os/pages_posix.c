@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -83,14 +84,27 @@ bool fy_byte_readable(const void *address)
     char byte = 0;
     const struct iovec to = {&byte, 1};
     const struct iovec from = {(void *)address, 1};
-    if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1)
+    /* The process's id names its first thread, which may have ended. */
+    if (process_vm_readv((pid_t)syscall(SYS_gettid), &to, 1, &from, 1, 0) == 1)
         return true;
     return errno != EFAULT && is_listed_as_readable((uintptr_t)address);
 }
 
-bool fy_readable_fill(fy_readable **readable)
+/* The process's list is empty once its first thread has ended. It still comes first, since it is
+ * the one that an emulator rewrites. */
+static FILE *open_maps(void)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
+    if (maps && ungetc(getc(maps), maps) != EOF)
+        return maps;
+    if (maps)
+        (void)fclose(maps);
+    return fopen("/proc/thread-self/maps", "re");
+}
+
+bool fy_readable_fill(fy_readable **readable)
+{
+    FILE *maps = open_maps();
     if (!maps)
         return false;
     bool whole = true;

@@ -51,12 +51,13 @@ static long ranks_on_this_machine(void)
 static int fair_share(void)
 {
     const long ranks = ranks_on_this_machine();
+    const size_t quota = (size_t)fy_core_quota();
     if (ranks <= 1)
-        return MOST_BY_DEFAULT;
+        return (int)fy_min(quota, MOST_BY_DEFAULT);
     /* Our cores may be only a part of what the launcher had to hand out, and the machine's may be
      * far more than a container or a job is allowed. */
-    const long share =
-        (long)fy_max((size_t)fy_parent_core_count(), (size_t)fy_core_count()) / ranks;
+    const size_t cores = fy_max((size_t)fy_parent_core_count(), (size_t)fy_core_count());
+    const long share = (long)fy_min(cores, quota) / ranks;
     return share > 0 ? (int)fy_min((size_t)share, MOST_BY_DEFAULT) : 1;
 }
 

@@ -1,9 +1,27 @@
-if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
-    add_executable(thread_count machine.c ${PROJECT_SOURCE_DIR}/src/os/thread_count.c)
-    target_include_directories(thread_count PRIVATE
-        ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-    target_compile_definitions(thread_count PRIVATE _GNU_SOURCE)
-    ferry_strict(thread_count)
-    add_test(NAME thread_count
-             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shares.sh $<TARGET_FILE:thread_count>)
+# What ferry learns from Linux: how many threads to use, a container's limits, and what it may read.
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILING)
+    return()
 endif()
+
+function(ferry_add_system_program name)
+    add_executable(${name} ${ARGN})
+    target_include_directories(${name} PRIVATE
+        ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+    target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+    ferry_strict(${name})
+endfunction()
+
+ferry_add_system_program(thread_count machine.c ${PROJECT_SOURCE_DIR}/src/os/thread_count.c)
+add_test(NAME thread_count
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shares.sh $<TARGET_FILE:thread_count>)
+
+ferry_add_system_program(cgroup_limits limits.c ${PROJECT_SOURCE_DIR}/src/os/cgroup_posix.c)
+add_test(NAME cgroup_limits
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/limits.sh $<TARGET_FILE:cgroup_limits>)
+
+find_package(Threads REQUIRED)
+ferry_add_system_program(main_thread_gone main_thread_gone.c)
+target_link_libraries(main_thread_gone PRIVATE ferry::static Threads::Threads)
+add_test(NAME main_thread_gone COMMAND main_thread_gone)
+set_tests_properties(main_thread_gone PROPERTIES TIMEOUT 60)

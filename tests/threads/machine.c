@@ -1,8 +1,9 @@
 /* Prints the default thread count on a pretended machine.
- * usage: thread_count CORES LAUNCHER_CORES */
+ * usage: thread_count CORES LAUNCHER_CORES, with any quota of cores in QUOTA */
 #include "os/machine.h"
 #include "os/parallel.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,6 +17,12 @@ int fy_core_count(void)
 int fy_parent_core_count(void)
 {
     return (int)launcher_cores;
+}
+
+int fy_core_quota(void)
+{
+    const char *quota = getenv("QUOTA");
+    return quota ? (int)strtol(quota, NULL, 10) : INT_MAX;
 }
 
 int main(int argc, char **argv)

@@ -21,6 +21,12 @@ expect 1 16 16 LOCAL_WORLD_SIZE=100
 expect 2 16 16 LOCAL_WORLD_SIZE=8 SLURM_STEP_TASKS_PER_NODE=1
 expect 9 16 16 LOCAL_WORLD_SIZE=8 FERRY_THREADS=9
 
+# In a container, whose ranks share its quota.
+expect 2 64 64 QUOTA=2
+expect 4 4 4 QUOTA=8
+expect 3 64 64 QUOTA=12 LOCAL_WORLD_SIZE=4
+expect 9 64 64 QUOTA=2 FERRY_THREADS=9
+
 # Bound to its own share, to less, and to a socket with others.
 expect 4 4 16 OMPI_COMM_WORLD_LOCAL_SIZE=4
 expect 2 2 16 OMPI_COMM_WORLD_LOCAL_SIZE=4
