@@ -21,11 +21,11 @@ typedef struct fy_driver {
     bool one_thread;   /* only one thread at a time may enter it, so helpers must not */
     bool revocable;    /* its addresses are the driver's, which takes them back in a reset */
     bool offset_links; /* a link counts from the start of its mirror's block */
-    bool host_addressable; /* the host may read and write a device segment through its `address` */
-    size_t block_align;    /* of blocks on the device, if 256 will not do; a power of two */
-    _Atomic size_t largest_segment; /* 0 if only the amount of memory limits it */
-    atomic_bool revoked;            /* it is lost, so its addresses may be another's by now */
-    const void *context; /* where devices on one card may be strangers to each other's memory */
+    bool host_addressable;  /* the host may read and write a device segment through its `address` */
+    size_t block_align;     /* of blocks on the device, if 256 will not do; a power of two */
+    size_t largest_segment; /* 0 if only the amount of memory limits it */
+    atomic_bool revoked;    /* it is lost, so its addresses may be another's by now */
+    const void *context;    /* where devices on one card may be strangers to each other's memory */
 } fy_driver;
 
 /* How many open drivers are revoked. */
@@ -111,7 +111,8 @@ struct fy_backend {
     ferry_status (*enter)(fy_driver *driver);
     void (*leave)(fy_driver *driver);
 
-    /* The caller sets the segment's kind and size. It starts on at least 256 bytes. */
+    /* The caller sets the segment's kind and size. It starts on at least 128 bytes; pools align it
+     * further. */
     ferry_status (*allocate)(fy_driver *driver, fy_segment *segment);
 
     /* How much the driver says is free, or 0. NULL if it never says. */
@@ -158,6 +159,12 @@ struct fy_backend {
     /* `fence_record` makes the fence if it is NULL, and moves it to the end of the queue. */
     ferry_status (*fence_record)(fy_driver *driver, fy_fence **fence);
     ferry_status (*fence_wait)(fy_driver *driver, fy_fence *fence);
+
+    /* NULL unless the program can hold the queue up until after our call has returned. Where it
+     * can, an allocation uses this in place of a wait: it gives up after some milliseconds. `free`
+     * gives up too, and leaves the rest of its work to a later call, at the latest `finish`. */
+    ferry_status (*fence_poll)(fy_driver *driver, fy_fence *fence, bool *passed);
+
     void (*fence_destroy)(fy_driver *driver, fy_fence *fence);
 };
 

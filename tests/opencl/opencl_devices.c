@@ -24,25 +24,81 @@ TEST(closing_leaves_the_queue_to_its_owner)
     assert_int_equal(kernel_int(SEND(&node, node), &node.value), 7);
 }
 
-/* The pool gives badly aligned SVM back and asks again, and freeing that does wait. */
-TEST(a_new_buffer_does_not_wait_for_the_queue)
+/* Holds the queue up until `open_gate`. A test that waits for the queue meanwhile hangs. */
+static fy_cl_event close_gate(void)
 {
-    if (!strstr(ferry_opencl_build_options(test_device()), "FERRY_OFFSET_LINKS"))
-        skip();
     fy_cl_event (*create_event)(fy_cl_context, fy_cl_result *) = NULL;
-    fy_cl_result (*set_event)(fy_cl_event, fy_cl_result) = NULL;
     fy_cl_result (*enqueue_barrier)(fy_cl_queue, FY_CL_EVENTS) = NULL;
     assert_true(opencl_load_function("clCreateUserEvent", (void *)&create_event));
-    assert_true(opencl_load_function("clSetUserEventStatus", (void *)&set_event));
     assert_true(opencl_load_function("clEnqueueBarrierWithWaitList", (void *)&enqueue_barrier));
     fy_cl_event gate = create_event(ferry_opencl_context(test_device()), NULL);
     assert_int_equal(enqueue_barrier(ferry_opencl_queue(test_device()), 1, &gate, NULL),
                      FY_CL_SUCCESS);
-    char *block = ferry_alloc(test_device(), char, 3 * MIB);
-    assert_int_equal(set_event(gate, 0), FY_CL_SUCCESS);
+    return gate;
+}
+
+static void open_gate(fy_cl_event gate)
+{
+    fy_cl_result (*set_event)(fy_cl_event, fy_cl_result) = NULL;
+    assert_true(opencl_load_function("clSetUserEventStatus", (void *)&set_event));
+    assert_int_equal(set_event(gate, FY_CL_COMPLETE), FY_CL_SUCCESS);
+    cl.ReleaseEvent(gate);
+}
+
+/* To give memory back or reuse it takes a clFlush, which in Oclgrind runs the whole queue. */
+static void skip_on_oclgrind(void)
+{
+    if (strstr(ferry_device_model(test_device()), "Oclgrind"))
+        skip();
+}
+
+TEST(new_memory_does_not_wait_for_a_user_event)
+{
+    fy_cl_event gate = close_gate();
+    char *block = ALLOC(char, 3 * MIB);
+    open_gate(gate);
     assert_ok(ferry_fill(block, 1, 3 * MIB));
     assert_ok(ferry_free(block));
-    cl.ReleaseEvent(gate);
+}
+
+/* Blocks that keep growing make the pool give segments back, which a queued command still uses. */
+TEST(giving_memory_back_does_not_wait_for_a_user_event)
+{
+    skip_on_oclgrind();
+    fy_cl_kernel poke =
+        opencl_build(test_device(), "kernel void poke(global char *p) { *p = 1; }", "poke");
+    fy_cl_event gate = close_gate();
+    size_t sum = 0;
+    for (size_t size = 40 * MIB; size < 100 * MIB; sum += size, size += 8 * MIB) {
+        char *block = ALLOC(char, size);
+        assert_ok(ferry_opencl_set_pointer(poke, 0, block));
+        assert_true(opencl_launch(test_device(), poke));
+        assert_ok(ferry_free(block));
+    }
+    assert_true(ferry_device_usage(test_device(), FERRY_MEMORY_DEVICE).held_bytes < sum);
+    for (size_t size = 1000; size < 20 * MIB; size *= 4)
+        assert_ok(ferry_free(ALLOC(char, size)));
+    open_gate(gate);
+    assert_ok(ferry_wait(test_device()));
+    cl.ReleaseKernel(poke);
+}
+
+TEST(pinned_blocks_are_reused_only_once_a_user_event_is_set)
+{
+    skip_on_oclgrind();
+    char *blocks[4];
+    fy_cl_event gate = close_gate();
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        blocks[i] = MADE(ferry_alloc_pinned(test_device(), char, 2 * MIB));
+        for (size_t j = 0; j < i; j++)
+            assert_ptr_not_equal(blocks[i], blocks[j]);
+        assert_ok(ferry_free(blocks[i]));
+    }
+    open_gate(gate);
+    assert_ok(ferry_wait(test_device()));
+    char *again = MADE(ferry_alloc_pinned(test_device(), char, 2 * MIB));
+    assert_ptr_equal(again, blocks[0]);
+    assert_ok(ferry_free(again));
 }
 
 TEST(a_queue_that_is_null_or_out_of_order_is_refused)
@@ -168,7 +224,9 @@ TEST(a_block_as_large_as_the_largest_buffer_can_be_had)
 }
 
 TOPIC(opencl_devices, CASE(an_attached_device_keeps_the_queue_and_has_the_cards_name),
-      CASE(closing_leaves_the_queue_to_its_owner), CASE(a_new_buffer_does_not_wait_for_the_queue),
+      CASE(closing_leaves_the_queue_to_its_owner), CASE(new_memory_does_not_wait_for_a_user_event),
+      CASE(giving_memory_back_does_not_wait_for_a_user_event),
+      CASE(pinned_blocks_are_reused_only_once_a_user_event_is_set),
       CASE(a_queue_that_is_null_or_out_of_order_is_refused),
       CASE(other_kinds_of_device_have_no_handles),
       CASE(a_missing_device_or_an_unknown_mode_is_refused),

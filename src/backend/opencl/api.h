@@ -57,6 +57,7 @@ typedef struct fy_cl_region {
 #define FY_OPENCL_CONSTANTS(X)                        \
     FY_OPENCL_ERRORS(X)                               \
     X(CL_SUCCESS, 0)                                  \
+    X(CL_COMPLETE, 0)                                 \
     X(CL_FALSE, 0)                                    \
     X(CL_TRUE, 1)                                     \
     X(CL_DEVICE_TYPE_CPU, 1 << 1)                     \

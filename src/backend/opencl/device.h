@@ -19,8 +19,13 @@ typedef struct fy_opencl_device {
     fy_opencl_handles cl;
     bool fine_grained;         /* it has SVM that the host and kernels may both use at any time */
     size_t base_align;         /* of a sub-buffer, in bytes */
-    size_t largest_buffer;     /* a segment may have to be smaller, to be aligned in it */
     _Atomic fy_cl_result lost; /* the fatal result, once there has been one */
+
+    /* A user event may hold up the program's queue, so allocating and freeing keep off it. */
+    fy_cl_queue side_queue;
+    atomic_bool stalled;              /* the last poll gave up */
+    fy_mutex retired_lock;            /* taken after fy_opencl_begin */
+    struct fy_opencl_memory *retired; /* freed, but queued commands may still use it */
 
     /* Our own kernels, once they have been needed. A kernel holds one set of arguments, so the lock
      * is kept until it is queued. It is taken after fy_opencl_begin. */
@@ -38,14 +43,16 @@ typedef struct fy_opencl_view {
 /* A segment's handle: SVM, a buffer, or a buffer that is mapped. */
 typedef struct fy_opencl_memory {
     fy_cl_context context;
-    fy_cl_buffer buffer; /* NULL for SVM */
-    void *pointer;       /* as the driver gave it; NULL for a buffer that is not mapped */
+    fy_cl_buffer buffer;  /* NULL for SVM */
+    void *pointer;        /* as the driver gave it; NULL for a buffer that is not mapped */
+    fy_cl_event last_use; /* a marker, once it is retired */
 
     /* These belong to arguments.c. */
     fy_opencl_view *views; /* by origin */
     size_t view_count, view_capacity;
     bool shared;
-    struct fy_opencl_memory *previous, *next; /* among those that are shared */
+
+    struct fy_opencl_memory *previous, *next; /* among those that are shared, or retired */
 } fy_opencl_memory;
 
 static inline fy_opencl_device *fy_as_opencl(fy_driver *driver)
@@ -73,6 +80,13 @@ fy_cl_result fy_opencl_drain(fy_opencl_device *device);
 
 /* Like clWaitForEvents, but says so if the command ended for want of memory. */
 fy_cl_result fy_opencl_wait(fy_cl_event event);
+
+/* Whether an event of the device's queue has ended. It waits some milliseconds for that, unless the
+ * last poll did so in vain. */
+bool fy_opencl_poll(fy_opencl_device *device, fy_cl_event event);
+
+/* Frees the retired memory that is no longer in use, or with `all`, the rest too. */
+void fy_opencl_free_retired(fy_opencl_device *device, bool all);
 
 /* Has later opens make a new context. */
 void fy_opencl_stop_sharing_context(const fy_opencl_device *device);

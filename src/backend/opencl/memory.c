@@ -3,11 +3,10 @@
  * otherwise a buffer that stays mapped. */
 #include "backend/opencl/device.h"
 #include "os/error.h"
+#include "os/list.h"
 #include "os/pages.h"
 
 #include <stdlib.h>
-
-#define SEGMENT_ALIGN ((size_t)256)
 
 static fy_cl_result make_svm(fy_opencl_memory *memory, fy_cl_flags flags, size_t size)
 {
@@ -23,7 +22,9 @@ static fy_cl_result make_buffer(fy_opencl_memory *memory, fy_cl_flags flags, siz
     return result;
 }
 
-static fy_cl_result write_a_byte(const fy_opencl_memory *memory, fy_cl_queue queue)
+/* A driver may find room only at the first use, and say so only in that command's event. Later
+ * would be too late to trim and retry. */
+static fy_cl_result claim_room(const fy_opencl_memory *memory, fy_cl_queue queue)
 {
     static const char zero = 0;
     fy_cl_event used = NULL;
@@ -35,21 +36,8 @@ static fy_cl_result write_a_byte(const fy_opencl_memory *memory, fy_cl_queue que
         return result;
     result = fy_opencl_wait(used);
     fy_cl.ReleaseEvent(used);
-    return result;
-}
-
-/* A driver may find room only at the first use, and say so only in that command's event. Later
- * would be too late to trim and retry. The program's queue may be held up by a user event. */
-static fy_cl_result use(const fy_opencl_device *device, const fy_opencl_memory *memory)
-{
-    fy_cl_result result = FY_CL_SUCCESS;
-    fy_cl_queue aside = fy_cl.CreateCommandQueue(device->cl.context, device->cl.device, 0, &result);
     if (result != FY_CL_SUCCESS)
-        return result;
-    result = write_a_byte(memory, aside);
-    if (result != FY_CL_SUCCESS)
-        (void)fy_cl.Finish(aside);
-    fy_cl.ReleaseCommandQueue(aside);
+        (void)fy_cl.Finish(queue);
     return result;
 }
 
@@ -63,48 +51,33 @@ static fy_cl_result make_mapped_buffer(fy_opencl_memory *memory, fy_cl_queue que
     return result;
 }
 
-static fy_cl_result make(const fy_opencl_device *device, const fy_segment *segment, size_t size)
+static fy_cl_result make(const fy_opencl_device *device, const fy_segment *segment)
 {
     fy_opencl_memory *memory = fy_opencl_memory_of(segment);
-    *memory = (fy_opencl_memory){.context = device->cl.context};
-    if (segment->kind == FY_SEGMENT_DEVICE)
-        return device->driver.offset_links ? make_buffer(memory, 0, size)
-                                           : make_svm(memory, 0, size);
-    return device->fine_grained && !segment->for_staging
-               ? make_svm(memory, FY_CL_MEM_SVM_FINE_GRAIN_BUFFER, size)
-               : make_mapped_buffer(memory, device->cl.queue, size);
+    if (segment->kind == FY_SEGMENT_PINNED)
+        return device->fine_grained && !segment->for_staging
+                   ? make_svm(memory, FY_CL_MEM_SVM_FINE_GRAIN_BUFFER, segment->size)
+                   : make_mapped_buffer(memory, device->side_queue, segment->size);
+    const fy_cl_result result = device->driver.offset_links ? make_buffer(memory, 0, segment->size)
+                                                            : make_svm(memory, 0, segment->size);
+    return result == FY_CL_SUCCESS ? claim_room(memory, device->side_queue) : result;
 }
 
-static void unmake(fy_opencl_device *device, fy_opencl_memory *memory, bool was_used)
+/* No command may be left that uses it: clSVMFree waits for none. */
+static void destroy(const fy_opencl_device *device, fy_opencl_memory *memory)
 {
-    const bool is_mapped = memory->buffer && memory->pointer;
-    if (is_mapped)
-        fy_cl.EnqueueUnmapMemObject(device->cl.queue, memory->buffer, memory->pointer, 0, NULL,
+    if (memory->buffer && memory->pointer) {
+        fy_cl.EnqueueUnmapMemObject(device->side_queue, memory->buffer, memory->pointer, 0, NULL,
                                     NULL);
-    /* clSVMFree waits for no kernel, and a buffer's room is held until its commands are done. */
-    if (is_mapped || was_used)
-        (void)fy_opencl_drain(device);
+        fy_cl.Finish(device->side_queue);
+    }
     if (memory->buffer)
         fy_cl.ReleaseMemObject(memory->buffer);
     else if (memory->pointer)
         fy_cl.SVMFree(memory->context, memory->pointer);
-    *memory = (fy_opencl_memory){0};
-}
-
-/* Drivers promise less alignment, and refuse to be asked for more. Padding every segment would
- * cost a huge page on those that give it anyway. */
-static fy_cl_result make_aligned(fy_opencl_device *device, const fy_segment *segment)
-{
-    fy_opencl_memory *memory = fy_opencl_memory_of(segment);
-    const fy_cl_result result = make(device, segment, segment->size);
-    if (result != FY_CL_SUCCESS || (uintptr_t)memory->pointer % SEGMENT_ALIGN == 0)
-        return result;
-    unmake(device, memory, false);
-    const size_t largest = device->largest_buffer - SEGMENT_ALIGN;
-    if (segment->size <= largest)
-        return make(device, segment, segment->size + SEGMENT_ALIGN);
-    device->driver.largest_segment = largest;
-    return FY_CL_INVALID_BUFFER_SIZE;
+    if (memory->last_use)
+        fy_cl.ReleaseEvent(memory->last_use);
+    free(memory);
 }
 
 static bool means_no_room(fy_cl_result result)
@@ -116,16 +89,14 @@ static bool means_no_room(fy_cl_result result)
 
 static ferry_status fill_segment(fy_opencl_device *device, fy_segment *segment)
 {
-    fy_cl_result result = make_aligned(device, segment);
-    if (result == FY_CL_SUCCESS && segment->kind == FY_SEGMENT_DEVICE)
-        result = use(device, fy_opencl_memory_of(segment));
-    if (means_no_room(result)) {
+    const fy_cl_result result = make(device, segment);
+    if (means_no_room(result)) { /* or a kernel has faulted, which the queue will show */
         (void)fy_opencl_drain(device);
         FY_TRY(fy_opencl_check_usable(&device->driver));
         return fy_fail_segment(&device->driver, segment);
     }
     FY_TRY(fy_opencl_check(device, "allocate memory", result));
-    segment->native = fy_round_up((uintptr_t)fy_opencl_memory_of(segment)->pointer, SEGMENT_ALIGN);
+    segment->native = (uintptr_t)fy_opencl_memory_of(segment)->pointer;
     segment->address =
         segment->native ? (char *)(uintptr_t)segment->native : fy_pages_reserve(segment->size);
     return segment->address ? FERRY_OK
@@ -137,27 +108,54 @@ ferry_status fy_opencl_allocate(fy_driver *driver, fy_segment *segment)
     fy_opencl_device *device = fy_as_opencl(driver);
     if (segment->size > driver->largest_segment)
         return fy_fail_segment(driver, segment);
-    if (!(segment->handle = malloc(sizeof(fy_opencl_memory))))
-        return fy_fail_memory(sizeof(fy_opencl_memory), "a segment's record");
+    fy_opencl_memory *memory = segment->handle = malloc(sizeof *memory);
+    if (!memory)
+        return fy_fail_memory(sizeof *memory, "a segment's record");
+    *memory = (fy_opencl_memory){.context = device->cl.context};
     fy_opencl_begin();
+    fy_opencl_free_retired(device, false);
     const ferry_status status = fill_segment(device, segment);
-    if (status != FERRY_OK) {
-        unmake(device, segment->handle, true);
-        free(segment->handle);
-    }
+    if (status != FERRY_OK)
+        destroy(device, memory);
     fy_opencl_end();
     return status;
+}
+
+void fy_opencl_free_retired(fy_opencl_device *device, bool all)
+{
+    fy_mutex_lock(&device->retired_lock);
+    for (fy_opencl_memory *each = device->retired, *next = NULL; each; each = next) {
+        next = each->next;
+        if (all || fy_opencl_poll(device, each->last_use)) {
+            FY_LIST_REMOVE(device->retired, each);
+            destroy(device, each);
+        }
+    }
+    fy_mutex_unlock(&device->retired_lock);
+}
+
+static void retire(fy_opencl_device *device, fy_opencl_memory *memory)
+{
+    if (fy_cl.EnqueueMarkerWithWaitList(device->cl.queue, 0, NULL, &memory->last_use) !=
+            FY_CL_SUCCESS ||
+        fy_cl.Flush(device->cl.queue) != FY_CL_SUCCESS) {
+        (void)fy_opencl_drain(device);
+        destroy(device, memory);
+        return;
+    }
+    fy_mutex_lock(&device->retired_lock);
+    FY_LIST_PUSH(device->retired, memory);
+    fy_mutex_unlock(&device->retired_lock);
+    fy_opencl_free_retired(device, false);
 }
 
 void fy_opencl_free(fy_driver *driver, const fy_segment *segment)
 {
     fy_opencl_memory *memory = fy_opencl_memory_of(segment);
-    const bool stands_in = !memory->pointer;
+    if (!memory->pointer)
+        fy_pages_free(segment->address, segment->size);
     fy_opencl_begin();
     fy_opencl_withdraw(memory);
-    unmake(fy_as_opencl(driver), memory, true);
+    retire(fy_as_opencl(driver), memory);
     fy_opencl_end();
-    if (stands_in)
-        fy_pages_free(segment->address, segment->size);
-    free(memory);
 }

@@ -93,8 +93,7 @@ static ferry_status read_limits(fy_opencl_device *device, uint64_t address_bits)
 
     /* Offsets into a buffer must fit a pointer on both sides. */
     const uint64_t reach = address_bits < sizeof(void *) * CHAR_BIT ? UINT32_MAX : PTRDIFF_MAX;
-    device->largest_buffer = (size_t)(claimed < reach ? claimed : reach);
-    device->driver.largest_segment = device->largest_buffer;
+    device->driver.largest_segment = (size_t)(claimed < reach ? claimed : reach);
     return FERRY_OK;
 }
 
@@ -161,6 +160,13 @@ void fy_opencl_stop_sharing_context(const fy_opencl_device *device)
     fy_mutex_unlock(&contexts_lock);
 }
 
+static ferry_status make_queue(fy_opencl_device *device, fy_cl_queue *queue)
+{
+    fy_cl_result result = FY_CL_SUCCESS;
+    *queue = fy_cl.CreateCommandQueue(device->cl.context, device->cl.device, 0, &result);
+    return fy_opencl_check(device, "make a queue", result);
+}
+
 static ferry_status use_own_queue(fy_opencl_device *device, int index)
 {
     if (!(device->cl.device = fy_opencl_device_at(index)))
@@ -169,9 +175,7 @@ static ferry_status use_own_queue(fy_opencl_device *device, int index)
                        index, count_devices());
     FY_TRY(identify(device, index));
     FY_TRY(join_context(device, index));
-    fy_cl_result result = FY_CL_SUCCESS;
-    device->cl.queue = fy_cl.CreateCommandQueue(device->cl.context, device->cl.device, 0, &result);
-    return fy_opencl_check(device, "make a queue", result);
+    return make_queue(device, &device->cl.queue);
 }
 
 /* NULL for a whole device. */
@@ -233,9 +237,12 @@ static ferry_status create(int index, fy_cl_queue queue, fy_driver **driver)
         return fy_fail_memory(sizeof *device, "a device's record");
     device->driver =
         (fy_driver){.backend = &fy_opencl_backend, .attached = queue != NULL, .one_queue = true};
+    fy_mutex_init(&device->retired_lock);
     fy_mutex_init(&device->kernels_lock);
     fy_opencl_begin();
-    const ferry_status status = queue ? use_queue(device, queue) : use_own_queue(device, index);
+    ferry_status status = queue ? use_queue(device, queue) : use_own_queue(device, index);
+    if (status == FERRY_OK)
+        status = make_queue(device, &device->side_queue);
     fy_opencl_end();
     device->driver.context = device->cl.context;
     if (status == FERRY_OK)
@@ -264,11 +271,17 @@ void fy_opencl_close(fy_driver *driver)
 {
     fy_opencl_device *device = fy_as_opencl(driver);
     fy_opencl_begin();
+    if (device->retired) {
+        (void)fy_opencl_drain(device);
+        fy_opencl_free_retired(device, true);
+    }
     for (size_t i = 0; i < FY_OPENCL_KERNELS; i++)
         if (device->kernels[i])
             fy_cl.ReleaseKernel(device->kernels[i]);
     if (device->program)
         fy_cl.ReleaseProgram(device->program);
+    if (device->side_queue)
+        fy_cl.ReleaseCommandQueue(device->side_queue);
     if (device->cl.queue)
         fy_cl.ReleaseCommandQueue(device->cl.queue);
     if (device->cl.context && !driver->attached)

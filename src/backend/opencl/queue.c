@@ -49,6 +49,7 @@ fy_cl_result fy_opencl_drain(fy_opencl_device *device)
     if (result != FY_CL_SUCCESS &&
         (is_fatal(result) || fy_cl.Finish(device->cl.queue) != FY_CL_SUCCESS))
         lose(device, result);
+    device->stalled = false;
     return result;
 }
 
@@ -60,6 +61,23 @@ fy_cl_result fy_opencl_wait(fy_cl_event event)
         (void)fy_cl.GetEventInfo(event, FY_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof ending,
                                  &ending, NULL);
     return ending == FY_CL_MEM_OBJECT_ALLOCATION_FAILURE ? ending : result;
+}
+
+bool fy_opencl_poll(fy_opencl_device *device, fy_cl_event event)
+{
+    enum { PATIENCE = FY_ROUNDS_AWAKE + 100 }; /* a hundred naps */
+    unsigned rounds = 0;
+    for (unsigned polls = device->stalled ? PATIENCE : 0;; polls++) {
+        fy_cl_result state = FY_CL_COMPLETE; /* errors are below it */
+        if (fy_cl.GetEventInfo(event, FY_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                               NULL) != FY_CL_SUCCESS)
+            (void)fy_opencl_drain(device);
+        if (state <= FY_CL_COMPLETE || polls == PATIENCE) {
+            device->stalled = state > FY_CL_COMPLETE;
+            return state <= FY_CL_COMPLETE;
+        }
+        fy_back_off(&rounds);
+    }
 }
 
 fy_cl_queue fy_opencl_begin_command(fy_driver *driver)

@@ -65,6 +65,7 @@ static ferry_status opencl_finish(fy_driver *driver)
 {
     fy_opencl_begin();
     const fy_cl_result result = fy_opencl_drain(fy_as_opencl(driver));
+    fy_opencl_free_retired(fy_as_opencl(driver), false);
     fy_opencl_end();
     return fy_opencl_check(fy_as_opencl(driver), "finish its queue", result);
 }
@@ -95,6 +96,14 @@ static ferry_status opencl_fence_wait(fy_driver *driver, fy_fence *fence)
     return fy_opencl_end_call(driver, "wait for a copy", fy_opencl_wait((fy_cl_event)fence));
 }
 
+static ferry_status opencl_fence_poll(fy_driver *driver, fy_fence *fence, bool *passed)
+{
+    fy_opencl_begin();
+    *passed = fy_opencl_poll(fy_as_opencl(driver), (fy_cl_event)fence);
+    fy_opencl_end();
+    return fy_opencl_check_usable(driver);
+}
+
 const fy_backend fy_opencl_backend = {
     .kind = "opencl",
     .worth_staging = 8192,
@@ -119,5 +128,6 @@ const fy_backend fy_opencl_backend = {
     .finish = opencl_finish,
     .fence_record = opencl_fence_record,
     .fence_wait = opencl_fence_wait,
+    .fence_poll = opencl_fence_poll,
     .fence_destroy = opencl_fence_destroy,
 };

@@ -55,7 +55,9 @@ static ferry_status trim(ferry_device *device, fy_segment_kind kind)
 {
     if (kind == FY_SEGMENT_PINNED)
         fy_staging_trim(device->staging);
-    return fy_pool_trim(device->pools[kind]);
+    FY_TRY(fy_pool_trim(device->pools[kind]));
+    /* A back end that polls may have put its frees off. */
+    return device->driver->backend->fence_poll ? fy_driver_wait(device->driver) : FERRY_OK;
 }
 
 /* Has every device on this one's card give back its cache of one kind, except those that another

@@ -1,9 +1,10 @@
 #include "memory/pools/pool.h"
 
-#include "memory/pools/pool_state.h"
+#include "memory/pools/invariants.h"
+#include "memory/pools/reclaim.h"
+#include "memory/pools/supply.h"
 #include "os/environment.h"
 #include "os/error.h"
-#include "os/list.h"
 
 #include <stdlib.h>
 
@@ -21,48 +22,21 @@ fy_pool *fy_pool_create(fy_pool_owner owner, fy_driver *driver, fy_segment_kind 
     pool->owner = owner;
     pool->runs.driver = driver;
     pool->runs.kind = kind;
+    pool->runs.driver_align = FY_SLAB_PAGE;
     fy_mutex_init(&pool->supply);
     return pool;
 }
 
-static void count_live(fy_pool *pool, size_t added)
+void fy_pool_destroy(fy_pool *pool)
 {
-    pool->live_bytes += added;
-    pool->peak_bytes = fy_max(pool->peak_bytes, pool->live_bytes);
-}
-
-static inline fy_record *hand_out(fy_pool *pool, fy_slab *slab, size_t size, fy_origin origin)
-{
-    fy_record *record = slab->free;
-    if (!(slab->free = record->next))
-        FY_LIST_REMOVE(pool->open[slab->size_class], slab);
-    slab->used++;
-    record->file = origin.file;
-    record->line = origin.line;
-    record->is_mirror = origin.is_mirror;
-    atomic_store_explicit(&record->given_to_kernel, false, memory_order_relaxed);
-    atomic_store_explicit(&record->size, size, memory_order_relaxed);
-    pool->blocks++;
-    count_live(pool, size);
-    return record;
-}
-
-fy_record *fy_hand_out(fy_pool *pool, fy_slab *slab, size_t size, fy_origin origin)
-{
-    return hand_out(pool, slab, size, origin);
-}
-
-inline void fy_recycle(fy_pool *pool, fy_record *record)
-{
-    fy_slab *slab = record->slab;
-    if (!(record->next = slab->free))
-        FY_LIST_PUSH(pool->open[slab->size_class], slab);
-    slab->free = record;
-    if (--slab->used == 0 && !slab->listed_as_empty) {
-        slab->listed_as_empty = true;
-        slab->next_empty = pool->maybe_empty;
-        pool->maybe_empty = slab;
-    }
+    if (!pool)
+        return;
+    assert(fy_pool_is_sound(pool));
+    if (pool->fence)
+        pool->runs.driver->backend->fence_destroy(pool->runs.driver, pool->fence);
+    fy_reclaim_even_live(pool);
+    assert(pool->runs.held == 0 && !pool->runs.tracts);
+    free(pool);
 }
 
 fy_record *fy_pool_take(fy_pool *pool, size_t size, fy_origin origin)
@@ -71,7 +45,7 @@ fy_record *fy_pool_take(fy_pool *pool, size_t size, fy_origin origin)
     fy_record *record = NULL;
     fy_spin_lock(&pool->lock);
     if (size_class != FY_LARGE_CLASS && pool->open[size_class])
-        record = hand_out(pool, pool->open[size_class], size, origin);
+        record = fy_hand_out(pool, pool->open[size_class], size, origin);
     fy_spin_unlock(&pool->lock);
     return record ? record : fy_supply_block(pool, size, origin);
 }
@@ -93,6 +67,7 @@ bool fy_pool_give(fy_record *record)
     const size_t size = FY_RELAXED(record->size);
     if (size != FY_NOT_LIVE) {
         atomic_store_explicit(&record->size, FY_NOT_LIVE, memory_order_relaxed);
+        assert(pool->blocks > 0 && pool->live_bytes >= size);
         pool->blocks--;
         pool->live_bytes -= size;
         if (pool->delays_reuse) {
@@ -105,7 +80,7 @@ bool fy_pool_give(fy_record *record)
     }
     fy_spin_unlock(&pool->lock);
     if (pool->unpooled)
-        (void)fy_pool_trim(pool);
+        (void)fy_reclaim_all(pool);
     return size != FY_NOT_LIVE;
 }
 
@@ -119,17 +94,22 @@ bool fy_pool_resize(fy_record *record, size_t size)
     fy_spin_lock(&pool->lock);
     atomic_store_explicit(&record->size, size, memory_order_relaxed);
     pool->live_bytes -= old;
-    count_live(pool, size);
+    fy_count_live(pool, size);
     fy_spin_unlock(&pool->lock);
     return true;
 }
 
 ferry_usage fy_pool_usage(fy_pool *pool)
 {
-    fy_spin_lock(&pool->lock);
-    const ferry_usage usage = {pool->blocks, pool->live_bytes, pool->peak_bytes, pool->runs.held};
-    fy_spin_unlock(&pool->lock);
-    return usage;
+    return fy_read_usage(pool);
+}
+
+ferry_status fy_pool_trim(fy_pool *pool)
+{
+    assert(fy_pool_is_sound(pool));
+    const ferry_status status = fy_reclaim_all(pool);
+    assert(fy_pool_is_sound(pool));
+    return status;
 }
 
 void fy_pool_hold(fy_pool *pool)

@@ -5,6 +5,7 @@
 #include "os/error.h"
 #include "os/list.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* ---- Free runs ------------------------------------------------------------------------------- */
@@ -16,6 +17,7 @@ static unsigned bin_of(const fy_run *run)
 
 static void add_to_bin(fy_run *run)
 {
+    assert(!run->slab && run->tract->use == FY_TRACT_SHARED);
     fy_bins *bins = run->tract->bins;
     const unsigned bin = bin_of(run);
     FY_LIST_PUSH(bins->runs[bin], run);
@@ -24,6 +26,7 @@ static void add_to_bin(fy_run *run)
 
 static void take_from_bin(fy_run *run)
 {
+    assert(!run->slab && run->tract->use == FY_TRACT_SHARED);
     fy_bins *bins = run->tract->bins;
     const unsigned bin = bin_of(run);
     FY_LIST_REMOVE(bins->runs[bin], run);
@@ -62,6 +65,7 @@ fy_run *fy_runs_find(fy_runs *runs, size_t size, bool anywhere)
 /* With no memory for the record of the rest, the run just stays as long as it is. */
 void fy_run_shorten(fy_run *run, size_t size)
 {
+    assert(size <= run->size && size % FY_SLAB_PAGE == 0);
     fy_run *rest = run->size > size ? malloc(sizeof *rest) : NULL;
     if (!rest)
         return;
@@ -80,6 +84,7 @@ void fy_run_shorten(fy_run *run, size_t size)
 static void join_next(fy_run *run)
 {
     fy_run *next = run->after;
+    assert(next->address == run->address + run->size);
     run->size += next->size;
     if ((run->after = next->after))
         run->after->before = run;
@@ -88,34 +93,53 @@ static void join_next(fy_run *run)
 
 /* ---- Segments -------------------------------------------------------------------------------- */
 
-static ferry_status allocate_segment(fy_runs *runs, size_t size, bool on_pages, fy_segment *segment)
+/* Drivers promise less alignment than we need, and most give more. Padding every segment would cost
+ * those a huge page each, so it begins only once a driver has shown the need. */
+static size_t padding_for(const fy_runs *runs, size_t align)
+{
+    return runs->driver_align < align ? align : 0;
+}
+
+size_t fy_runs_longest(const fy_runs *runs)
+{
+    const size_t limit = runs->driver->largest_segment;
+    return limit ? limit - padding_for(runs, FY_BLOCK_UNIT) : 0;
+}
+
+static ferry_status allocate_aligned(fy_runs *runs, fy_tract *tract, size_t size, size_t align)
 {
     fy_driver *driver = runs->driver;
-    const bool lead = on_pages && runs->needs_lead;
-    *segment = (fy_segment){.kind = runs->kind, .size = size + (lead ? FY_SLAB_PAGE : 0)};
-    FY_TRY(driver->backend->enter(driver));
-    const ferry_status status = driver->backend->allocate(driver, segment);
-    driver->backend->leave(driver);
-    return status;
+    fy_segment *whole = &tract->allocation;
+    for (;;) {
+        *whole = (fy_segment){.kind = runs->kind, .size = size + padding_for(runs, align)};
+        FY_TRY(driver->backend->enter(driver));
+        const ferry_status status = driver->backend->allocate(driver, whole);
+        driver->backend->leave(driver);
+        FY_TRY(status);
+        const uintptr_t address = (uintptr_t)whole->address;
+        const size_t lead = fy_round_up(address, align) - address;
+        if (lead + size <= whole->size) {
+            tract->segment = *whole;
+            tract->segment.address += lead;
+            tract->segment.native += whole->native ? lead : 0;
+            tract->segment.size = size;
+            return FERRY_OK;
+        }
+        driver->backend->free(driver, whole);
+        runs->driver_align = address & -address;
+    }
 }
 
 static ferry_status fill_tract(fy_runs *runs, fy_tract *tract, size_t size)
 {
-    fy_driver *driver = runs->driver;
-    fy_segment *segment = &tract->segment;
     const bool on_pages = tract->use != FY_TRACT_EXACT;
-    FY_TRY(allocate_segment(runs, size, on_pages, segment));
-    if (on_pages && !runs->needs_lead && (uintptr_t)segment->address % FY_SLAB_PAGE != 0) {
-        driver->backend->free(driver, segment);
-        runs->needs_lead = true;
-        FY_TRY(allocate_segment(runs, size, on_pages, segment));
-    }
-    char *start = (char *)fy_round_up((uintptr_t)segment->address, on_pages ? FY_SLAB_PAGE : 1);
+    FY_TRY(allocate_aligned(runs, tract, size, on_pages ? FY_SLAB_PAGE : FY_BLOCK_UNIT));
+    char *start = tract->segment.address;
     *tract->first = (fy_run){.address = start, .size = size, .tract = tract};
     const ferry_status status =
         on_pages ? fy_map_claim(start, size, fy_runs_are_opaque(runs)) : FERRY_OK;
     if (status != FERRY_OK)
-        driver->backend->free(driver, segment);
+        runs->driver->backend->free(runs->driver, &tract->allocation);
     return status;
 }
 
@@ -146,7 +170,7 @@ static void free_tract(fy_runs *runs, fy_tract *tract)
 {
     if (tract->use != FY_TRACT_EXACT)
         fy_map_disclaim(tract->first->address, tract->first->size);
-    runs->driver->backend->free(runs->driver, &tract->segment);
+    runs->driver->backend->free(runs->driver, &tract->allocation);
     runs->held -= tract->segment.size;
     FY_LIST_REMOVE(runs->tracts, tract);
     free(tract->first);

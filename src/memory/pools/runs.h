@@ -7,6 +7,9 @@
 /* A larger run has a segment to itself, so that nothing small keeps that from being freed. */
 #define FY_LARGEST_SHARED_RUN (32 * FY_MIB)
 
+/* Every block starts on a multiple of this. */
+#define FY_BLOCK_UNIT ((size_t)256)
+
 /* Segments come in multiples of this. */
 #define FY_SEGMENT_UNIT (2 * FY_MIB)
 
@@ -33,7 +36,8 @@ typedef enum fy_tract_use {
 
 /* A segment, and its runs. */
 typedef struct fy_tract {
-    fy_segment segment;
+    fy_segment allocation; /* as the driver gave it */
+    fy_segment segment;    /* the aligned part of that */
     fy_tract_use use;
     struct fy_bins *bins; /* where its free runs go */
     fy_run *first;
@@ -48,8 +52,8 @@ typedef struct fy_bins {
 typedef struct fy_runs {
     fy_driver *driver;
     fy_segment_kind kind;
-    bool needs_lead;     /* the driver's segments do not start on our pages */
-    _Atomic size_t held; /* may be read by any thread */
+    _Atomic size_t driver_align; /* the worst seen so far, up to FY_SLAB_PAGE */
+    _Atomic size_t held;         /* may be read by any thread */
     fy_tract *tracts;
     fy_bins short_runs, long_runs;
 } fy_runs;
@@ -58,6 +62,9 @@ static inline bool fy_runs_are_opaque(const fy_runs *runs)
 {
     return runs->kind == FY_SEGMENT_DEVICE && !runs->driver->revocable;
 }
+
+/* The longest run that the driver can supply, or 0 if only the amount of memory limits it. */
+size_t fy_runs_longest(const fy_runs *runs);
 
 /* Adds a segment for runs like one of `run_size` bytes, as one run that is taken. */
 ferry_status fy_runs_grow(fy_runs *runs, size_t size, size_t run_size, fy_tract_use use,

@@ -1,7 +1,7 @@
-/* Where a pool's slabs come from, and when they go. */
+#include "memory/pools/supply.h"
+
 #include "memory/pools/address_map.h"
-#include "memory/pools/pool.h"
-#include "memory/pools/pool_state.h"
+#include "memory/pools/reclaim.h"
 #include "os/error.h"
 #include "os/list.h"
 #include "os/machine.h"
@@ -13,9 +13,6 @@
 #define SMALLEST_SLAB (64 * FY_KIB)
 #define LONGEST_AMONG_OTHERS (10 * FY_MIB)
 #define LARGEST_SHARED_SEGMENT (32 * FY_MIB)
-
-/* Less freed memory than this is not worth a wait for the device. */
-#define WORTH_WAITING FY_MIB
 
 /* Up to this size a pool is free with its cache, which makes random sizes as fast as equal ones.
  * An attached device also gives nothing back below it, since that waits for other streams. */
@@ -32,7 +29,7 @@ typedef struct order {
     bool frugal; /* memory has run out, so any gap will do, and no more is asked than is needed */
 } order;
 
-/* The largest segment that can be cut into runs, leaving room for a lead. */
+/* The largest segment that can be cut into runs, leaving room for padding. */
 static size_t largest_growth(const fy_pool *pool)
 {
     const size_t limit = pool->runs.driver->largest_segment;
@@ -66,110 +63,6 @@ static order order_for(const fy_pool *pool, size_t size, fy_origin origin)
     return wanted;
 }
 
-/* ---- Giving back ----------------------------------------------------------------------------- */
-
-static void destroy_slab(fy_pool *pool, fy_slab *slab)
-{
-    fy_run *run = slab->run;
-    if (run->tract->use == FY_TRACT_EXACT)
-        fy_map_remove_unpaged(slab);
-    else
-        fy_map_vacate(run->address, run->size, slab);
-    fy_slab_retire(slab);
-    fy_runs_give(&pool->runs, run);
-}
-
-/* They are chained through `next_empty`. */
-static void destroy_slabs(fy_pool *pool, fy_slab *doomed)
-{
-    for (fy_slab *next = NULL; doomed; doomed = next) {
-        next = doomed->next_empty;
-        destroy_slab(pool, doomed);
-    }
-}
-
-/* Blocks freed during the wait may be in use by later work, so they stay for the next. */
-static ferry_status end_delay(fy_pool *pool, size_t worth)
-{
-    fy_spin_lock(&pool->lock);
-    const size_t bytes = pool->delayed_bytes;
-    fy_record *record = pool->delayed;
-    fy_spin_unlock(&pool->lock);
-    if (bytes < worth)
-        return FERRY_OK;
-    FY_TRY(fy_driver_wait(pool->runs.driver));
-
-    fy_spin_lock(&pool->lock);
-    fy_record **link = &pool->delayed;
-    while (*link != record)
-        link = &(*link)->next;
-    *link = NULL;
-    pool->delayed_bytes -= bytes;
-    for (fy_record *next = NULL; record; record = next) {
-        next = record->next;
-        fy_recycle(pool, record);
-    }
-    fy_spin_unlock(&pool->lock);
-    return FERRY_OK;
-}
-
-/* Turns empty slabs into free pages. Those with a segment of their own go only if `to_driver`. */
-static void destroy_empty_slabs(fy_pool *pool, bool to_driver)
-{
-    fy_slab *doomed = NULL;
-    fy_spin_lock(&pool->lock);
-    for (fy_slab **link = &pool->maybe_empty; *link;) {
-        fy_slab *slab = *link;
-        if (slab->used == 0 && slab->size_class == FY_LARGE_CLASS && !to_driver) {
-            link = &slab->next_empty;
-            continue;
-        }
-        *link = slab->next_empty;
-        slab->listed_as_empty = false;
-        if (slab->used == 0) {
-            FY_LIST_REMOVE(pool->open[slab->size_class], slab);
-            slab->next_empty = doomed;
-            doomed = slab;
-        }
-    }
-    fy_spin_unlock(&pool->lock);
-    destroy_slabs(pool, doomed);
-}
-
-static void give_cache_back(fy_pool *pool)
-{
-    destroy_empty_slabs(pool, true);
-    fy_runs_trim(&pool->runs);
-}
-
-ferry_status fy_pool_trim(fy_pool *pool)
-{
-    fy_mutex_lock(&pool->supply);
-    const ferry_status status = end_delay(pool, 1);
-    if (status == FERRY_OK)
-        give_cache_back(pool);
-    fy_mutex_unlock(&pool->supply);
-    return status;
-}
-
-void fy_pool_destroy(fy_pool *pool)
-{
-    if (!pool)
-        return;
-    fy_slab *doomed = NULL;
-    for (const fy_tract *tract = pool->runs.tracts; tract; tract = tract->next)
-        for (const fy_run *run = tract->first; run; run = run->after)
-            if (run->slab) {
-                run->slab->next_empty = doomed;
-                doomed = run->slab;
-            }
-    destroy_slabs(pool, doomed);
-    fy_runs_trim(&pool->runs);
-    free(pool);
-}
-
-/* ---- Growing --------------------------------------------------------------------------------- */
-
 static fy_slab *best_large_slab(const fy_pool *pool, size_t size)
 {
     const size_t most = size + size / 8;
@@ -200,7 +93,7 @@ static fy_run *find_run(fy_pool *pool, const order *wanted)
 
 static bool has_too_much_cached(fy_pool *pool, const order *wanted, size_t growth)
 {
-    const ferry_usage usage = fy_pool_usage(pool);
+    const ferry_usage usage = fy_read_usage(pool);
     const size_t peak = fy_max(usage.peak_bytes, usage.live_bytes + wanted->size);
     return usage.held_bytes + growth >
            fy_max(peak + peak / 16, fy_min(3 * fy_min(peak, SMALL_POOL) + 64 * FY_MIB, SMALL_POOL));
@@ -216,7 +109,7 @@ static ferry_status shortage_of(const fy_pool *pool)
 static ferry_status fail_out_of_memory(fy_pool *pool, size_t size)
 {
     fy_driver *driver = pool->runs.driver;
-    const ferry_usage usage = fy_pool_usage(pool);
+    const ferry_usage usage = fy_read_usage(pool);
     const bool pinned = pool->runs.kind == FY_SEGMENT_PINNED;
     uint64_t free_bytes = 0;
     if (pinned) {
@@ -265,12 +158,12 @@ static ferry_status get_run(fy_pool *pool, const order *wanted, fy_run **run)
     /* A long run is cheap to make again beside the memory that caching it takes. */
     const bool too_much = has_too_much_cached(pool, wanted, growth);
     if (too_much || wanted->run_size > FY_LONG_RUN) {
-        destroy_empty_slabs(pool, false);
+        fy_reclaim_slabs(pool);
         if ((*run = find_run(pool, wanted)))
             return FERRY_OK;
     }
     if (too_much && (!pool->runs.driver->attached || pool->runs.held > SMALL_POOL))
-        give_cache_back(pool);
+        fy_reclaim_segments(pool);
     return fy_runs_grow(&pool->runs, growth, wanted->run_size, wanted->use, run);
 }
 
@@ -301,7 +194,7 @@ static fy_slab *slab_in(fy_pool *pool, const order *wanted, fy_run *run)
 
 static fy_record *supply(fy_pool *pool, const order *wanted)
 {
-    if (pool->delays_reuse && end_delay(pool, WORTH_WAITING) != FERRY_OK)
+    if (pool->delays_reuse && fy_reclaim_blocks(pool) != FERRY_OK)
         return NULL;
     fy_record *record = take_cached(pool, wanted);
     if (record)
@@ -332,13 +225,14 @@ static fy_record *supply_in_turn(fy_pool *pool, const order *wanted)
 static bool refuse_size(const fy_pool *pool, size_t size, fy_origin origin)
 {
     const fy_driver *driver = pool->runs.driver;
-    if (driver->largest_segment == 0 || size <= driver->largest_segment)
+    const size_t longest = fy_runs_longest(&pool->runs);
+    if (longest == 0 || size <= longest)
         return false;
     fy_fail(shortage_of(pool),
             "the %s from %s:%d needs %zu bytes in one piece, and the largest that %s can allocate "
             "and address is %zu; split it",
             origin.is_mirror ? "mirror" : "block", origin.file, origin.line, size, driver->name,
-            driver->largest_segment);
+            longest);
     return true;
 }
 
@@ -353,7 +247,7 @@ fy_record *fy_supply_block(fy_pool *pool, size_t size, fy_origin origin)
     pool->owner.free_caches(pool->owner.device, pool->runs.kind);
     wanted.frugal = true;
     record = supply_in_turn(pool, &wanted);
-    /* The driver may have lowered its limit on the way. */
+    /* The need for padding may have lowered the limit on the way. */
     if (!record && ferry_last_status() == shortage_of(pool) && !refuse_size(pool, size, origin))
         fail_out_of_memory(pool, size);
     return record;

@@ -227,5 +227,6 @@ fy_cl_result clGetEventInfo(fy_cl_event event, UNUSED fy_cl_enum question, size_
 {
     LOCKED;
     TRY(begin(__func__, event, EVENT));
+    run_first(count_through((object *)event)); /* to poll is to wait */
     return answer(&((object *)event)->fault, sizeof(fy_cl_result), capacity, to, size);
 }
