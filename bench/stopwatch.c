@@ -25,20 +25,22 @@ double median_of(double *times, size_t count)
     return times[(count - 1) / 2];
 }
 
-/* Quick things get many runs, and the slowest baselines one. */
-static bool enough(size_t runs, double elapsed, double patience)
+/* Quick things get many runs, and the slowest one. Time off the clock, such as a kernel's before a
+ * pull, cuts the runs to three but no further. */
+static bool enough(size_t runs, double counted, double elapsed, double patience)
 {
     return runs == MOST_RUNS || (runs >= 5 && elapsed > patience) ||
-           (runs >= 3 && elapsed > 1.5 * patience) || elapsed >= 3 * patience;
+           (runs >= 3 && elapsed > 1.5 * patience) || counted >= 3 * patience;
 }
 
 double median_seconds(trial *run, void *context, double patience)
 {
-    double times[MOST_RUNS];
+    double times[MOST_RUNS], counted = 0;
     size_t runs = 0;
     const double start = now();
-    do
-        times[runs++] = run(context);
-    while (!enough(runs, now() - start, patience));
+    do {
+        times[runs] = run(context);
+        counted += times[runs++];
+    } while (!enough(runs, counted, now() - start, patience));
     return median_of(times, runs);
 }

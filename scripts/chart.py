@@ -179,7 +179,8 @@ def page(parts: list[str], bottom: float) -> str:
     frame = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" width="{WIDTH}" '
         f'height="{height}" role="img" font-family="system-ui, sans-serif" font-size="13">',
-        "<style>.title{font-size:17px;font-weight:600} .small{font-size:11px} polyline{fill:none}",
+        "<style>.title{font-size:17px;font-weight:600} .small{font-size:11px}",
+        ".tiny{font-size:9.5px} polyline{fill:none}",
         f".first-line,.second-line{{stroke-width:2}} {colours(*LIGHT)}",
         f"@media (prefers-color-scheme: dark) {{ {colours(*DARK)} }}</style>",
         f'<rect class="paper" x="0.5" y="0.5" width="{WIDTH - 1}" height="{height - 1}" rx="6"/>',
@@ -277,7 +278,8 @@ def panel(
         y = ys.place(tick)
         yield line(((xs.start, y), (xs.end, y)), "even" if tick == 1 else "rule")
     for tick in ticks:
-        yield text(xs.place(tick), ys.start + 16, count(tick), "middle", "small faint")
+        yield line(((xs.place(tick), ys.start + 4), (xs.place(tick), ys.end)), "rule")
+        yield text(xs.place(tick), ys.start + 16, count(tick), "middle", "tiny faint")
     for operation, ink in zip(("send", "pull"), INKS):
         ordered = sorted(doing(operation, rows), key=across)
         points = [(xs.place(across(row)), ys.place(row.speed)) for row in ordered]
@@ -293,7 +295,7 @@ def panels(title: str, rows: list[Row], across: Callable[[Row], int], option: st
     parts, bottom = list(heading(title, rows, about, ("send", "pull"))), 0
     for place, case in enumerate(dict.fromkeys(row.case for row in rows)):
         left = 3 * MARGIN + place % PANELS_ACROSS * (PANEL_WIDTH + PANEL_GAP)
-        bottom = TOP + 10 + PANEL_HEIGHT + place // PANELS_ACROSS * (PANEL_HEIGHT + 2 * PANEL_GAP)
+        bottom = TOP + 10 + PANEL_HEIGHT + place // PANELS_ACROSS * (PANEL_HEIGHT + 56)
         xs = Scale(values[0], values[-1], left, left + PANEL_WIDTH)
         ys = speed_scale(rows, bottom, bottom - PANEL_HEIGHT)
         ticks = [float(value) for value in values] if option == "--threads" else xs.ticks((1,))
