@@ -61,10 +61,7 @@ static double median_together(const sender *self)
 static void measure(const void *unused)
 {
     (void)unused;
-    int threading = 0, rank = 0, ranks = 1;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    const struct place place = start_mpi(NULL, NULL);
     const size_t nodes = options.quick ? 1U << 10 : 1U << 20;
     sender self;
     memset(&self, 0, sizeof self);
@@ -73,7 +70,7 @@ static void measure(const void *unused)
     report_device(self.device);
     await_turn();
 
-    const phrase operation = phrase_of("send on each rank of %d", ranks);
+    const phrase operation = phrase_of("send on each rank of %d", place.ranks);
     result row;
     memset(&row, 0, sizeof row);
     row.operation = operation.text;
@@ -82,7 +79,7 @@ static void measure(const void *unused)
     self.options.threads = options.cores;
     row.baseline = median_together(&self);
     row.against = "every rank on all cores";
-    if (rank == 0)
+    if (place.rank == 0)
         report(&row);
     require_ok(ferry_close(self.device));
     free(self.root);

@@ -79,11 +79,8 @@ static uint64_t weigh_part(ferry_device *device, size_t first, size_t count)
 
 int main(int argc, char **argv)
 {
-    /* ferry's threads never call MPI. */
-    int threading = 0, rank = 0, ranks = 1;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    const struct place place = start_mpi(&argc, &argv);
+    const int rank = place.rank, ranks = place.ranks;
     require(ranks <= VERTICES, "there are more ranks than vertices");
 
     const size_t first = (size_t)(VERTICES * rank / ranks);

@@ -6,6 +6,23 @@
 
 #include <mpi.h>
 
+struct place {
+    int rank, ranks;
+};
+
+/* ferry has threads, but they never call MPI. A failed call of MPI ends the job by itself. */
+static inline struct place start_mpi(int *argc, char ***argv)
+{
+    int threading = MPI_THREAD_SINGLE;
+    struct place place = {0, 1};
+    require(MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &threading) == MPI_SUCCESS,
+            "MPI did not start");
+    require(threading >= MPI_THREAD_FUNNELED, "this MPI allows no threads beside it");
+    MPI_Comm_rank(MPI_COMM_WORLD, &place.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &place.ranks);
+    return place;
+}
+
 static inline int rank_on_this_machine(void)
 {
     MPI_Comm machine;

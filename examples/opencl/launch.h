@@ -64,8 +64,8 @@ static inline void launch(ferry_device *device, const char *source, const char *
     error = clEnqueueNDRangeKernel(ferry_opencl_queue(device), kernel, 1, NULL, &count, NULL, 0,
                                    NULL, NULL);
     require_cl(error, "clEnqueueNDRangeKernel");
-    clReleaseKernel(kernel);
-    clReleaseProgram(program);
+    require_cl(clReleaseKernel(kernel), "clReleaseKernel");
+    require_cl(clReleaseProgram(program), "clReleaseProgram");
 }
 
 #endif
