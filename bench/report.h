@@ -12,7 +12,7 @@ extern "C" {
 void report_prepare(void);
 
 /* The device that this process's rows are about. */
-void report_device(const ferry_device *device);
+void report_device(const ferry_device *opened);
 
 #ifdef __cplusplus
 }

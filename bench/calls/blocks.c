@@ -136,4 +136,4 @@ static const call calls[] = {
     {0},
 };
 
-const group block_calls = {100000, set_up, tear_down, calls};
+const call_group block_calls = {100000, set_up, tear_down, calls};

@@ -132,4 +132,4 @@ static const call calls[] = {
     {0},
 };
 
-const group byte_calls = {16000000, set_up, tear_down, calls};
+const call_group byte_calls = {16000000, set_up, tear_down, calls};

@@ -16,16 +16,16 @@ typedef struct call {
     const char *only_on;   /* "cuda", "opencl", "kernel" (OpenCL, with a kernel built) or NULL */
 } call;
 
-typedef struct group {
+typedef struct call_group {
     size_t usual; /* 0 if its calls have no size */
     void (*set_up)(ferry_device *device, size_t size);
     void (*tear_down)(void);
     const call *calls; /* up to one with no name */
-} group;
+} call_group;
 
-extern const group device_calls, block_calls, byte_calls, mirror_calls;
+extern const call_group device_calls, block_calls, byte_calls, mirror_calls;
 
-/* A case whose data is a group. */
+/* A case whose data is a call_group. */
 void measure_calls(const void *data);
 
 /* Sets `seconds` to the time that a statement takes. */

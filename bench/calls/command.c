@@ -60,7 +60,7 @@ static void report_call(const call *which, const size_t sizes[SIZES], const doub
 
 void measure_calls(const void *data)
 {
-    const group *rows = data;
+    const call_group *rows = data;
     const size_t usual = rows->usual ? unless_quick(rows->usual) : 0;
     const size_t sizes[SIZES] = {usual < 10000 ? 10 : usual / 1000, usual, 10 * usual};
     double seconds[MOST_CALLS][SIZES] = {{0}};

@@ -108,4 +108,4 @@ static const call calls[] = {
     {0},
 };
 
-const group device_calls = {.set_up = set_up, .calls = calls};
+const call_group device_calls = {.set_up = set_up, .calls = calls};

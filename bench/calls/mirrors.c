@@ -196,4 +196,4 @@ static const call calls[] = {
     {0},
 };
 
-const group mirror_calls = {500000, set_up, tear_down, calls};
+const call_group mirror_calls = {500000, set_up, tear_down, calls};
