@@ -99,23 +99,61 @@ TEST(random_calls_agree_with_a_model)
     }
 }
 
-/* ---- Its bound ------------------------------------------------------------------------------- */
+/* ---- What it holds, beside the peak of live bytes -------------------------------------------- */
 
-TEST(the_pool_holds_little_more_than_the_peak_of_live_bytes)
+static void skip_unless_memory_is_free(void)
 {
     if (strcmp(target_name(), "cpu") != 0 || test_is_short())
         skip(); /* only there do untouched gigabytes cost nothing */
-    size_t outside = 0;
-    for (size_t i = 0; i < CHURNS; i++) {
-        ferry_device *fresh = OPEN_DEVICE();
-        const double ratio = churn_overhead(fresh, &churns[i], CHURN_LIVE_BYTES);
-        assert_ok(ferry_close(fresh));
-        if (ratio < 1 || ratio > CHURN_BOUND + churns[i].known_excess) {
-            print_error("sizes %s: held %.3f times the peak\n", churns[i].name, ratio);
-            outside++;
-        }
+}
+
+static void assert_holds_at_most(double bound, size_spread spread, unsigned largest_bits)
+{
+    skip_unless_memory_is_free();
+    ferry_device *fresh = OPEN_DEVICE();
+    const double ratio = churn_overhead(fresh, &(churn){spread, largest_bits}, CHURN_LIVE_BYTES);
+    assert_ok(ferry_close(fresh));
+    if (ratio < 1 || ratio > bound)
+        fail_msg("with sizes to 2^%u, the pool held %.3f times the peak", largest_bits, ratio);
+}
+
+TEST(a_steady_mix_of_sizes_holds_at_most_1_3_times_the_peak)
+{
+    for (unsigned bits = 20; bits <= 28; bits += 4) {
+        assert_holds_at_most(1.3, SIZES_UNIFORM, bits);
+        assert_holds_at_most(1.3, SIZES_LOG_UNIFORM, bits);
     }
-    assert_int_equal(outside, 0);
+}
+
+/* Every block is as likely to go as any other, so no placement can gather the survivors. When 9% of
+ * some 48 KiB blocks are left, 98% of their 2 MiB segments still have one, and larger blocks need
+ * new memory for the other 91%. So any pool that cannot move blocks reaches 1.9 here. */
+TEST(sizes_that_change_in_phases_hold_at_most_2_35_times_the_peak)
+{
+    assert_holds_at_most(2.35, SIZES_IN_PHASES, 26);
+}
+
+TEST(a_few_small_survivors_hold_at_most_1_5_times_the_peak)
+{
+    skip_unless_memory_is_free();
+    enum { SMALL = 48 * KIB, LARGE = 64 * MIB };
+    const size_t small_count = CHURN_LIVE_BYTES / SMALL;
+    char **blocks = (char **)test_pages((small_count + CHURN_LIVE_BYTES / LARGE) * sizeof *blocks);
+    for (size_t i = 0; i < small_count; i++)
+        blocks[i] = ALLOC(char, SMALL);
+    dice rolls = {1};
+    size_t count = 0;
+    for (size_t i = 0; i < small_count; i++)
+        if (dice_one_in(&rolls, 100))
+            blocks[count++] = blocks[i];
+        else
+            assert_ok(ferry_free(blocks[i]));
+    for (size_t i = 0; i < CHURN_LIVE_BYTES / LARGE; i++)
+        blocks[count++] = ALLOC(char, LARGE);
+    const ferry_usage usage = usage_of(FERRY_MEMORY_DEVICE);
+    while (count > 0)
+        assert_ok(ferry_free(blocks[--count]));
+    assert_in_range(usage.held_bytes, usage.live_bytes, usage.peak_bytes + usage.peak_bytes / 2);
 }
 
 /* ---- From many threads ----------------------------------------------------------------------- */
@@ -207,6 +245,8 @@ TEST(of_threads_that_free_one_block_only_one_succeeds)
 }
 
 TOPIC(pool, CASE(random_calls_agree_with_a_model),
-      CASE(the_pool_holds_little_more_than_the_peak_of_live_bytes),
+      CASE(a_steady_mix_of_sizes_holds_at_most_1_3_times_the_peak),
+      CASE(sizes_that_change_in_phases_hold_at_most_2_35_times_the_peak),
+      CASE(a_few_small_survivors_hold_at_most_1_5_times_the_peak),
       CASE(threads_allocate_copy_trim_and_free_each_others_blocks),
       CASE(of_threads_that_free_one_block_only_one_succeeds))

@@ -5,17 +5,6 @@
 /* A phase allocates twice what is live, so most of the last one's blocks die in it. */
 enum { PHASES = 8, LEAST_BLOCKS_IN_PHASE = 250, MOST_BLOCKS = 1 << 18 };
 
-/* Blocks never move, so gaps between those that live on are lost to larger ones. */
-const churn churns[CHURNS] = {
-    {"uniform to 1 MiB", SIZES_UNIFORM, 20, 0},
-    {"uniform to 16 MiB", SIZES_UNIFORM, 24, 0},
-    {"uniform to 256 MiB", SIZES_UNIFORM, 28, 0},
-    {"log-uniform to 1 MiB", SIZES_LOG_UNIFORM, 20, 0},
-    {"log-uniform to 16 MiB", SIZES_LOG_UNIFORM, 24, 0.05},
-    {"log-uniform to 256 MiB", SIZES_LOG_UNIFORM, 28, 0},
-    {"in phases to 64 MiB", SIZES_IN_PHASES, 26, 1.7},
-};
-
 typedef struct block {
     char *address;
     size_t size;

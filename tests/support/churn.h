@@ -1,5 +1,4 @@
-/* Blocks of random sizes and lifetimes, to see how much more than them a pool holds. The benchmark
- * uses this too. */
+/* Blocks of random sizes and lifetimes, to see how much more than them a pool holds. */
 #ifndef TESTS_CHURN_H
 #define TESTS_CHURN_H
 
@@ -14,18 +13,12 @@ typedef enum size_spread {
 } size_spread;
 
 typedef struct churn {
-    const char *name;
     size_spread spread;
     unsigned largest_bits; /* sizes go up to this power of two */
-    double known_excess;   /* how far over CHURN_BOUND the pool is known to go, or 0 */
 } churn;
 
-enum { CHURNS = 7 };
-extern const churn churns[CHURNS];
-
-/* Just past the 1 GB from which the pool's bound holds. */
+/* Just past the 1 GiB below which a pool is free with its cache. */
 #define CHURN_LIVE_BYTES ((size_t)1100 << 20)
-#define CHURN_BOUND 1.3
 
 /* From 1 to 2^bits, each doubling as likely as the next. */
 size_t log_uniform_size(dice *rolls, unsigned bits);

@@ -196,13 +196,21 @@ void fy_runs_give(fy_runs *runs, fy_run *run)
     add_to_bin(run);
 }
 
+/* A large pool has thousands of segments, so this looks only at gaps that could be a whole one. */
+static void free_empty_tracts(fy_runs *runs, const fy_bins *bins)
+{
+    for (unsigned bin = fy_class_below(FY_SEGMENT_UNIT / FY_SLAB_PAGE); bin < FY_RUN_BINS; bin++)
+        for (fy_run *run = bins->runs[bin], *next = NULL; run; run = next) {
+            next = run->next;
+            if (!run->before && !run->after) {
+                take_from_bin(run);
+                free_tract(runs, run->tract);
+            }
+        }
+}
+
 void fy_runs_trim(fy_runs *runs)
 {
-    for (fy_tract *tract = runs->tracts, *next = NULL; tract; tract = next) {
-        next = tract->next;
-        if (!tract->first->slab && !tract->first->after) {
-            take_from_bin(tract->first);
-            free_tract(runs, tract);
-        }
-    }
+    free_empty_tracts(runs, &runs->short_runs);
+    free_empty_tracts(runs, &runs->long_runs);
 }

@@ -14,10 +14,6 @@
 #define LONGEST_AMONG_OTHERS (10 * FY_MIB)
 #define LARGEST_SHARED_SEGMENT (32 * FY_MIB)
 
-/* Up to this size a pool is free with its cache, which makes random sizes as fast as equal ones.
- * An attached device also gives nothing back below it, since that waits for other streams. */
-#define SMALL_POOL (1024 * FY_MIB)
-
 _Static_assert(SMALLEST_SLAB / FY_BLOCK_UNIT == FY_MOST_BLOCKS, "the most blocks in a slab");
 
 typedef struct order {
@@ -91,12 +87,25 @@ static fy_run *find_run(fy_pool *pool, const order *wanted)
                : NULL;
 }
 
+/* Up to this size a pool is free with its cache, which makes random sizes as fast as equal ones.
+ * An attached device also gives nothing back below it, since that waits for other streams. */
+static size_t generous_size(const fy_pool *pool)
+{
+    const size_t usual = 1024 * FY_MIB;
+    const bool on_host =
+        pool->runs.kind == FY_SEGMENT_PINNED || pool->runs.driver->host_addressable;
+    /* A host that runs short kills the program, and gives no second try. */
+    const uint64_t share = on_host ? fy_memory_total() / 8 : usual;
+    return share < usual ? (size_t)share : usual;
+}
+
 static bool has_too_much_cached(fy_pool *pool, const order *wanted, size_t growth)
 {
     const ferry_usage usage = fy_read_usage(pool);
     const size_t peak = fy_max(usage.peak_bytes, usage.live_bytes + wanted->size);
-    return usage.held_bytes + growth >
-           fy_max(peak + peak / 16, fy_min(3 * fy_min(peak, SMALL_POOL) + 64 * FY_MIB, SMALL_POOL));
+    const size_t generous = generous_size(pool);
+    const size_t while_small = fy_min(3 * fy_min(peak, generous) + 64 * FY_MIB, generous);
+    return usage.held_bytes + growth > fy_max(peak + peak / 16, while_small);
 }
 
 /* The status that says that the pool's own kind of memory has run out. */
@@ -134,20 +143,21 @@ static bool is_out_of_memory(ferry_status status)
     return status == FERRY_ERROR_DEVICE_MEMORY || status == FERRY_ERROR_HOST_MEMORY;
 }
 
-/* Long runs waste the end of a segment, so theirs grow faster. One that would waste more that way
- * than by rounding gets a segment that just fits. */
+/* One block that lives on keeps its whole segment, so short runs get the smallest. Long runs would
+ * waste the end of a small one, so theirs grow with the pool, unless one that just fits wastes
+ * less. */
 static size_t growth_for(const fy_pool *pool, const order *wanted)
 {
     const size_t size = wanted->run_size;
     if (wanted->use != FY_TRACT_SHARED)
         return size;
-    size_t share = pool->runs.held / (size > FY_LONG_RUN ? 1 : 128);
-    const size_t rounding = fy_round_up(size, FY_SEGMENT_UNIT) - size;
-    if (wanted->frugal || size > LONGEST_AMONG_OTHERS ||
-        (size > 2 * FY_SEGMENT_UNIT && rounding <= size / 8))
-        share = 0;
-    share = fy_min(share, fy_min(LARGEST_SHARED_SEGMENT, largest_growth(pool)));
-    return fy_round_up(fy_max(size, share), FY_SEGMENT_UNIT);
+    const size_t fitting = fy_round_up(size, FY_SEGMENT_UNIT);
+    if (wanted->frugal || size <= FY_LONG_RUN || size > LONGEST_AMONG_OTHERS ||
+        (size > 2 * FY_SEGMENT_UNIT && fitting - size <= size / 8))
+        return fitting;
+    const size_t roomy =
+        fy_min(pool->runs.held, fy_min(LARGEST_SHARED_SEGMENT, largest_growth(pool)));
+    return fy_max(fitting, fy_round_up(roomy, FY_SEGMENT_UNIT));
 }
 
 static ferry_status get_run(fy_pool *pool, const order *wanted, fy_run **run)
@@ -162,7 +172,7 @@ static ferry_status get_run(fy_pool *pool, const order *wanted, fy_run **run)
         if ((*run = find_run(pool, wanted)))
             return FERRY_OK;
     }
-    if (too_much && (!pool->runs.driver->attached || pool->runs.held > SMALL_POOL))
+    if (too_much && (!pool->runs.driver->attached || pool->runs.held > generous_size(pool)))
         fy_reclaim_segments(pool);
     return fy_runs_grow(&pool->runs, growth, wanted->run_size, wanted->use, run);
 }
