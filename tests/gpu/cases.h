@@ -5,7 +5,7 @@
 // These provoke no driver error, and run in this order in one process.
 #define CALM_CASES(X) \
     X(where) X(ordering) X(per_thread_stream) X(capture) X(context) X(device_pointer) X(overlap) \
-    X(reuse) X(pinned_byte) X(copies) X(eight_threads)
+    X(reuse) X(pinned_byte) X(copies) X(eight_threads) X(green_context)
 
 // Each of these needs a process to itself, and is named in CMakeLists.txt.
 #define LONE_CASES(X) \

@@ -6,11 +6,13 @@
 #include <dlfcn.h>
 
 // Looked up, not linked, so that the test starts where there is no driver.
+#define DRIVER(name) \
+    reinterpret_cast<decltype(&name)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), #name))
+
 static CUcontext current_context()
 {
-    void *symbol = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxGetCurrent");
     CUcontext context = nullptr;
-    CHECK_OK(reinterpret_cast<decltype(&cuCtxGetCurrent)>(symbol)(&context));
+    CHECK_OK(DRIVER(cuCtxGetCurrent)(&context));
     return context;
 }
 
@@ -72,3 +74,40 @@ void eight_threads()
     CHECK_OK(ferry_close(device));
     work_together(nullptr);
 }
+
+#if CUDA_VERSION >= 12050
+// A stream on a few of the card's processors, whose context only one thread may have current.
+void green_context()
+{
+    CUdevResource all;
+    CUdevResource few;
+    unsigned groups = 1;
+    CUdevResourceDesc description = nullptr;
+    CUgreenCtx green = nullptr;
+    CUcontext context = nullptr;
+    CUstream stream = nullptr;
+    CHECK_OK(DRIVER(cuDeviceGetDevResource)(0, &all, CU_DEV_RESOURCE_TYPE_SM));
+    CHECK_OK(DRIVER(cuDevSmResourceSplitByCount)(&few, &groups, &all, nullptr, 0, 8));
+    CHECK_OK(DRIVER(cuDevResourceGenerateDesc)(&description, &few, 1));
+    CHECK_OK(DRIVER(cuGreenCtxCreate)(&green, description, 0, CU_GREEN_CTX_DEFAULT_STREAM));
+    CHECK_OK(DRIVER(cuGreenCtxStreamCreate)(&stream, green, CU_STREAM_NON_BLOCKING, 0));
+    CHECK_OK(DRIVER(cuCtxFromGreenCtx)(&context, green));
+    CUcontext before = current_context();
+    CHECK_OK(DRIVER(cuCtxSetCurrent)(context));
+
+    for (cudaStream_t attached : {stream, cudaStreamLegacy}) {
+        ferry_device *device = ferry_cuda_attach(attached);
+        CHECK(device != nullptr);
+        work_alone(device, attached, 1);
+        CHECK_OK(ferry_close(device));
+    }
+    CHECK_OK(cudaStreamDestroy(stream));
+    CHECK_OK(DRIVER(cuCtxSetCurrent)(before));
+    CHECK_OK(DRIVER(cuGreenCtxDestroy)(green));
+}
+#else
+void green_context()
+{
+    std::puts("skipped: this toolkit has no streams in green contexts");
+}
+#endif
