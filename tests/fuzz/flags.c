@@ -1,8 +1,8 @@
 /* A compiler's command line on its way to libclang. An input's lines are the source's path, the
  * target, the command, and then the text of the options file "options". */
-#include "source/flags.h"
 #include "fuzz/fuzz.h"
-#include "source/lint/translate.h"
+#include "source/flags/clang_line.h"
+#include "source/flags/translate.h"
 
 #include <errno.h>
 
@@ -41,20 +41,22 @@ static void check_quoting(const char *text)
 static void check_line(const source *from)
 {
     FUZZ_REQUIRE(source_language(from) != LANGUAGE_BY_NAME);
-    flags line = flags_for(from);
-    for (int i = 0; i < line.count; i++)
-        FUZZ_REQUIRE(line.words[i]);
-    flags_free(&line);
+    words line = clang_line_for(from);
+    for (size_t i = 0; i < line.count; i++)
+        FUZZ_REQUIRE(line.items[i]);
+    words_free(&line);
 }
 
 static void check_translation(translation state, source from)
 {
-    translate(&state, from.flags);
+    (state.keep_unknown ? translate : translate_command)(&state, from.flags);
     FUZZ_REQUIRE(state.depth == 0);
-    words result = state.problem ? state.flags : translation_finish(&state);
+    words result = state.problem ? state.flags : translation_finish(&state, NULL);
     from.flags = result.items;
     check_line(&from);
     words_free(&result);
+    if (state.problem)
+        free(state.toolkit);
     free(state.problem);
 }
 
@@ -70,7 +72,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     words given = words_split(command, " ");
     const source from = {.path = path, .target = *target ? target : NULL, .flags = given.items};
     check_line(&from);
-    check_translation((translation){.directory = "build", .from_nvcc = true}, from);
+    check_translation((translation){.directory = "build"}, from);
     check_translation((translation){.keep_unknown = true}, from);
 
     options_file = NULL;

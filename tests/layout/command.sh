@@ -130,9 +130,50 @@ headers() {
     printf '#ifdef __OPENCL_VERSION__\ntypedef ulong id;\n#else\ntypedef int id;\n#endif\n' >id.h
     exits 1 a.h -- -DN=2
     echo 'namespace n { struct s { int i; }; }' >a.h
-    exits 2 a.h
-    says '-x c++'
-    exits 0 a.h -- -x c++
+    exits 0 a.h
+    mkdir build
+    echo 'struct s { int n[N]; };' >a.h
+    echo '[{"directory": "..", "file": "a.c", "command": "gcc -DN=2 -march=native -c a.c"}]' \
+        >build/compile_commands.json
+    exits 0 a.h -p build
+}
+
+library() {
+    cat >a.hpp <<'END'
+#include <array>
+#include <iostream>
+#include <vector>
+struct plain {
+    std::array<float, 3> at;
+    std::uint32_t id;
+    std::vector<int> list() const;
+    void print(std::wostream &to) const;
+};
+using made_up = std::streamoff;
+END
+    exits 0 a.hpp
+    says 'Compared 1 type'
+    cat >>a.hpp <<'END'
+struct holds { std::vector<plain> all; };
+struct relies { made_up at; };
+struct nests { relies r; };
+struct points { holds *h; };
+END
+    exits 2 a.hpp
+    says "'holds' has no layout on spir" "'relies' has no" "'nests' has no" 'Compared 2 types' --type
+    exits 0 a.hpp --type plain
+    exits 2 a.hpp --type nests --json
+    says '"kind": "not-compared"'
+}
+
+doubling() {
+    echo 'struct s0 { int *p; };' >a.h
+    for level in $(seq 40); do
+        echo "struct s$level { struct s$((level - 1)) a, b; };" >>a.h
+    done
+    exits 2 a.h --type s40
+    says 'over 50000 members'
+    exits 0 a.h --type s10 --target $host --target spir64
 }
 
 input() {
@@ -171,6 +212,9 @@ cuda() {
     says "'b' is a member on the host, and not on the CUDA device" '<- only here'
     echo 'struct s { float a, c; };' >a.h
     exits 0 a.h a.cu
+    printf '#include <thrust/device_ptr.h>\nstruct s { int n;\n#if __CUDA_ARCH__ == 1000\nint b;\n#endif\n};\n' >a.cuh
+    exits 0 a.cuh
+    exits 1 a.cuh -- -arch=sm_100
 }
 
 "$2"

@@ -17,7 +17,8 @@ foreach(case IN LISTS cases)
     endif()
 endforeach()
 
-foreach(topic usage database nvcc order silence reports unparsed encodings lone_files)
+foreach(topic usage database nvcc compilers dialect borrowed folders partial isolation order silence
+              reports unparsed encodings lone_files)
     ferry_add_lint_test(${topic} command/command.sh ${topic})
 endforeach()
 

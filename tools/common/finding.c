@@ -99,3 +99,9 @@ void finding_print(FILE *to, const json_t *finding)
         fputc('\n', to);
     }
 }
+
+void findings_print(FILE *to, const json_t *findings)
+{
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        finding_print(to, json_array_get(findings, i));
+}

@@ -29,6 +29,9 @@ bool finding_is_error(const json_t *finding);
 /* As a compiler would: "file:line:column: error: what happened [kind]", then its notes. */
 void finding_print(FILE *to, const json_t *finding);
 
+/* Each of an array. */
+void findings_print(FILE *to, const json_t *findings);
+
 /* A JSON string of any bytes. If they are not UTF-8, those above 127 become question marks. */
 json_t *json_text(const char *text);
 

@@ -24,10 +24,11 @@ endif()
 target_include_directories(source_objects PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(source_objects PRIVATE HEADERS_FROM_LIBRARIES="${headers_from_libraries}")
 
-# clang includes these, which a CUDA toolkit may lack.
-foreach(header texture_fetch_functions.h curand_mtgp32_kernel.h)
-    file(CONFIGURE OUTPUT ${own_libraries_here}/cuda/${header} CONTENT "/* Nothing is needed. */\n")
-    install(FILES ${own_libraries_here}/cuda/${header} DESTINATION ${own_libraries}/cuda)
+# Headers for the user's files, not for ours.
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*.h)
+foreach(header IN LISTS headers)
+    configure_file(${header} ${own_libraries_here}/${header} COPYONLY)
+    install(FILES ${header} DESTINATION ${own_libraries}/include)
 endforeach()
 
 set(export_map ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -2,6 +2,7 @@
 #include "source/model_store.h"
 
 #include "common/command.h"
+#include "source/flags/clang_line.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -134,6 +135,7 @@ model *model_build(const unit *parsed)
     made->store = must(calloc(1, sizeof *made->store));
     made->store->by_spelling = must(json_object());
     made->store->by_name = must(json_object());
+    made->store->damage = damage_of(parsed);
     CXTargetInfo target = clang_getTranslationUnitTargetInfo(parsed->tree);
     made->pointer_size = (uint64_t)clang_TargetInfo_getPointerWidth(target) / 8;
     made->triple = model_keep_string(made, clang_TargetInfo_getTriple(target));
@@ -149,8 +151,14 @@ model *model_build(const unit *parsed)
 
 model *model_read(const source *from, json_t *errors)
 {
-    unit *parsed = unit_parse(from, errors);
-    model *made = parsed ? model_build(parsed) : NULL;
+    json_t *found = must(json_array());
+    unit *parsed = unit_parse_partly(from, found);
+    const bool is_lenient = source_language(from) == LANGUAGE_CXX && needs_stand_ins(from);
+    const bool will_do = parsed && (!parsed->error_count || (is_lenient && !parsed->lacks_text));
+    model *made = will_do ? model_build(parsed) : NULL;
+    if (!made)
+        json_array_extend(errors, found);
+    json_decref(found);
     unit_free(parsed);
     return made;
 }

@@ -85,8 +85,9 @@ struct record {
     uint64_t size, alignment;
 
     bool is_union;
-    bool is_complete; /* if not, it has no size and no members */
-    bool is_packed;   /* some member is less aligned than its type asks */
+    bool is_complete;    /* if not, it has no size and no members */
+    const char *refusal; /* NULL, or why one that is defined is not complete: "it holds ..." */
+    bool is_packed;      /* some member is less aligned than its type asks */
     bool has_bases, has_vtable;
 
     bool in_file;    /* defined in the parsed file itself */
@@ -112,13 +113,17 @@ typedef struct model {
 
 model *model_build(const unit *parsed);
 
-/* Parses and builds. Fails as unit_parse does. */
+/* Parses and builds. Fails as unit_parse does, except that in C++ for another target, whose library
+ * is not here, an error only gives a refusal to the records that it touches. */
 model *model_read(const source *from, json_t *errors);
 
 void model_free(model *records);
 
 /* A complete record by its tag, any typedef name or its spelling. NULL if there is none. */
 const record *model_find(const model *records, const char *name);
+
+/* The same, for one that has a refusal. */
+const record *model_find_refused(const model *records, const char *name);
 
 /* The record that a type of the model's unit stands for, or NULL. The unit must still be there. */
 const record *model_record_of(const model *records, CXType of);

@@ -164,6 +164,56 @@ static void list_names(const model *owner, const record *added)
         list_as(owner, added, added->typedef_names[i]);
 }
 
+/* libclang visits them all to give one offset, and each level of nesting may double them. */
+#define MOST_NESTED_MEMBERS 50000
+#define QUOTED(number) #number
+#define TOO_MANY(most) "it has over " QUOTED(most) " members, with those of the structs in it"
+
+typedef struct tally {
+    model *owner;
+    uint64_t count;
+} tally;
+
+static uint64_t nested_members(model *owner, CXType whole);
+
+static enum CXVisitorResult count_member(CXCursor cursor, CXClientData data)
+{
+    tally *so_far = data;
+    so_far->count += nested_members(so_far->owner, clang_getCursorType(cursor));
+    return so_far->count > MOST_NESTED_MEMBERS ? CXVisit_Break : CXVisit_Continue;
+}
+
+/* An array counts as one of its elements. */
+static uint64_t nested_members(model *owner, CXType whole)
+{
+    whole = clang_getCanonicalType(whole);
+    if (clang_getArrayElementType(whole).kind != CXType_Invalid)
+        return nested_members(owner, clang_getArrayElementType(whole));
+    if (whole.kind != CXType_Record)
+        return 1;
+    declared *known = model_declare(owner, clang_getTypeDeclaration(whole));
+    if (!known->nested_members) {
+        tally all = {owner, known->nested_members = 1};
+        clang_Type_visitFields(whole, count_member, &all);
+#if LIBCLANG_MAJOR >= 21
+        clang_visitCXXBaseClasses(whole, count_member, &all);
+#endif
+        known->nested_members = all.count;
+    }
+    return known->nested_members;
+}
+
+static const char *refusal_of(model *owner, CXCursor cursor)
+{
+    if (!clang_isCursorDefinition(cursor))
+        return NULL;
+    if (is_damaged(&owner->store->damage, cursor))
+        return "it holds what does not parse there, such as a class of the C++ library, whose "
+               "layout is up to each target";
+    const bool is_huge = nested_members(owner, clang_getCursorType(cursor)) > MOST_NESTED_MEMBERS;
+    return is_huge ? TOO_MANY(MOST_NESTED_MEMBERS) : NULL;
+}
+
 void model_fill_record(model *owner, record *empty)
 {
     CXCursor cursor = ((declared *)((char *)empty - offsetof(declared, record)))->cursor;
@@ -176,10 +226,11 @@ void model_fill_record(model *owner, record *empty)
     empty->where = model_locate(owner, cursor);
     empty->is_union = cursor.kind == CXCursor_UnionDecl;
     empty->in_system_header = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
-    empty->is_complete = clang_Type_getSizeOf(whole) >= 0;
+    empty->refusal = refusal_of(owner, cursor);
+    empty->is_complete = !empty->refusal && clang_Type_getSizeOf(whole) >= 0;
+    empty->in_file = (empty->is_complete || empty->refusal) && is_in_main_file(cursor);
     if (!empty->is_complete)
         return;
-    empty->in_file = is_in_main_file(cursor);
     empty->size = (uint64_t)clang_Type_getSizeOf(whole);
     empty->alignment = (uint64_t)clang_Type_getAlignOf(whole);
     read_members(owner, empty, cursor);

@@ -3,6 +3,7 @@
 #include "common/command.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void *model_keep(model *owner, void *allocated)
 {
@@ -68,6 +69,22 @@ const record *model_find(const model *records, const char *name)
     return spelt ? spelt : model_listed(records, records->store->by_name, name);
 }
 
+static bool has_name(const record *r, const char *name)
+{
+    bool has = strcmp(r->spelling, name) == 0 || (r->tag && strcmp(r->tag, name) == 0);
+    for (size_t i = 0; i < r->typedef_count; i++)
+        has |= strcmp(r->typedef_names[i], name) == 0;
+    return has;
+}
+
+const record *model_find_refused(const model *records, const char *name)
+{
+    for (size_t i = 0; i < records->count; i++)
+        if (records->records[i]->refusal && has_name(records->records[i], name))
+            return records->records[i];
+    return NULL;
+}
+
 void model_free(model *records)
 {
     if (!records)
@@ -79,6 +96,7 @@ void model_free(model *records)
     free(records->store->blocks);
     json_decref(records->store->by_spelling);
     json_decref(records->store->by_name);
+    damage_free(&records->store->damage);
     free(records->store);
     free(records->records);
     free((void *)records->enums);

@@ -2,6 +2,7 @@
 #ifndef TOOLS_MODEL_STORE_H
 #define TOOLS_MODEL_STORE_H
 
+#include "source/damage.h"
 #include "source/model.h"
 
 enum { STORE_BUCKETS = 4096 };
@@ -12,7 +13,8 @@ typedef struct declared {
     struct declared *next;
     record record;
     enumeration enumeration;
-    bool is_listed; /* in model.enums */
+    uint64_t nested_members; /* one more than a record has at all depths; 0 until it is known */
+    bool is_listed;          /* in model.enums */
 } declared;
 
 typedef struct model_store {
@@ -20,6 +22,7 @@ typedef struct model_store {
     size_t block_count;
     declared *buckets[STORE_BUCKETS];
     json_t *by_spelling, *by_name; /* the indices of complete records */
+    damage damage;
 } model_store;
 
 /* The model frees it. NULL is allowed. */

@@ -5,8 +5,9 @@
 #include "source/parser.h"
 
 #define PARSE_ERROR "parse-error"
+#define SET_CUDA_PATH "set CUDA_PATH to the CUDA toolkit's folder"
 
-/* Appends the first few to `errors`. Returns whether there were any. */
-bool collect_parse_errors(const unit *parsed, const source *from, json_t *errors);
+/* Notes them all in the unit, and appends the first few to `errors`. */
+void collect_parse_errors(unit *parsed, const source *from, json_t *errors);
 
 #endif

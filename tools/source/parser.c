@@ -1,8 +1,9 @@
 #include "source/parser.h"
 
 #include "common/command.h"
-#include "source/flags.h"
+#include "source/flags/clang_line.h"
 #include "source/parse_errors.h"
+#include "source/spaced_launches.h"
 #include "source/stand_ins.h"
 
 #include <errno.h>
@@ -63,26 +64,32 @@ static CXIndex new_index(void)
     return must(index);
 }
 
-static int parse_plainly(unit *into, const source *from, flags line)
+/* `mended` has texts to be read in place of some files. */
+static int parse_plainly(unit *into, const source *from, words line, mended_files mended)
 {
-    unsigned count = stand_in_count;
-    struct CXUnsavedFile *files = must(calloc(count + 1, sizeof *files));
+    size_t count = needs_stand_ins(from) ? stand_in_count : 0;
+    struct CXUnsavedFile *files = must(calloc(count + 1 + mended.count, sizeof *files));
     memcpy(files, stand_ins, count * sizeof *files);
     if (from->text)
         files[count++] = (struct CXUnsavedFile){from->path, from->text, strlen(from->text)};
-    const enum CXErrorCode failure = clang_parseTranslationUnit2(
-        into->index, from->path, line.words, line.count, files, count,
-        from->bodies ? CXTranslationUnit_None : CXTranslationUnit_SkipFunctionBodies, &into->tree);
+    for (size_t i = 0; i < mended.count; i++)
+        files[count++] = mended.items[i];
+    const unsigned options =
+        CXTranslationUnit_KeepGoing | (from->bodies ? 0 : CXTranslationUnit_SkipFunctionBodies);
+    const enum CXErrorCode failure =
+        clang_parseTranslationUnit2(into->index, from->path, (const char *const *)line.items,
+                                    (int)line.count, files, (unsigned)count, options, &into->tree);
     free(files);
     return (int)failure;
 }
 
 /* Parses nothing, to hear what clang says about the flags alone. */
-static bool accepts_flags(CXIndex index, const source *from, flags line)
+static bool accepts_flags(CXIndex index, const source *from, words line)
 {
     struct CXUnsavedFile empty = {from->path, "", 0};
-    CXTranslationUnit tree = clang_parseTranslationUnit(
-        index, from->path, line.words, line.count, &empty, 1, CXTranslationUnit_SingleFileParse);
+    CXTranslationUnit tree =
+        clang_parseTranslationUnit(index, from->path, (const char *const *)line.items,
+                                   (int)line.count, &empty, 1, CXTranslationUnit_SingleFileParse);
     const bool accepts = tree && clang_getNumDiagnostics(tree) == 0;
     clang_disposeTranslationUnit(tree);
     return accepts;
@@ -90,19 +97,20 @@ static bool accepts_flags(CXIndex index, const source *from, flags line)
 
 /* Only the indexer can skip the bodies in C++ system headers and keep the user's, which saves a
  * third of the time. But it frees files in memory twice, and loses errors about flags. */
-static bool suits_indexer(CXIndex index, const source *from, flags line)
+static bool suits_indexer(CXIndex index, const source *from, words line)
 {
     return from->bodies && source_language(from) != LANGUAGE_C && !from->text &&
            !needs_stand_ins(from) && accepts_flags(index, from, line);
 }
 
-static int parse_by_indexer(unit *into, const source *from, flags line)
+static int parse_by_indexer(unit *into, const source *from, words line)
 {
     IndexerCallbacks none = {0};
     CXIndexAction session = clang_IndexAction_create(into->index);
-    const int failure = clang_indexSourceFile(
-        session, NULL, &none, sizeof none, CXIndexOpt_SkipParsedBodiesInSession, from->path,
-        line.words, line.count, NULL, 0, &into->tree, CXTranslationUnit_None);
+    const int failure = clang_indexSourceFile(session, NULL, &none, sizeof none,
+                                              CXIndexOpt_SkipParsedBodiesInSession, from->path,
+                                              (const char *const *)line.items, (int)line.count,
+                                              NULL, 0, &into->tree, CXTranslationUnit_KeepGoing);
     clang_IndexAction_dispose(session);
     return failure;
 }
@@ -110,13 +118,22 @@ static int parse_by_indexer(unit *into, const source *from, flags line)
 /* The unit may have errors. NULL if clang did not get as far as the file. */
 static unit *run_clang(const source *from)
 {
-    flags line = flags_for(from);
+    words line = clang_line_for(from);
     unit *parsed = must(calloc(1, sizeof *parsed));
     parsed->index = new_index();
-    const int failure = suits_indexer(parsed->index, from, line)
-                            ? parse_by_indexer(parsed, from, line)
-                            : parse_plainly(parsed, from, line);
-    flags_free(&line);
+    int failure = suits_indexer(parsed->index, from, line)
+                      ? parse_by_indexer(parsed, from, line)
+                      : parse_plainly(parsed, from, line, (mended_files){0});
+    const mended_files mended = !failure && is_cuda(source_language(from))
+                                    ? mend_spaced_launches(parsed->tree)
+                                    : (mended_files){0};
+    if (mended.count) {
+        clang_disposeTranslationUnit(parsed->tree);
+        parsed->tree = NULL;
+        failure = parse_plainly(parsed, from, line, mended);
+    }
+    mended_files_free(mended);
+    words_free(&line);
     if (!failure)
         return parsed;
     unit_free(parsed);
@@ -130,21 +147,67 @@ static unit *fail(json_t *errors, const source *from, const char *what, const ch
     return NULL;
 }
 
-unit *unit_parse(const source *from, json_t *errors)
+unit *unit_parse_partly(const source *from, json_t *errors)
 {
     const char *unreadable = why_unreadable(from);
     if (unreadable)
         return fail(errors, from, "cannot read it", unreadable);
     if (access(LIBCLANG_RESOURCES "/include/stddef.h", R_OK) != 0)
         return fail(errors, from, "clang's own headers are not installed", LIBCLANG_RESOURCES);
+    if (lacks_toolkit(from))
+        return fail(errors, from, "cannot find CUDA's headers", SET_CUDA_PATH);
     unit *parsed = run_clang(from);
     if (!parsed)
         return fail(errors, from, "clang does not accept the compiler flags or the target",
                     from->target ? from->target : "the host");
-    if (!collect_parse_errors(parsed, from, errors))
+    collect_parse_errors(parsed, from, errors);
+    return parsed;
+}
+
+unit *unit_parse(const source *from, json_t *errors)
+{
+    unit *parsed = unit_parse_partly(from, errors);
+    if (!parsed || !parsed->error_count)
         return parsed;
     unit_free(parsed);
     return NULL;
+}
+
+unit *unit_parse_in_any_language(source *from, json_t *errors)
+{
+    static const language others[] = {LANGUAGE_CXX, LANGUAGE_CUDA_HOST, LANGUAGE_OPENCL};
+    const language own = source_language(from);
+    const size_t tries = hides_its_language(from->path) ? sizeof others / sizeof *others : 0;
+    json_t *best_errors = must(json_array());
+    unit *best = unit_parse_partly(from, best_errors);
+    for (size_t i = 0; best && best->error_count && i < tries; i++) {
+        source attempt = *from;
+        attempt.language = others[i];
+        json_t *its_errors = must(json_array());
+        unit *parsed = others[i] == own ? NULL : unit_parse_partly(&attempt, its_errors);
+        if (parsed && parsed->error_count < best->error_count) {
+            unit_free(best);
+            best = parsed;
+            json_array_clear(best_errors);
+            json_array_extend(best_errors, its_errors);
+            *from = attempt;
+        } else {
+            unit_free(parsed);
+        }
+        json_decref(its_errors);
+    }
+    json_array_extend(errors, best_errors);
+    json_decref(best_errors);
+    return best;
+}
+
+language language_that_fits(source from)
+{
+    json_t *errors = must(json_array());
+    if (hides_its_language(from.path))
+        unit_free(unit_parse_in_any_language(&from, errors));
+    json_decref(errors);
+    return source_language(&from);
 }
 
 void unit_free(unit *parsed)
@@ -153,6 +216,7 @@ void unit_free(unit *parsed)
         return;
     clang_disposeTranslationUnit(parsed->tree);
     clang_disposeIndex(parsed->index);
+    free(parsed->errors);
     free(parsed);
 }
 

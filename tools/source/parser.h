@@ -29,17 +29,36 @@ typedef struct source {
 typedef struct unit {
     CXIndex index;
     CXTranslationUnit tree;
+    CXSourceLocation *errors; /* where clang's tree cannot be trusted: see damage.h */
+    size_t error_count;
+    bool lacks_text; /* a header is missing, or the preprocessor failed in another way */
 } unit;
 
 /* Any error is fatal, since clang's recovery makes up types and sizes. It then returns NULL, and
  * appends findings of kind parse-error, with their likely causes, to the array `errors`. */
 unit *unit_parse(const source *from, json_t *errors);
 
+/* The same, but a unit with errors is returned too. NULL if clang did not get as far as the file.
+ */
+unit *unit_parse_partly(const source *from, json_t *errors);
+
+/* The same, but a .h file is read in the first of its own language, C++, CUDA and OpenCL C that
+ * gives the fewest errors. That language is stored in `from`. */
+unit *unit_parse_in_any_language(source *from, json_t *errors);
+
+/* The language that unit_parse_in_any_language would choose. */
+language language_that_fits(source from);
+
 void unit_free(unit *parsed);
 
 /* The language that is set, or else by the path: .cl, .cu and .cuh, then -x among the flags, then
  * the C++ endings. Anything else is C. */
 language source_language(const source *from);
+
+bool is_cuda(language parsed_as);
+
+/* As a .h file does. */
+bool hides_its_language(const char *path);
 
 /* Whether the word is in the file or in a header of the user's that it includes. */
 bool unit_mentions(const unit *parsed, const char *word);

@@ -13,6 +13,9 @@
 #define IN_STD(name) "namespace std { using ::" #name "; }\n"
 #define BOTH_IN_STD(name) IN_STD(name) IN_STD(u##name)
 
+#define CXX(name) FILE_OF(STAND_IN_FOLDER "/" #name, "#include <ferry_std>\n")
+#define TEMPLATE(name) "template <class...> class " #name ";\n"
+
 /* clang-format off */
 const struct CXUnsavedFile stand_ins[] = {
     HEADER("features.h", "#error this header of the C library is " UNKNOWN_ON_TARGET "\n"),
@@ -71,6 +74,32 @@ const struct CXUnsavedFile stand_ins[] = {
     HEADER("cstdio", "#include <stdio.h>\n" IN_STD(size_t) IN_STD(FILE)),
     HEADER("cstdlib", "#include <stdlib.h>\n" IN_STD(size_t)),
     HEADER("cstring", IN_STD(size_t)),
+
+    /* The standard fixes the layout of the first three. A class that holds another is refused. */
+    HEADER("ferry_std",
+           "#include <cstddef>\n#include <cstdint>\n#include <cstdlib>\n#include <climits>\n"
+           "namespace std {\n"
+           "template <class T, size_t N> struct array { T elements[N]; };\n"
+           "template <class A, class B> struct pair { A first; B second; };\n"
+           "template <class T> struct complex { T parts[2]; };\n"
+           TEMPLATE(vector) TEMPLATE(list) TEMPLATE(deque) TEMPLATE(map) TEMPLATE(set)
+           TEMPLATE(unordered_map) TEMPLATE(unordered_set) TEMPLATE(unique_ptr)
+           TEMPLATE(shared_ptr) TEMPLATE(optional) TEMPLATE(tuple) TEMPLATE(function)
+           "class string; class ostream; class istream;\n"
+           "}\n"),
+    CXX(algorithm), CXX(any), CXX(array), CXX(atomic), CXX(bit), CXX(bitset), CXX(cctype),
+    CXX(cerrno), CXX(charconv), CXX(chrono), CXX(cinttypes), CXX(compare), CXX(complex),
+    CXX(concepts), CXX(condition_variable), CXX(csignal), CXX(cstdarg), CXX(ctime), CXX(cwchar),
+    CXX(deque), CXX(exception), CXX(execution), CXX(expected), CXX(filesystem), CXX(format),
+    CXX(forward_list), CXX(fstream), CXX(functional), CXX(future), CXX(initializer_list),
+    CXX(iomanip), CXX(ios), CXX(iosfwd), CXX(iostream), CXX(istream), CXX(iterator), CXX(limits),
+    CXX(list), CXX(locale), CXX(map), CXX(memory), CXX(memory_resource), CXX(mutex), CXX(new),
+    CXX(numbers), CXX(numeric), CXX(optional), CXX(ostream), CXX(queue), CXX(random), CXX(ranges),
+    CXX(ratio), CXX(regex), CXX(set), CXX(shared_mutex), CXX(source_location), CXX(span),
+    CXX(sstream), CXX(stack), CXX(stdexcept), CXX(streambuf), CXX(string), CXX(string_view),
+    CXX(system_error), CXX(thread), CXX(tuple), CXX(type_traits), CXX(typeindex), CXX(typeinfo),
+    CXX(unordered_map), CXX(unordered_set), CXX(utility), CXX(valarray), CXX(variant), CXX(vector),
+    CXX(version),
 };
 /* clang-format on */
 

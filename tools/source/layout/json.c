@@ -19,10 +19,12 @@ static json_t *column_as_json(const column *each)
     for (size_t i = 0; i < list.count; i++)
         json_array_append_new(members, slot_as_json(&list.slots[i]));
     slots_free(list);
+    const bool is_cuda_device = each->view->from.language == LANGUAGE_CUDA_DEVICE;
+    const char *target = is_cuda_device ? "nvptx64-nvidia-cuda" : each->is.model->triple;
     const char *moved = each->from_first.moved[1].path;
     return must(json_pack("{sososIsIsoso}", "file", json_text(each->view->from.path), "target",
-                          json_text(each->is.model->triple), "size", (json_int_t)whole->size,
-                          "alignment", (json_int_t)whole->alignment, "first_moved",
+                          json_text(target), "size", (json_int_t)whole->size, "alignment",
+                          (json_int_t)whole->alignment, "first_moved",
                           moved ? json_text(moved) : json_null(), "members", members));
 }
 

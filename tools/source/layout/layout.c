@@ -1,6 +1,7 @@
 /* ferry layout: compares structs across targets, or between two definitions. */
 #include "common/command.h"
 #include "common/terminal.h"
+#include "source/flags/database.h"
 #include "source/layout/show.h"
 
 #include <stdlib.h>
@@ -18,22 +19,26 @@ static const char help[] =
     "  --host TRIPLE    the host, if it is not this machine\n"
     "  --type NAME      only this struct, drawn even if it matches; may be repeated.\n"
     "                   NAME=NAME2 if the second file calls it something else.\n"
+    "  -p BUILD_DIR     take flags from its compile_commands.json\n"
     "  --json           report in JSON\n\n"
     "Examples:\n"
     "  ferry layout scene.h\n"
     "  ferry layout host.h kernel.cl -- -I include -D LEVELS=4\n"
     "  ferry layout scene.h --target x86_64-linux-gnu --target spir --type node\n\n"
-    "The exit status is 0 if all match, 1 if any differ, and 2 if nothing could be compared.\n";
+    "The exit status is 0 if all match, 1 if any differ, and 2 if any could not be compared.\n";
 
 typedef struct job {
     request asked;
+    const char *build;
+    char **typed_flags;
+    words flags[2];
     char **names; /* from --type; ends with NULL */
     size_t name_count;
     bool as_json, wants_help;
 
     view views[MOST_VIEWS];
     size_t view_count;
-    json_t *records, *findings, *unmatched;
+    json_t *records, *findings, *unmatched, *refusals;
     size_t compared, differing;
 } job;
 
@@ -51,14 +56,16 @@ static void read_arguments(job *work, int argc, char **argv)
         {"type", required_argument, NULL, 'n'},   {"json", no_argument, NULL, 'j'},
         {"help", no_argument, NULL, 'h'},         {0}};
     request *asked = &work->asked;
-    asked->flags = split_at_dashes(&argc, argv);
-    for (int option; (option = next_option(argc, argv, ":h", options)) != -1;) {
+    work->typed_flags = split_at_dashes(&argc, argv);
+    for (int option; (option = next_option(argc, argv, ":hp:", options)) != -1;) {
         if (option == 't' && asked->target_count == MOST_TARGETS)
             bad_usage("layout", "at most %d targets can be compared at once", MOST_TARGETS);
         if (option == 't')
             asked->targets[asked->target_count++] = triple_argument();
         if (option == 'H')
             asked->host = triple_argument();
+        if (option == 'p')
+            work->build = optarg;
         if (option == 'n')
             work->names[work->name_count++] = optarg;
         work->as_json |= option == 'j';
@@ -70,13 +77,43 @@ static void read_arguments(job *work, int argc, char **argv)
     asked->files[1] = optind + 1 < argc ? argv[optind + 1] : NULL;
 }
 
+static void settle_files(job *work)
+{
+    request *asked = &work->asked;
+    database build = database_read(work->build);
+    for (int i = 0; i < 2 && asked->files[i]; i++) {
+        work->flags[i] = flags_of_file(&build, asked->files[i], work->typed_flags);
+        asked->flags[i] = work->flags[i].items;
+        asked->languages[i] =
+            language_that_fits((source){.path = asked->files[i], .flags = asked->flags[i]});
+    }
+    database_free(&build);
+}
+
 static bool read_views(job *work)
 {
+    settle_files(work);
     work->view_count = choose_views(&work->asked, work->views);
     view *each = work->views;
     while ((each->model = model_read(&each->from, work->findings)))
         if (++each == work->views + work->view_count)
             return true;
+    return false;
+}
+
+/* Returns whether a side defines it, but cannot lay it out. */
+static bool is_refused(job *work, const char *name)
+{
+    for (const view *each = work->views; each < work->views + work->view_count; each++) {
+        const record *r = model_find_refused(each->model, name);
+        if (r) {
+            json_array_append_new(work->refusals,
+                                  finding_new(SEVERITY_ERROR, "not-compared", r->where,
+                                              "'%s' has no layout on %s: %s", r->spelling,
+                                              each->label, r->refusal));
+            return true;
+        }
+    }
     return false;
 }
 
@@ -137,7 +174,7 @@ static bool find_named(job *work, const char *names, const record **records)
         records[i] = model_find(each->model, name);
         if (!records[i] && i && !second)
             records[i] = counterpart_in(each->model, records[0]);
-        if (!(found = records[i]))
+        if (!(found = records[i]) && !is_refused(work, name))
             fail(work, each->from.path,
                  format_text("it defines no struct, union or class '%s' on %s", name, each->label));
     }
@@ -176,16 +213,16 @@ static bool compare_all(job *work)
     const bool only_reached = only_reached_matter(work);
     for (size_t i = 0; i < first->count; i++) {
         const record *records[MOST_VIEWS] = {first->records[i]};
-        if (!records[0]->is_complete || !records[0]->name ||
+        if (!(records[0]->is_complete || records[0]->refusal) || !records[0]->name ||
             (records[0]->in_system_header && !records[0]->in_file) ||
-            (only_reached && !records[0]->is_reached))
+            (only_reached && !records[0]->is_reached) || is_refused(work, records[0]->spelling))
             continue;
         for (size_t j = 1; j < work->view_count; j++)
             records[j] = counterpart_in(work->views[j].model, records[0]);
         compare_views(work, records);
     }
-    if (work->compared)
-        return true;
+    if (work->compared || json_array_size(work->refusals))
+        return work->compared;
     fail(work, work->views[0].from.path,
          json_array_size(work->unmatched)
              ? format_text("none of its structs is defined in %s on %s; --type NAME=NAME2 pairs "
@@ -225,15 +262,23 @@ static int run(job *work)
 {
     const bool compared =
         read_views(work) && (work->name_count ? compare_named(work) : compare_all(work));
-    if (work->as_json)
+    const size_t refusals = json_array_size(work->refusals);
+    if (refusals && !work->name_count)
+        finding_note(json_array_get(work->refusals, refusals - 1), NOWHERE,
+                     "name the structs that a device shares with --type");
+    if (work->as_json) {
+        json_array_extend(work->findings, work->refusals);
         json_report(stdout, must(json_pack("{sOsOsO}", "records", work->records, "unmatched",
                                            work->unmatched, "findings", work->findings)));
-    else if (compared)
-        print_summary(work);
-    else
-        for (size_t i = 0; i < json_array_size(work->findings); i++)
-            finding_print(stderr, json_array_get(work->findings, i));
-    if (!compared)
+    } else {
+        if (compared)
+            print_summary(work);
+        else
+            findings_print(stderr, work->findings);
+        fflush(stdout);
+        findings_print(stderr, work->refusals);
+    }
+    if (!compared || refusals)
         return EXIT_COULD_NOT;
     return work->differing ? EXIT_FOUND_ERRORS : EXIT_CLEAN;
 }
@@ -245,7 +290,8 @@ int layout_main(int argc, char **argv)
     job work = {.names = must(calloc((size_t)argc, sizeof(char *))),
                 .records = json_array(),
                 .findings = json_array(),
-                .unmatched = json_array()};
+                .unmatched = json_array(),
+                .refusals = json_array()};
     read_arguments(&work, argc, argv);
     if (work.wants_help)
         fputs(help, stdout);
@@ -257,6 +303,9 @@ int layout_main(int argc, char **argv)
     json_decref(work.records);
     json_decref(work.findings);
     json_decref(work.unmatched);
+    json_decref(work.refusals);
+    words_free(&work.flags[0]);
+    words_free(&work.flags[1]);
     free((void *)work.names);
     return status;
 }

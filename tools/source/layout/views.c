@@ -12,11 +12,6 @@ static bool is_for(const char *target, const char *architecture)
     return target && strncmp(target, architecture, strlen(architecture)) == 0;
 }
 
-static language language_of(const request *asked, const char *file)
-{
-    return source_language(&(source){.path = file, .flags = asked->flags});
-}
-
 static bool is_kernel(language written_in)
 {
     return written_in == LANGUAGE_OPENCL || written_in == LANGUAGE_CUDA_HOST;
@@ -24,12 +19,14 @@ static bool is_kernel(language written_in)
 
 /* A header that asks whether it is in a kernel is read as the kernel's compiler would read it. Any
  * other stays in its own language, which allows more, under the device's rules of layout. */
-static source source_for(const request *asked, const char *file, const char *target)
+static source source_for(const request *asked, int file, const char *target)
 {
     if (target && strcmp(target, "host") == 0)
         target = asked->host;
-    source from = {.path = file, .target = target, .flags = asked->flags};
-    from.language = source_language(&from);
+    source from = {.path = asked->files[file],
+                   .language = asked->languages[file],
+                   .target = target,
+                   .flags = asked->flags[file]};
     if (is_for(target, "spir") && from.language == LANGUAGE_C &&
         source_mentions(&from, "__OPENCL_"))
         from.language = LANGUAGE_OPENCL;
@@ -41,7 +38,7 @@ static source source_for(const request *asked, const char *file, const char *tar
     return from;
 }
 
-static view view_of(const request *asked, const char *file, const char *target)
+static view view_of(const request *asked, int file, const char *target)
 {
     view made = {.from = source_for(asked, file, target)};
     const char *machine = made.from.language == LANGUAGE_CUDA_DEVICE ? "the CUDA device"
@@ -53,7 +50,7 @@ static view view_of(const request *asked, const char *file, const char *target)
 
 static size_t one_file(const request *asked, const char **targets)
 {
-    const language written_in = language_of(asked, asked->files[0]);
+    const language written_in = asked->languages[0];
     size_t count = 0;
     if (asked->target_count < 2 || asked->host) {
         const bool has_spir64 = asked->target_count && is_for(asked->targets[0], "spir64");
@@ -86,16 +83,15 @@ static void add_file_to_label(view *each)
 
 static size_t two_files(const request *asked, view *views)
 {
-    const language languages[] = {language_of(asked, asked->files[0]),
-                                  language_of(asked, asked->files[1])};
+    const language *languages = asked->languages;
     const int host = is_kernel(languages[0]) && !is_kernel(languages[1]);
-    const char *other = asked->files[!host];
+    const int other = !host;
     size_t count = 0;
-    views[count++] = view_of(asked, asked->files[host], usual_target(languages[host], true));
+    views[count++] = view_of(asked, host, usual_target(languages[host], true));
     for (size_t i = 0; i < asked->target_count; i++)
         views[count++] = view_of(asked, other, asked->targets[i]);
     if (!asked->target_count)
-        views[count++] = view_of(asked, other, usual_target(languages[!host], false));
+        views[count++] = view_of(asked, other, usual_target(languages[other], false));
     if (strcmp(views[0].label, views[1].label) == 0) {
         add_file_to_label(&views[0]);
         add_file_to_label(&views[1]);
@@ -110,6 +106,6 @@ size_t choose_views(const request *asked, view views[MOST_VIEWS])
     const char *targets[MOST_VIEWS];
     const size_t count = one_file(asked, targets);
     for (size_t i = 0; i < count; i++)
-        views[i] = view_of(asked, asked->files[0], targets[i]);
+        views[i] = view_of(asked, 0, targets[i]);
     return count;
 }

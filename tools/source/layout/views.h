@@ -11,7 +11,8 @@ typedef struct request {
     const char *host;     /* NULL for this machine */
     const char *targets[MOST_TARGETS];
     size_t target_count;
-    char **flags;
+    char **flags[2]; /* for each file */
+    language languages[2];
 } request;
 
 /* One file as one compiler sees it. */

@@ -1,6 +1,7 @@
 #include "source/lint/inspect.h"
 
 #include "common/command.h"
+#include "source/damage.h"
 #include "source/lint/evidence.h"
 #include "source/lint/silence.h"
 
@@ -64,35 +65,16 @@ static void apply_rules(subject *file)
             (*each)->see_file(file);
 }
 
-/* The name of a .h file does not tell its language, so it is taken to be the first that fits. */
-static unit *parse_in_any_language(source *from, json_t *errors)
-{
-    static const language others[] = {LANGUAGE_CXX, LANGUAGE_CUDA_HOST, LANGUAGE_OPENCL};
-    const char *ending = strrchr(from->path, '.');
-    const bool is_header = ending && strcasecmp(ending, ".h") == 0;
-    json_t *first_errors = must(json_array());
-    json_t *later_errors = must(json_array());
-    unit *parsed = unit_parse(from, first_errors);
-    for (size_t i = 0; !parsed && is_header && i < sizeof others / sizeof *others; i++) {
-        from->language = others[i];
-        parsed = unit_parse(from, later_errors);
-    }
-    if (!parsed)
-        json_array_extend(errors, first_errors);
-    json_decref(first_errors);
-    json_decref(later_errors);
-    return parsed;
-}
-
 void lint_inspect(const source *from, json_t *findings)
 {
     source as_parsed = *from;
     as_parsed.bodies = true;
-    unit *parsed = parse_in_any_language(&as_parsed, findings);
+    unit *parsed = unit_parse_in_any_language(&as_parsed, findings);
     if (!parsed)
         return;
     subject file = {&as_parsed, parsed, must(json_array()), NULL};
     apply_rules(&file);
+    drop_findings_in_damaged_functions(parsed, file.findings);
     for (size_t i = 0; i < json_array_size(file.findings); i++)
         if (!is_silenced(parsed, json_array_get(file.findings, i)))
             json_array_append(findings, json_array_get(file.findings, i));

@@ -7,7 +7,7 @@
 /* Ends with NULL. */
 extern const rule *const lint_rules[];
 
-/* Appends the findings that no comment silences, or else why the file does not parse. */
+/* Appends the findings that no comment silences, and why any part of the file does not parse. */
 void lint_inspect(const source *from, json_t *findings);
 
 #endif

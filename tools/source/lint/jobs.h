@@ -2,7 +2,7 @@
 #ifndef TOOLS_LINT_JOBS_H
 #define TOOLS_LINT_JOBS_H
 
-#include "source/lint/words.h"
+#include "source/flags/words.h"
 
 #include <jansson.h>
 
@@ -16,12 +16,20 @@ typedef struct jobs {
     size_t count;
 } jobs;
 
-/* `build` is NULL, or has a compile_commands.json; with no paths, all its files are taken. A file
- * that is compiled in two ways is two jobs. Both lists end with NULL. */
-jobs jobs_plan(char *const *paths, const char *build, char *const *flags);
+/* Each list ends with NULL. */
+typedef struct selection {
+    char *const *paths;    /* files and folders; with none, all the files of the build */
+    char *const *excluded; /* see is_excluded */
+    const char *build;     /* has a compile_commands.json, or is NULL */
+    char *const *flags;
+} selection;
 
-/* Returns an array of all their findings, in no fixed order. */
-json_t *jobs_run(const jobs *list);
+/* A file that is compiled in two ways is two jobs. */
+jobs jobs_plan(const selection *wanted);
+
+/* Returns an array of all their findings, in no fixed order. Each job has a process of its own, so
+ * one that crashes, or takes more than `seconds`, loses no other's. */
+json_t *jobs_run(const jobs *list, unsigned seconds);
 
 void jobs_free(jobs *list);
 

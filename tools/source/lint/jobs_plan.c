@@ -1,136 +1,120 @@
 #include "common/command.h"
+#include "source/flags/database.h"
 #include "source/lint/jobs.h"
-#include "source/lint/translate.h"
-#include "source/parser.h"
+#include "source/lint/paths.h"
 
-#include <clang-c/CXCompilationDatabase.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
-#define DATABASE "compile_commands.json"
+typedef struct plan {
+    const selection *wanted;
+    database build;
+    jobs list;
+    json_t *planned; /* a key for each job */
+} plan;
 
-static bool is_planned(const jobs *list, const job *wanted)
+static void add_job(plan *work, const char *path, words flags)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        const job *other = &list->items[i];
-        bool same =
-            other->flags.count == wanted->flags.count && strcmp(other->path, wanted->path) == 0;
-        for (size_t k = 0; same && k < wanted->flags.count; k++)
-            same = strcmp(other->flags.items[k], wanted->flags.items[k]) == 0;
-        if (same)
-            return true;
+    char *key = NULL, *tidy = tidy_path(path);
+    size_t size = 0;
+    FILE *text = must(open_memstream(&key, &size));
+    fputs(tidy, text);
+    for (size_t i = 0; i < flags.count; i++)
+        fprintf(text, "\n%s", flags.items[i]);
+    fclose(text);
+    if (json_object_get(work->planned, must(key))) {
+        words_free(&flags);
+        free(tidy);
+    } else {
+        json_object_set_new_nocheck(work->planned, key, json_null());
+        work->list.items = grow_array(work->list.items, work->list.count, sizeof(job));
+        work->list.items[work->list.count++] = (job){tidy, flags};
     }
-    return false;
+    free(key);
 }
 
-static void job_free(job *done)
+static void add_file(plan *work, const char *path)
 {
-    free(done->path);
-    words_free(&done->flags);
-}
-
-/* The user's flags follow the build's, so that they win. */
-static void add_job(jobs *list, const char *path, translation state, char *const *flags)
-{
-    state.directory = NULL;
-    state.from_nvcc = false;
-    state.keep_unknown = true;
-    translate(&state, flags);
-    job added = {must(strdup(path)), translation_finish(&state)};
-    if (is_planned(list, &added)) {
-        job_free(&added);
+    if (is_excluded(path, work->wanted->excluded))
         return;
-    }
-    list->items = grow_array(list->items, list->count, sizeof *list->items);
-    list->items[list->count++] = added;
+    const compilation *first = database_find(&work->build, path);
+    const compilation *end = first ? work->build.entries + work->build.count : NULL;
+    for (const compilation *each = first; each != end && !strcmp(each->file, first->file); each++)
+        add_job(work, path, flags_of_entry(each, work->wanted->flags));
+    if (!first)
+        add_job(work, path, flags_of_file(&work->build, path, work->wanted->flags));
 }
 
-static translation translate_command(CXCompileCommand command, const char *directory)
-{
-    translation state = {.directory = directory};
-    words line = {0};
-    for (unsigned i = 0; i < clang_CompileCommand_getNumArgs(command); i++)
-        words_take(&line, take_string(clang_CompileCommand_getArg(command, i)));
-    state.from_nvcc = line.count && strstr(basename(line.items[0]), "nvcc");
-    translate(&state, line.items);
-    words_free(&line);
-    return state;
-}
-
-/* A build may compile assembly and Fortran too. */
-static bool is_c_family(const char *path)
+/* Headers are checked through the files that include them. A build may have Fortran too. */
+static bool is_source(const char *path)
 {
     return fnmatch("*.@(c|cc|cpp|cxx|c++|cu|cl)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
-/* The commands are for `path`, or if that is NULL for the files that they name. */
-static void add_commands(jobs *list, CXCompileCommands commands, const char *path,
-                         char *const *flags)
+/* With a build, only what it compiles; OpenCL kernels are never in one. */
+static bool is_built(const plan *work, const char *path)
 {
-    const unsigned count = clang_CompileCommands_getSize(commands);
-    for (unsigned i = 0; i < count; i++) {
-        CXCompileCommand command = clang_CompileCommands_getCommand(commands, i);
-        char *directory = take_string(clang_CompileCommand_getDirectory(command));
-        char *name = take_string(clang_CompileCommand_getFilename(command));
-        char *named = path_from(directory, name);
-        if (path || is_c_family(named))
-            add_job(list, path ? path : named, translate_command(command, directory), flags);
-        free(named);
-        free(name);
-        free(directory);
+    return !work->wanted->build || database_find(&work->build, path) ||
+           fnmatch("*.cl", path, FNM_CASEFOLD) == 0;
+}
+
+static bool is_passed_over(const plan *work, const FTSENT *folder)
+{
+    return folder->fts_level > 0 &&
+           (folder->fts_name[0] == '.' || strcmp(folder->fts_name, "CMakeFiles") == 0 ||
+            is_excluded(folder->fts_path, work->wanted->excluded));
+}
+
+static void add_folder(plan *work, char *path)
+{
+    FTS *tree = fts_open((char *[]){path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    if (!tree)
+        give_up("cannot read %s: %s", path, strerror(errno));
+    for (FTSENT *entry; (entry = fts_read(tree));) {
+        if (entry->fts_info == FTS_D && is_passed_over(work, entry))
+            fts_set(tree, entry, FTS_SKIP);
+        else if (entry->fts_info == FTS_DNR)
+            give_up("cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
+        else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SL) &&
+                 is_source(entry->fts_name) && is_built(work, entry->fts_path))
+            add_file(work, entry->fts_path);
     }
-    if (path && !count)
-        add_job(list, path, (translation){0}, flags);
-    clang_CompileCommands_dispose(commands);
+    fts_close(tree);
 }
 
-static CXCompilationDatabase open_database(const char *build)
+jobs jobs_plan(const selection *wanted)
 {
-    const bool names_file = strcmp(basename(build), DATABASE) == 0;
-    char *path = names_file ? must(strdup(build)) : format_text("%s/" DATABASE, build);
-    if (access(path, R_OK) != 0)
-        give_up("cannot read %s: %s; CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON", path,
-                strerror(errno));
-    char *folder = format_text("%.*s.", (int)(strlen(path) - strlen(DATABASE)), path);
-    CXCompilationDatabase_Error failure = CXCompilationDatabase_NoError;
-    CXCompilationDatabase database = clang_CompilationDatabase_fromDirectory(folder, &failure);
-    if (failure)
-        give_up("%s is not a compilation database", path);
-    free(folder);
-    free(path);
-    return database;
-}
-
-/* For a file that the database lacks, such as a header, libclang gives the flags of the nearest. */
-static CXCompileCommands commands_for(CXCompilationDatabase database, const char *path)
-{
-    char *whole = database ? realpath(path, NULL) : NULL;
-    CXCompileCommands commands =
-        whole ? clang_CompilationDatabase_getCompileCommands(database, whole) : NULL;
-    free(whole);
-    return commands;
-}
-
-jobs jobs_plan(char *const *paths, const char *build, char *const *flags)
-{
-    jobs list = {0};
-    CXCompilationDatabase database = build ? open_database(build) : NULL;
-    if (database && !*paths)
-        add_commands(&list, clang_CompilationDatabase_getAllCompileCommands(database), NULL, flags);
-    for (; *paths; paths++)
-        add_commands(&list, commands_for(database, *paths), *paths, flags);
-    clang_CompilationDatabase_dispose(database);
-    if (!list.count)
-        give_up("the " DATABASE " of %s lists no C, C++, CUDA or OpenCL file", build);
-    return list;
+    plan work = {wanted, database_read(wanted->build), {0}, must(json_object())};
+    for (size_t i = 0; !*wanted->paths && i < work.build.count; i++) {
+        const compilation *entry = &work.build.entries[i];
+        if (is_source(entry->file) && !is_excluded(entry->file, wanted->excluded))
+            add_job(&work, entry->file, flags_of_entry(entry, wanted->flags));
+    }
+    for (char *const *path = wanted->paths; *path; path++) {
+        struct stat status;
+        if (stat(*path, &status) == 0 && S_ISDIR(status.st_mode))
+            add_folder(&work, *path);
+        else
+            add_file(&work, *path);
+    }
+    database_free(&work.build);
+    json_decref(work.planned);
+    if (!work.list.count)
+        give_up("there is no C, C++, CUDA or OpenCL source file to lint%s%s",
+                wanted->build ? " in the build" : "",
+                wanted->excluded ? ", but for those excluded" : "");
+    return work.list;
 }
 
 void jobs_free(jobs *list)
 {
-    for (size_t i = 0; i < list->count; i++)
-        job_free(&list->items[i]);
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i].path);
+        words_free(&list->items[i].flags);
+    }
     free(list->items);
 }

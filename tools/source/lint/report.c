@@ -1,29 +1,36 @@
 #include "source/lint/report.h"
 
 #include "common/command.h"
+#include "source/lint/paths.h"
+#include "source/parse_errors.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Two files may reach one header by different paths. */
-static void tidy_path(json_t *remark, const char *here)
+static void tidy_remark(json_t *remark)
 {
-    const char *path = json_text_of(remark, "file");
-    char *whole = path ? realpath(path, NULL) : NULL;
-    if (!whole)
+    if (!json_text_of(remark, "file"))
         return;
-    const size_t length = here ? strlen(here) : 0;
-    const bool within = here && strncmp(whole, here, length) == 0 && whole[length] == '/';
-    json_object_set_new(remark, "file", json_text(within ? whole + length + 1 : whole));
-    free(whole);
+    char *path = tidy_path(json_text_of(remark, "file"));
+    json_object_set_new(remark, "file", json_text(path));
+    free(path);
 }
 
-static void tidy_paths(json_t *finding, const char *here)
+static void tidy_paths(json_t *finding)
 {
-    tidy_path(finding, here);
+    tidy_remark(finding);
     const json_t *notes = json_object_get(finding, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++)
-        tidy_path(json_array_get(notes, i), here);
+        tidy_remark(json_array_get(notes, i));
+}
+
+/* A parse error in an excluded header still leaves its includer unchecked. */
+static bool is_wanted(const json_t *finding, char *const *excluded)
+{
+    const char *path = json_text_of(finding, "file");
+    return !path || strcmp(json_text_of(finding, "kind"), PARSE_ERROR) == 0 ||
+           !is_excluded(path, excluded);
 }
 
 static int compare_findings(const json_t *a, const json_t *b)
@@ -43,7 +50,8 @@ static int compare_findings(const json_t *a, const json_t *b)
     return 0;
 }
 
-/* Notes decide between repeats, so that the one that is kept does not depend on the threads. */
+/* Notes decide between repeats, so that the one that is kept does not depend on which file ends
+ * first. */
 static int compare_wholly(const void *left, const void *right)
 {
     const json_t *a = *(json_t *const *)left;
@@ -59,21 +67,20 @@ static int compare_wholly(const void *left, const void *right)
     return order;
 }
 
-json_t *findings_in_order(json_t *findings)
+json_t *findings_in_order(json_t *findings, char *const *excluded)
 {
     const size_t count = json_array_size(findings);
     json_t **sorted = (json_t **)must(calloc(count + 1, sizeof(json_t *)));
-    char *here = realpath(".", NULL);
     for (size_t i = 0; i < count; i++) {
         sorted[i] = json_array_get(findings, i);
-        tidy_paths(sorted[i], here);
+        tidy_paths(sorted[i]);
     }
     qsort((void *)sorted, count, sizeof(json_t *), compare_wholly);
     json_t *distinct = must(json_array());
     for (size_t i = 0; i < count; i++)
-        if (i == 0 || compare_findings(sorted[i - 1], sorted[i]) != 0)
+        if ((i == 0 || compare_findings(sorted[i - 1], sorted[i]) != 0) &&
+            is_wanted(sorted[i], excluded))
             json_array_append(distinct, sorted[i]);
-    free(here);
     free((void *)sorted);
     json_decref(findings);
     return distinct;

@@ -5,8 +5,8 @@
 #include "common/finding.h"
 
 /* Takes the array, and returns one in order of file and line, with each finding once however many
- * files led to it. A path within the current folder becomes relative to it. */
-json_t *findings_in_order(json_t *findings);
+ * files led to it. Its paths are tidy, and none is excluded: see paths.h. */
+json_t *findings_in_order(json_t *findings, char *const *excluded);
 
 /* A SARIF 2.1.0 log. `complete` is whether every file was parsed. */
 json_t *sarif_log(const json_t *findings, bool complete);

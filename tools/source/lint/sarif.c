@@ -20,6 +20,20 @@ static json_t *uri_of(const char *path)
     return text;
 }
 
+/* In a SARIF message, {0} stands for an argument, so a brace is written twice. */
+static json_t *message_of(const char *text)
+{
+    char *doubled = must(malloc((2 * strlen(text)) + 1)), *end = doubled;
+    for (; *text; text++) {
+        if (*text == '{' || *text == '}')
+            *end++ = *text;
+        *end++ = *text;
+    }
+    json_t *message = json_pack("{ss%}", "text", doubled, (size_t)(end - doubled));
+    free(doubled);
+    return must(message);
+}
+
 /* Columns are left out: SARIF counts characters, and clang counts bytes. */
 static json_t *place_of(const json_t *remark)
 {
@@ -41,7 +55,7 @@ static json_t *result_of(const json_t *finding)
         if (json_text_of(note, "file")) {
             json_t *place = place_of(note);
             json_object_update_new(
-                place, json_pack("{sIs{ss}}", "id", (json_int_t)i, "message", "text", text));
+                place, json_pack("{sIso}", "id", (json_int_t)i, "message", message_of(text)));
             json_array_append_new(related, place);
         } else {
             char *longer = format_text("%s\n%s", message, text);
@@ -50,8 +64,8 @@ static json_t *result_of(const json_t *finding)
         }
     }
     json_t *result = json_pack(
-        "{sssss{ss}s[o*]so}", "ruleId", json_text_of(finding, "kind"), "level",
-        json_text_of(finding, "severity"), "message", "text", message, "locations",
+        "{sssssos[o*]so}", "ruleId", json_text_of(finding, "kind"), "level",
+        json_text_of(finding, "severity"), "message", message_of(message), "locations",
         json_text_of(finding, "file") ? place_of(finding) : NULL, "relatedLocations", related);
     free(message);
     return must(result);
@@ -60,7 +74,7 @@ static json_t *result_of(const json_t *finding)
 static void describe_rule(json_t *rules, const char *kind, const char *summary)
 {
     json_array_append_new(rules,
-                          json_pack("{sss{ss}}", "id", kind, "shortDescription", "text", summary));
+                          json_pack("{ssso}", "id", kind, "shortDescription", message_of(summary)));
 }
 
 json_t *sarif_log(const json_t *findings, bool complete)
@@ -68,7 +82,8 @@ json_t *sarif_log(const json_t *findings, bool complete)
     json_t *rules = must(json_array());
     for (const rule *const *each = lint_rules; *each; each++)
         describe_rule(rules, (*each)->kind, (*each)->summary);
-    describe_rule(rules, PARSE_ERROR, "A file does not parse, so it was not checked.");
+    describe_rule(rules, PARSE_ERROR,
+                  "A file, or a part of it, could not be read, so it was not checked.");
     json_t *results = must(json_array());
     for (size_t i = 0; i < json_array_size(findings); i++)
         json_array_append_new(results, result_of(json_array_get(findings, i)));

@@ -1,7 +1,9 @@
-#include "source/lint/words.h"
+#include "source/flags/words.h"
 
 #include "common/command.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,6 +42,31 @@ words words_split(const char *text, const char *separators)
     }
     free(word);
     return list;
+}
+
+void words_add_all(words *list, const char *spaced)
+{
+    words each = words_split(spaced, " ");
+    for (size_t i = 0; i < each.count; i++)
+        words_take(list, each.items[i]);
+    free((void *)each.items);
+}
+
+char *read_text(const char *path)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return NULL;
+    char *text = NULL;
+    size_t room = 0;
+    const ssize_t length = getdelim(&text, &room, '\0', file);
+    const int failure = ferror(file) ? errno : 0;
+    fclose(file);
+    const char *start = length > 0 ? text : "";
+    char *copy = failure ? NULL : must(strdup(start + (strncmp(start, "\xef\xbb\xbf", 3) ? 0 : 3)));
+    free(text);
+    errno = failure;
+    return copy;
 }
 
 void words_free(words *list)
