@@ -1,9 +1,9 @@
 /* find_changes and accept_changes, against a plain comparison on the host.
  * usage: backend_changes_test TARGET */
+#include "conformance/blocks.h"
 #include "memory/devices/device.h"
 #include "memory/pools/address_map.h"
 #include "support/dice.h"
-#include "support/test.h"
 
 #include <stdlib.h>
 
@@ -193,20 +193,9 @@ TEST(threads_compare_at_once)
     assert_true(host_holds_on_threads(own_trials_hold, &seed));
 }
 
-static bool is_a_large_card(void)
-{
-    ferry_device_entry entries[16];
-    const size_t count = fy_min(ferry_list_devices(entries, COUNT_OF(entries)), COUNT_OF(entries));
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(entries[i].name, ferry_device_name(test_device())) == 0)
-            return entries[i].memory_bytes >= UINT64_C(32) << 30;
-    return false;
-}
-
 TEST(offsets_pass_4_gib)
 {
-    if (sizeof(size_t) < 8 || test_is_short() || test_device()->driver->host_addressable ||
-        !is_a_large_card())
+    if (!has_room_past_4_gib())
         skip();
     const uint64_t size = (UINT64_C(1) << 32) + ROW;
     const fy_change last = {size - WORD, 0, 7};

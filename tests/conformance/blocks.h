@@ -28,6 +28,19 @@ static inline ferry_usage usage_of(ferry_memory_kind kind)
     return ferry_device_usage(test_device(), kind);
 }
 
+/* Whether a test may touch a few such blocks without troubling the machine. */
+static inline bool has_room_past_4_gib(void)
+{
+    if (sizeof(size_t) < 8 || test_is_short() || strcmp(target_name(), "cpu") == 0)
+        return false;
+    ferry_device_entry entries[16];
+    const size_t count = ferry_list_devices(entries, COUNT_OF(entries));
+    for (size_t i = 0; i < count && i < COUNT_OF(entries); i++)
+        if (strcmp(entries[i].name, ferry_device_name(test_device())) == 0)
+            return entries[i].memory_bytes >= UINT64_C(32) << 30;
+    return false;
+}
+
 static inline bool same_place(ferry_place a, ferry_place b)
 {
     return a.kind == b.kind && a.device == b.device && a.base == b.base && a.size == b.size;

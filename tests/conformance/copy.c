@@ -174,9 +174,40 @@ TEST(a_mirror_can_be_copied_into_within_its_bounds)
     assert_int_equal(nodes[1].value, 9);
 }
 
+/* The start of each GiB gets its own values, so a sum that wraps would show. */
+TEST(copies_and_fills_reach_past_4_gib)
+{
+    if (!has_room_past_4_gib())
+        skip();
+    enum { GIBS = 5 };
+    const size_t gib = 1024 * MIB;
+    char *block = ALLOC(char, GIBS *gib + MARGIN);
+    assert_ok(ferry_fill(block, 'a', GIBS * gib + MARGIN));
+    for (char i = 1; i <= GIBS; i++) {
+        char *start = block + (size_t)i * gib;
+        assert_ok(ferry_fill(start - 1, '0' + i, 2));
+        assert_ok(ferry_copy(start + 1, &i, 1));
+        assert_ok(ferry_copy(start + 2, start, 2));
+    }
+    for (char i = 1; i <= GIBS; i++) {
+        const char digit = (char)('0' + i);
+        const char expected[] = {'a', digit, digit, i, digit, i, 'a'};
+        char found[sizeof expected];
+        const char *place = block + (size_t)i * gib - 2;
+        assert_ok(ferry_copy(found, place, sizeof found));
+        assert_memory_equal(found, expected, sizeof found);
+        assert_true(device_bytes_equal(place, expected, sizeof expected));
+    }
+    char *other = ALLOC(char, GIBS *gib + MARGIN);
+    assert_ok(ferry_copy(other, block, GIBS * gib + MARGIN));
+    assert_true(device_bytes_equal(other + GIBS * gib - 2, "a55", 3));
+    assert_ok(ferry_free(other));
+    assert_ok(ferry_free(block));
+}
+
 TOPIC(copy, CASE(copies_go_every_way_and_touch_nothing_else),
       CASE(fills_reach_every_kind_and_touch_nothing_else),
       CASE(running_past_either_block_is_refused_and_writes_nothing),
       CASE(a_refusal_names_the_side_and_the_blocks_origin),
-      CASE(a_copy_within_a_device_block_must_not_overlap),
+      CASE(a_copy_within_a_device_block_must_not_overlap), CASE(copies_and_fills_reach_past_4_gib),
       CASE(a_mirror_can_be_copied_into_within_its_bounds))

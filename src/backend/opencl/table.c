@@ -1,6 +1,7 @@
 /* The OpenCL back end's table, with its copies and fences. A fence is a marker's event. */
 #include "backend/opencl/device.h"
 #include "os/error.h"
+#include "os/pages.h"
 
 static void opencl_leave(fy_driver *driver)
 {
@@ -50,14 +51,39 @@ static ferry_status opencl_copy(fy_driver *driver, const fy_segment *to, size_t 
     return fy_opencl_end_command(driver, "copy within the device", result);
 }
 
+/* NVIDIA's fills silently cut sizes, and offsets into a buffer, to 32 bits. So a fill goes one
+ * window at a time, and through a sub-buffer for each window but the first. */
+#define FILL_WINDOW (1024 * FY_MIB)
+
+static fy_cl_result fill_in_window(fy_cl_queue queue, const fy_segment *to, size_t offset,
+                                   unsigned char value, size_t size)
+{
+    if (!buffer_of(to))
+        return fy_cl.EnqueueSVMMemFill(queue, to->address + offset, &value, 1, size, 0, NULL, NULL);
+    if (offset < FILL_WINDOW)
+        return fy_cl.EnqueueFillBuffer(queue, buffer_of(to), &value, 1, offset, size, 0, NULL,
+                                       NULL);
+    const size_t within = offset % FILL_WINDOW;
+    const fy_cl_region region = {offset - within, within + size};
+    fy_cl_result result = FY_CL_SUCCESS;
+    fy_cl_buffer window = fy_cl.CreateSubBuffer(buffer_of(to), FY_CL_MEM_READ_WRITE,
+                                                FY_CL_BUFFER_CREATE_TYPE_REGION, &region, &result);
+    if (result != FY_CL_SUCCESS)
+        return result;
+    result = fy_cl.EnqueueFillBuffer(queue, window, &value, 1, within, size, 0, NULL, NULL);
+    fy_cl.ReleaseMemObject(window);
+    return result;
+}
+
 static ferry_status opencl_fill(fy_driver *driver, const fy_segment *to, size_t offset,
                                 unsigned char value, size_t size)
 {
     fy_cl_queue queue = fy_opencl_begin_command(driver);
-    const fy_cl_result result =
-        buffer_of(to)
-            ? fy_cl.EnqueueFillBuffer(queue, buffer_of(to), &value, 1, offset, size, 0, NULL, NULL)
-            : fy_cl.EnqueueSVMMemFill(queue, to->address + offset, &value, 1, size, 0, NULL, NULL);
+    fy_cl_result result = FY_CL_SUCCESS;
+    for (size_t part = 0; size > 0 && result == FY_CL_SUCCESS; offset += part, size -= part) {
+        part = fy_min(size, FILL_WINDOW - offset % FILL_WINDOW);
+        result = fill_in_window(queue, to, offset, value, part);
+    }
     return fy_opencl_end_command(driver, "fill memory", result);
 }
 
