@@ -95,7 +95,8 @@ static bool is_about_sides(CXDiagnostic diagnostic)
     return says(clang_getDiagnosticCategoryText(diagnostic), "Inline Assembly*") ||
            says(clang_getDiagnosticSpelling(diagnostic),
                 "@(reference to __*__ @(function|variable) *|* not allowed in __host__ *|"
-                "*initialization is not supported for __*|kernel launch from __*)");
+                "*initialization is not supported for __*|kernel launch from __*|"
+"'@(device|host)' and 'global' attributes *|'global' and '@(device|host)' attributes *)");
 }
 
 static bool involves_users_code(CXDiagnostic diagnostic)

@@ -139,6 +139,7 @@ __device__ float rounded(float x) {
     __syncthreads();
     return last;
 }
+__global__ void copy(float *to, const float *from);
 __global__ void __cluster_dims__(2, 1, 1) copy(float *to, const float *from) {
     __stcs(to, __ldcs(from));
     cooperative_groups::this_cluster().sync();
