@@ -1,5 +1,5 @@
 /* Counts primes in slices too short for a display's watchdog to kill, and relaunches until a kernel
- * clears a one-byte flag in pinned memory. See docs/watchdog.md. */
+ * clears a one-byte flag in pinned memory. See docs/memory.md. */
 #include "kernel.h"
 
 #include <unistd.h>

@@ -44,13 +44,13 @@ __global__ void slice(int *state, volatile bool *again)
 
 static void wait_each_round(ferry_device *gpu, int *state)
 {
-#include "watchdog.long-kernels-and-the-display-watchdog.inc"
+#include "memory.long-kernels.inc"
 }
 
 static void launch_ahead(ferry_device *gpu, int *state)
 {
     volatile bool *again = (bool *)require_made(ferry_alloc_pinned(gpu, bool, 1));
-#include "watchdog.does-pinning-the-flag-lower-latency.inc"
+#include "memory.launching-ahead.inc"
     require_ok(ferry_free(again));
 }
 
