@@ -183,15 +183,15 @@ TEST(copies_and_fills_reach_past_4_gib)
     const size_t gib = 1024 * MIB;
     char *block = ALLOC(char, GIBS *gib + MARGIN);
     assert_ok(ferry_fill(block, 'a', GIBS * gib + MARGIN));
-    for (char i = 1; i <= GIBS; i++) {
+    for (int i = 1; i <= GIBS; i++) {
         char *start = block + (size_t)i * gib;
         assert_ok(ferry_fill(start - 1, '0' + i, 2));
-        assert_ok(ferry_copy(start + 1, &i, 1));
+        assert_ok(ferry_copy(start + 1, &(char){(char)i}, 1));
         assert_ok(ferry_copy(start + 2, start, 2));
     }
-    for (char i = 1; i <= GIBS; i++) {
+    for (int i = 1; i <= GIBS; i++) {
         const char digit = (char)('0' + i);
-        const char expected[] = {'a', digit, digit, i, digit, i, 'a'};
+        const char expected[] = {'a', digit, digit, (char)i, digit, (char)i, 'a'};
         char found[sizeof expected];
         const char *place = block + (size_t)i * gib - 2;
         assert_ok(ferry_copy(found, place, sizeof found));

@@ -37,7 +37,7 @@ static void compare_group(comparison *job, size_t first, size_t end)
         return;
 
     /* Which words differ is hard to predict, so this loop has no branch. */
-    uint16_t changed[GROUP_WORDS];
+    uint16_t changed[GROUP_WORDS] = {0};
     size_t count = 0;
     for (size_t word = first; word < end; word++) {
         changed[count] = (uint16_t)(word - first);
