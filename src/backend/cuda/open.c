@@ -5,12 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define NAME_FORMAT "cuda:%d"
+#define NAME_FORMAT "cuda:%u"
 
 static void describe(int index, ferry_device_entry *entry)
 {
     *entry = (ferry_device_entry){0};
-    (void)snprintf(entry->name, sizeof entry->name, NAME_FORMAT, index);
+    (void)snprintf(entry->name, sizeof entry->name, NAME_FORMAT, (unsigned)index);
     fy_cu_device handle = 0;
     size_t bytes = 0;
     if (fy_cu.DeviceGet(&handle, index) == FY_CUDA_SUCCESS &&
@@ -82,7 +82,7 @@ static ferry_status use_context_of_stream(fy_cuda_device *device)
 static ferry_status identify(fy_cuda_device *device)
 {
     fy_driver *driver = &device->driver;
-    (void)snprintf(driver->name, sizeof driver->name, NAME_FORMAT, device->handle);
+    (void)snprintf(driver->name, sizeof driver->name, NAME_FORMAT, (unsigned)device->handle);
     driver->index = device->handle;
     int unified = 0;
     FY_TRY(check(device, fy_cu.DeviceGetAttribute(
