@@ -2,7 +2,7 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(settings env FERRY=$<TARGET_FILE:ferry_command> CC=${CMAKE_C_COMPILER}
              TOP=${PROJECT_SOURCE_DIR})
 
-foreach(topic example facts guesses enums refusals input)
+foreach(topic example facts guesses counts instances enums refusals input)
     add_test(NAME gen_${topic} COMMAND ${settings} sh ${here}/command.sh ${topic})
     set_tests_properties(gen_${topic} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

@@ -26,6 +26,16 @@ refused() {
     echo "$words" | has errors
 }
 
+# partly WORDS ARGUMENT...: there is output, which is not ready
+partly() {
+    words=$1
+    shift
+    status=0
+    "$FERRY" gen "$@" >out 2>errors || status=$?
+    [ $status -eq 1 ] || fail "gen $* gave status $status"
+    echo "$words" | has errors
+}
+
 example() {
     "$FERRY" gen --opencl "$TOP/examples/opencl/tree.h" -- --target=x86_64-linux-gnu -ffreestanding |
         diff "$TOP/examples/opencl/tree.cl.h" - || fail "tree.cl.h is out of date"
@@ -40,7 +50,7 @@ FERRY_BYTES(self->blob, self->k);
 FERRY_MANY(self->parts, part, self->later);
 FERRY_INCLUDE_BYTES(self->rest, (size_t)self->later * sizeof *self->rest);
 END
-    ! grep 'REVIEW\|#error' types.h || fail "a fact was taken for a guess"
+    ! grep 'likely\|REVIEW\|#error' types.h || fail "a fact was taken for a guess"
     "$FERRY" gen "$cases/facts.h" --type whole >types.h
     compiles types.h
 }
@@ -48,34 +58,73 @@ END
 guesses() {
     accepted "$cases/guesses.h" >types.h
     has types.h <<'END'
-FERRY_INSIDE(self->parent); /* REVIEW
-FERRY_ARRAY(self->children, self->numChildren); /* REVIEW
-FERRY_ONE(self->children[i], tree); /* REVIEW
-FERRY_STRING(self->name); /* REVIEW
-FERRY_INSIDE(self->tail); /* REVIEW
-FERRY_ONE(self->prev, list); /* REVIEW
+FERRY_ONE(self->parent, tree); /* likely
+FERRY_ARRAY(self->children, self->numChildren); /* likely
+FERRY_ONE(self->children[i], tree); /* likely
+FERRY_STRING(self->name); /* likely
+FERRY_ONE(self->tail, tree); /* likely
+FERRY_ONE(self->prev, list); /* likely
 FERRY_ARRAY(self->begin, self->end - self->begin); /* REVIEW
 FERRY_INSIDE(self->cursor); /* REVIEW
-FERRY_ARRAY(self->keys, self->nkeys); /* REVIEW
-FERRY_STRING(self->keys[i]); /* REVIEW
-FERRY_ARRAY(self->values, self->value_count); /* REVIEW
+FERRY_ARRAY(self->keys, self->nkeys); /* likely
+FERRY_STRING(self->keys[i]); /* likely
+FERRY_ARRAY(self->values, self->value_count); /* likely
 FERRY_ARRAY(self->starts, self->nkeys + 1); /* REVIEW
 FERRY_ARRAY(self->flat, (int64_t)self->rows * (int64_t)self->cols); /* REVIEW
 FERRY_ARRAY(self->lines[i], self->cols); /* REVIEW
 FERRY_ARRAY(self->rows[i], self->lengths[i]); /* REVIEW
-FERRY_SET(self->file, NULL); /* REVIEW
-FERRY_SET(self->hidden, NULL); /* REVIEW
-FERRY_SET(self->user, NULL); /* REVIEW
-FERRY_SET(self->callback, NULL); /* REVIEW
-if (0) { /* REVIEW
-FERRY_ARRAY(self->either.unnamed[i].first, 1); /* REVIEW
+FERRY_KEEP(self->file); /* likely
+FERRY_KEEP(self->hidden); /* REVIEW
+FERRY_KEEP(self->user); /* likely
+FERRY_KEEP(self->callback); /* likely
+if (FILL_IN) { /* TODO
+FERRY_ARRAY(self->either.unnamed[i].first, FILL_IN); /* TODO
 FERRY_INCLUDE(self->trees, tree, 2);
 FERRY_INCLUDE_BYTES(self->title, (size_t)(strlen(self->title) + 1) * sizeof *self->title); /* REVIEW
 FERRY_TYPE(cs, cs, self)
 END
     [ "$(grep -c '^#error' guessed.h)" -eq 1 ] || fail "there is not exactly one #error"
-    ! compiles guessed.h 2>/dev/null || fail "guesses compile before review"
+    ! compiles types.h 2>/dev/null || fail "a blank compiles"
+    sed -i 's/FILL_IN/1/' guessed.h types.h
+    ! compiles guessed.h 2>/dev/null || fail "weak guesses compile before review"
     compiles types.h
+}
+
+counts() {
+    accepted "$cases/counts.h" >types.h
+    has types.h <<'END'
+FERRY_ARRAY(self->node_ids, self->length_node_ids); /* likely
+FERRY_ARRAY(self->edge_ids, self->length_edge_ids); /* likely
+FERRY_ARRAY(self->n_rows, self->length_n_rows); /* likely
+FERRY_ARRAY(self->rows, self->length_rows); /* likely
+FERRY_ARRAY(self->m_indices, self->m_indexCount); /* likely
+FERRY_BYTES(self->file_data, self->file_size); /* likely
+FERRY_MANY(self->parts, part, self->nparts); /* likely
+FERRY_ONE(self->part, part); /* likely
+FERRY_ONE(self->chosen, part); /* likely
+FERRY_ARRAY(self->part_weights, self->nparts); /* REVIEW
+FERRY_ARRAY(self->orphans, FILL_IN); /* TODO
+FERRY_ARRAY(self->items, FILL_IN); /* TODO
+FERRY_ARRAY(self->x, self->n); /* REVIEW
+FERRY_ARRAY(self->y, self->n); /* REVIEW
+FERRY_ARRAY(self->vertices, self->vertex_count); /* REVIEW
+FERRY_ARRAY(self->slots, self->max_slots); /* REVIEW
+FERRY_BYTES(self->unknown, FILL_IN); /* TODO
+END
+    "$FERRY" gen "$cases/counts.h" --type graph >types.h
+    compiles types.h
+    partly '2 marked REVIEW' "$cases/counts.h" --type columns
+}
+
+instances() {
+    cat >a.h <<'END'
+template <class T> struct leaf { T value; };
+template <class T> struct cell { leaf<T> *leaves; };
+template <class T> struct undefined;
+struct index { cell<short> *top; undefined<int> *handle; };
+END
+    "$FERRY" gen --opencl a.h >a.cl
+    echo 'short value;' | has a.cl
 }
 
 enums() {
@@ -117,8 +166,14 @@ refusals() {
     refused 'missing_t' --opencl bad.h
     refused 'no struct or union named b' good.h --type b
     refused 'defines no struct or union' none.h
-    refused 'base class' derived.hpp
-    refused 'base class' --opencl derived.hpp
+    refused 'base class' --opencl derived.hpp --type b
+    partly "'b' is left out" --opencl derived.hpp
+    echo 'FERRY_SIZE(struct a, 4);' | has out
+    echo 'struct s0 { int *p; };' >deep.h
+    for level in $(seq 40); do
+        echo "struct s$level { struct s$((level - 1)) a, b; };" >>deep.h
+    done
+    refused 'over 50000 members' deep.h --type s40
     refused 'quotation mark' 'quo"te.h'
     refused 'wider than' --opencl wide.h -- --target=x86_64-linux-gnu
     refused 'big-endian' --opencl good.h -- --target=powerpc64-linux-gnu
@@ -142,6 +197,8 @@ FERRY_SIZE(struct a, 4);
     short x;
 END
     ! grep 'struct c' a.cl || fail "--type did not narrow the output"
+    echo '[{"directory": ".", "file": "a.c", "command": "cc -DT=float -c a.c"}]' >compile_commands.json
+    "$FERRY" gen --opencl 'é b.h' -p . | grep -q 'float x;'
     "$FERRY" gen --help | grep -q 'ferry gen --opencl'
 }
 

@@ -17,6 +17,6 @@ compile() {
 
 # Prints the descriptions of a header as a user who accepts every guess would have them.
 accepted() {
-    "$FERRY" gen "$@" >guessed.h
+    "$FERRY" gen "$@" >guessed.h 2>errors || [ $? -eq 1 ]
     sed '/^#error/d' guessed.h
 }

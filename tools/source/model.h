@@ -21,7 +21,8 @@ typedef enum type_kind {
     TYPE_VECTOR,
     TYPE_COMPLEX,
     TYPE_RECORD,
-    TYPE_OTHER /* only its size and alignment are known */
+    TYPE_PARAMETER, /* within a template: one that depends on its parameters, and is no class */
+    TYPE_OTHER      /* only its size and alignment are known */
 } type_kind;
 
 typedef enum address_space {

@@ -32,7 +32,7 @@ void check_links(__global char *m, __global struct everything *e)
     CHECK(ferry_follow_link_item_(m, e->impostor)->half_ == 8);
     CHECK(ferry_get_packet_values(ferry_follow_packet(m, e->packet))[2] == 33);
     CHECK(((__global char *)ferry_follow_void(m, e->blob))[3] == 4);
-    CHECK(!e->log.bits && !e->callback.bits);
+    CHECK(e->log.bits && e->callback.bits);
 
     items[0] = ferry_point_to_item(m, second);
     e->pair[1] = ferry_point_to_item(m, second);

@@ -7,10 +7,20 @@
 
 /* In a comment: "size n+1" or "values[n]", and "values[n][m]". */
 #define AMOUNT "([A-Za-z_][A-Za-z0-9_]*)( ?\\+ ?1)?"
-#define FIRST_AMOUNT "(size |length |[A-Za-z0-9_]\\[)" AMOUNT
+#define FIRST_AMOUNT "([Ss]ize |[Ll]ength |[Ll]ength = |[A-Za-z0-9_]\\[)" AMOUNT
 #define SECOND_AMOUNT "(]\\[)" AMOUNT
 
-static const count unknown = {NO_COUNT, "1", "no count was found, so one element is sent", false};
+/* Scalars with such a name often come two, three or four to each thing that is counted. */
+#define TUPLE_WORDS                                                                        \
+    "_(vertices|verts|points|positions|pos|normals|coords|coordinates|colou?rs|uvs|faces|" \
+    "triangles|tris|edges|pixels|velocities|forces|xyz|matrices|pairs)_$"
+
+static const count unknown = {NO_COUNT, BLANK, {UNKNOWN, "how many elements are there?"}, false};
+
+static count weak(evidence found, const char *expression, const char *reason)
+{
+    return (count){found, expression, {WEAK, reason}, false};
+}
 
 field field_in(const record *owner, const char *prefix)
 {
@@ -39,7 +49,7 @@ static count stated(const field *f, const char *rest, bool in_bytes)
         const bool is_member = at[1].rm_so < 0 && neighbour_named(f, word);
         done = text("%s%.*s%s%s", done, (int)at[2].rm_so, rest, is_member ? f->prefix : "", word);
     }
-    return (count){STATED_COUNT, text("%s%s", done, rest), NULL, in_bytes};
+    return (count){STATED_COUNT, text("%s%s", done, rest), {CERTAIN, NULL}, in_bytes};
 }
 
 /* The first group of `pattern` leads up to the count, and the second is the count's name. */
@@ -50,11 +60,11 @@ static count from_comment(const field *f, const char *pattern)
         const char *name = group_text(rest, at[2]);
         const member *n = neighbour_named(f, name);
         if (n && n->type->kind == TYPE_INTEGER)
-            return (count){NAMED_COUNT, text("%s%s", reach(f, n), at[3].rm_so < 0 ? "" : " + 1"),
-                           "the count is from the member's comment", false};
+            return weak(OWN_COUNT, text("%s%s", reach(f, n), at[3].rm_so < 0 ? "" : " + 1"),
+                        "the count is from the member's comment");
         if (!name[1]) /* a symbol, not a word of prose */
-            return (count){NAMED_COUNT, "1", "the comment's count is no member; one is sent",
-                           false};
+            return (count){
+                OWN_COUNT, BLANK, {UNKNOWN, "the count in its comment is no member"}, false};
     }
     return unknown;
 }
@@ -64,62 +74,70 @@ static count from_end(const field *f)
 {
     const member *end = f->near->end;
     if (!end || strcmp(end->type->canonical, f->m->type->canonical) != 0 ||
-        !end->type->element->size || !is_named(f->m, "_(begin|start|first|base|data|buf|buffer)_$"))
+        !is_sized(end->type->element) ||
+        !is_named(f->m, "_(begin|start|first|base|data|buf|buffer)_$"))
         return unknown;
-    return (count){NAMED_COUNT, text("%s - %s", reach(f, end), reach(f, f->m)),
-                   "taken for the start of a range", false};
+    return weak(OWN_COUNT, text("%s - %s", reach(f, end), reach(f, f->m)),
+                "taken for the start of a range");
 }
 
-/* The words of the array's name, less plural endings, as they would stand in a count's. */
-static const char **stems_of(const member *array)
+/* Why a count that is named after its array may still be wrong, or NULL. */
+static const char *doubt_about(const field *f, pairing paired)
 {
-    const char *rest = words_of(array->name);
-    const char **stems = keep(calloc(strlen(rest), sizeof *stems)), **next = stems;
-    for (regmatch_t at[2]; matches(rest, "_([a-z0-9]+)", at, 2); rest += at->rm_eo) {
-        const char *word = group_text(rest, at[1]);
-        regmatch_t ending;
-        if (matches(word, "(ices|ies|es|s|ren)$", &ending, 1) && ending.rm_so > 2)
-            word = text("%.*s", (int)ending.rm_so, word);
-        *next++ = text("_%s%s", word, strlen(word) < 3 ? "_" : "");
+    const type *element = f->m->type->element;
+    if (paired.tie == TIED_BY_PART)
+        return "the count shares a word with its name";
+    if (paired.measures == MEASURES_CAPACITY)
+        return "only a capacity was found: are all the elements set?";
+    if (f->m->type->kind == TYPE_ARRAY && !f->m->type->is_flexible)
+        return "are only the first elements in use?";
+    if (element->is_char)
+        return "add 1 if a NUL must go too";
+    if (paired.measures == MEASURES_SIZE && element->size != 1 && element->kind != TYPE_VOID)
+        return "is the size in elements, not bytes?";
+    if (paired.measures == MEASURES_COUNT && element->kind == TYPE_VOID)
+        return "is the count in bytes?";
+    if (element->kind != TYPE_RECORD && element->kind != TYPE_POINTER &&
+        is_named(f->m, TUPLE_WORDS))
+        return "is there only one number for each?";
+    if (strcmp(letters_of(paired.counter->name), text("l%s", letters_of(f->m->name))) == 0)
+        return "is that its length?";
+    return NULL;
+}
+
+static count from_name(const field *f)
+{
+    const pairing paired = pairing_of(f->near, f->m);
+    if (!paired.tie)
+        return unknown;
+    const char *doubt = doubt_about(f, paired);
+    return (count){paired.tie == TIED_BY_PART ? RELATED_COUNT : OWN_COUNT, reach(f, paired.counter),
+                   doubt ? (mark){WEAK, doubt} : (mark){LIKELY, "the count is named after it"},
+                   paired.measures == MEASURES_BYTES};
+}
+
+/* Bytes are seldom counted with `count`. */
+static int aptness(const field *f, const member *counter)
+{
+    const measure measures = measure_named(letters_of(counter->name));
+    const bool is_untyped = f->m->type->element->kind == TYPE_VOID;
+    const bool is_next = counter + 1 == f->m || f->m + 1 == counter;
+    return (2 * (is_untyped && measures == MEASURES_COUNT ? 1 : (int)measures)) + is_next;
+}
+
+static count from_unpaired(const field *f)
+{
+    const member *best = f->near->bare[0], *spare = f->near->spare[0];
+    for (const member **n = f->near->bare; *n; n++)
+        best = aptness(f, *n) > aptness(f, best) ? *n : best;
+    if (best) {
+        count found = weak(BARE_COUNT, reach(f, best), "the count does not say what it counts");
+        found.in_bytes = measure_named(letters_of(best->name)) == MEASURES_BYTES;
+        return found;
     }
-    return stems;
-}
-
-static bool has_stem(const char *words, const char **stems)
-{
-    while (*stems && !strstr(words, *stems))
-        stems++;
-    return *stems != NULL;
-}
-
-static const reading *likelier_reading(const counter *of, const char **stems)
-{
-    const bool begins_with_n = of->after_n.words && !has_stem(of->plain.words, stems) &&
-                               has_stem(of->after_n.words + strlen("_n"), stems);
-    return begins_with_n ? &of->after_n : &of->plain;
-}
-
-static count from_names(const field *f)
-{
-    const char **stems = stems_of(f->m);
-    count best = unknown;
-    int best_score = 0;
-    for (const counter *n = f->near->counters; n->m; n++) {
-        const reading *name = likelier_reading(n, stems);
-        if (!name->counts)
-            continue;
-        const bool is_next = n->m + 1 == f->m || f->m + 1 == n->m;
-        evidence found = name->is_bare && is_next ? NEXT_COUNT : SOME_COUNT;
-        if (has_stem(name->words, stems))
-            found = NAMED_COUNT;
-        const int score =
-            1 + (found == NAMED_COUNT) * 8 + name->is_bare * 4 + !name->is_capacity * 2 + is_next;
-        if (score > best_score)
-            best = (count){found, reach(f, n->m), "the count is guessed from its name",
-                           strstr(name->words, "bytes_") != NULL};
-        best_score = score > best_score ? score : best_score;
-    }
-    return best;
+    return spare && !f->near->spare[1]
+               ? weak(SOME_COUNT, reach(f, spare), "the only count that no other member has")
+               : unknown;
 }
 
 static count from_shape(const field *f)
@@ -132,15 +150,17 @@ static count from_shape(const field *f)
         f->m->type->element->kind == TYPE_POINTER
             ? reach(f, rows)
             : text("(int64_t)%s * (int64_t)%s", reach(f, rows), reach(f, columns));
-    return (count){SOME_COUNT, expression, "taken for a matrix", false};
+    return weak(BARE_COUNT, expression, "taken for a matrix");
 }
 
 count count_of(const field *f)
 {
     if (f->m->counted_by || f->m->sized_by)
         return stated(f, f->m->counted_by ? f->m->counted_by : f->m->sized_by, !f->m->counted_by);
-    const count guesses[] = {from_comment(f, FIRST_AMOUNT), from_end(f), from_shape(f),
-                             from_names(f)};
+    const count named = from_name(f), commented = from_comment(f, FIRST_AMOUNT);
+    if (named.evidence == OWN_COUNT && strcmp(named.expression, commented.expression) == 0)
+        return named;
+    const count guesses[] = {commented, named, from_end(f), from_shape(f), from_unpaired(f)};
     count best = unknown;
     for (size_t i = 0; i < sizeof guesses / sizeof *guesses; i++)
         if (guesses[i].evidence > best.evidence)
@@ -153,10 +173,9 @@ count count_of_row(const field *f, const char *index)
     const count commented = from_comment(f, SECOND_AMOUNT);
     if (commented.evidence)
         return commented;
-    const member *lengths = f->near->lengths;
+    const member *lengths = f->near->lengths, *columns = f->near->columns;
     if (lengths)
-        return (count){NAMED_COUNT, text("%s[%s]", reach(f, lengths), index),
-                       "taken for jagged rows", false};
-    const member *columns = f->near->columns;
-    return columns ? (count){SOME_COUNT, reach(f, columns), "taken for a row", false} : unknown;
+        return weak(RELATED_COUNT, text("%s[%s]", reach(f, lengths), index),
+                    "taken for jagged rows");
+    return columns ? weak(BARE_COUNT, reach(f, columns), "taken for a row") : unknown;
 }

@@ -2,6 +2,7 @@
 #ifndef TOOLS_GEN_COUNTS_H
 #define TOOLS_GEN_COUNTS_H
 
+#include "source/gen/mark.h"
 #include "source/gen/neighbours.h"
 
 /* A member, and how a body reaches it and its neighbours. */
@@ -17,21 +18,23 @@ field field_in(const record *owner, const char *prefix);
 
 typedef enum evidence {
     NO_COUNT,
-    SOME_COUNT,  /* a neighbour counts something */
-    NEXT_COUNT,  /* and stands next to the member */
-    NAMED_COUNT, /* a name or a comment ties it to the member */
-    STATED_COUNT /* by counted_by or sized_by */
+    SOME_COUNT,    /* a neighbour counts something */
+    BARE_COUNT,    /* and names no other subject */
+    RELATED_COUNT, /* it has a word of the member's name */
+    OWN_COUNT,     /* a name or a comment ties it to this member */
+    STATED_COUNT   /* by counted_by or sized_by */
 } evidence;
 
 typedef struct count {
     evidence evidence;
-    const char *expression, *reason;
+    const char *expression;
+    mark mark;
     bool in_bytes;
 } count;
 
 count count_of(const field *f);
 
-/* Of row `index`, where the member points to pointers. */
+/* Of row `index`, where the member holds or points to pointers. */
 count count_of_row(const field *f, const char *index);
 
 #endif

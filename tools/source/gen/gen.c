@@ -1,5 +1,7 @@
 #include "source/gen/gen.h"
 
+#include "source/flags/database.h"
+#include "source/gen/input.h"
 #include "source/gen/text.h"
 
 #include <errno.h>
@@ -7,16 +9,26 @@
 #include <string.h>
 
 static const char help[] =
-    "usage: ferry gen [--opencl] HEADER [--type NAME]... [-- compiler flags]\n\n"
-    "Prints FERRY_TYPE descriptions of the header's structs. What the header does not state is\n"
-    "guessed and marked REVIEW, and the output then compiles only once you remove its #error.\n\n"
-    "  --opencl     print OpenCL C 1.2 declarations with the host's layout, and their accessors\n"
-    "  --type NAME  only this struct or union, and those that it leads to\n"
-    "  -h, --help   show this\n\n"
+    "usage: ferry gen [--opencl] HEADER [OPTION]... [-- compiler flags]\n\n"
+    "Drafts descriptions of the header's types: FERRY_TYPE for C, and describe for C++. A guess "
+    "is\n"
+    "marked 'likely' or 'REVIEW'. With no basis for one, the line is marked 'TODO'.\n\n"
+    "  --opencl      print OpenCL C 1.2 declarations with the host's layout, and their accessors\n"
+    "  --type NAME   only this type, and those that it leads to; may be repeated\n"
+    "  -p BUILD_DIR  take flags from its compile_commands.json\n"
+    "  -h, --help    show this\n\n"
     "Examples:\n"
     "  ferry gen tree.h > tree_types.h\n"
     "  ferry gen --opencl tree.h > tree.cl.h\n"
-    "  ferry gen --opencl scene.h --type mesh -- -Iinclude -DNDEBUG > scene.cl.h\n";
+    "  ferry gen --opencl scene.h --type mesh -- -Iinclude -DNDEBUG > scene.cl.h\n\n"
+    "The exit status is 0 if the output is ready, 1 if it needs your edits or leaves a type out,\n"
+    "and 2 if there is none.\n";
+
+typedef struct request {
+    source header;
+    const char **names; /* from --type; ends with NULL */
+    bool opencl;
+} request;
 
 worklist worklist_for(const model *records)
 {
@@ -42,52 +54,74 @@ bool is_anonymous(const member *m)
     return !*m->name && m->type->kind == TYPE_RECORD;
 }
 
-static model *read_header(const source *header)
+bool is_sized(const type *t)
 {
-    json_t *errors = must(json_array());
-    model *records = model_read(header, errors);
-    for (size_t i = 0; i < json_array_size(errors); i++)
-        finding_print(stderr, json_array_get(errors, i));
-    json_decref(errors);
-    if (!records)
-        exit(EXIT_COULD_NOT);
-    return records;
+    return t->size && t->kind != TYPE_VOID;
 }
 
-static worklist choose(const model *records, const char *path, const char *const *names)
+static bool is_left_out(const record *r, bool opencl, outcome *left)
+{
+    const char *obstacle = opencl ? obstacle_to_opencl(r) : r->refusal;
+    if (!obstacle)
+        return false;
+    json_t *finding = finding_new(SEVERITY_ERROR, "left-out", r->where, "'%s' is left out: %s",
+                                  r->spelling, obstacle);
+    finding_print(stderr, finding);
+    json_decref(finding);
+    left->left_out++;
+    return true;
+}
+
+static worklist choose(const model *records, const request *asked, outcome *left)
 {
     worklist wanted = worklist_for(records);
-    for (size_t i = 0; !*names && i < records->count; i++) {
+    for (size_t i = 0; !*asked->names && i < records->count; i++) {
         const record *r = records->records[i];
-        if (r->in_file && r->is_complete && r->name)
+        if (r->in_file && r->name && !is_left_out(r, asked->opencl, left))
             worklist_add(&wanted, r);
     }
-    for (; *names; names++) {
-        const record *r = model_find(records, *names);
-        if (!r)
-            give_up("%s defines no struct or union named %s", path, *names);
-        worklist_add(&wanted, r);
+    for (const char **name = asked->names; *name; name++) {
+        const record *r = model_find(records, *name);
+        if (!r && !(r = model_find_refused(records, *name)))
+            give_up("%s defines no struct or union named %s", asked->header.path, *name);
+        if (!is_left_out(r, asked->opencl, left))
+            worklist_add(&wanted, r);
     }
     if (!wanted.count)
-        give_up("%s defines no struct or union; name one that it includes with --type", path);
+        give_up(left->left_out
+                    ? "nothing of %s is left"
+                    : "%s defines no struct or union; name one that it includes with --type",
+                asked->header.path);
     return wanted;
 }
 
-/* Prints all or nothing. */
-static void generate(const source *header, const char *const *names, bool opencl)
+static outcome write_for_records(FILE *to, const request *asked, const unit *parsed)
 {
-    model *records = read_header(header);
-    worklist wanted = choose(records, header->path, names);
+    outcome choice = {0}, left = {0};
+    model *records = model_with_instances(&asked->header, parsed);
+    worklist wanted = choose(records, asked, &choice);
+    if (asked->opencl)
+        write_opencl(to, records, &wanted);
+    else
+        left = write_descriptions(to, records, &wanted, asked->header.path);
+    left.left_out = choice.left_out;
+    model_free(records);
+    return left;
+}
+
+static int generate(request *asked)
+{
+    unit *parsed = read_header(&asked->header);
     draft output;
     draft_open(&output);
-    if (opencl)
-        write_opencl(output.stream, records, &wanted);
-    else
-        write_descriptions(output.stream, records, &wanted, header->path);
+    const outcome left = write_for_records(output.stream, asked, parsed);
+    unit_free(parsed);
     if (fputs(draft_close(&output), stdout) < 0 || fflush(stdout) != 0)
         give_up("cannot write the output: %s", strerror(errno));
-    free_texts();
-    model_free(records);
+    if (left.to_review || left.to_do)
+        fprintf(stderr, "ferry gen: the draft needs you: %zu marked REVIEW, %zu marked TODO\n",
+                left.to_review, left.to_do);
+    return left.to_review || left.to_do || left.left_out ? EXIT_FOUND_ERRORS : EXIT_CLEAN;
 }
 
 int gen_main(int argc, char **argv)
@@ -96,21 +130,28 @@ int gen_main(int argc, char **argv)
                                             {"type", required_argument, NULL, 't'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    source header = {.flags = split_at_dashes(&argc, argv)};
-    const char **names = keep(calloc((size_t)argc, sizeof *names));
-    bool opencl = false;
-    for (int option, count = 0; (option = next_option(argc, argv, ":h", options)) != -1;) {
+    char *const *typed = split_at_dashes(&argc, argv);
+    request asked = {.names = keep(calloc((size_t)argc, sizeof(char *)))};
+    const char *build_folder = NULL;
+    for (int option, count = 0; (option = next_option(argc, argv, ":hp:", options)) != -1;) {
         if (option == 'h') {
             fputs(help, stdout);
             return EXIT_CLEAN;
         }
         if (option == 't')
-            names[count++] = optarg;
-        opencl |= option == 'o';
+            asked.names[count++] = optarg;
+        if (option == 'p')
+            build_folder = optarg;
+        asked.opencl |= option == 'o';
     }
     if (argc - optind != 1)
         bad_usage(argv[0], "name one header");
-    header.path = argv[optind];
-    generate(&header, names, opencl);
-    return EXIT_CLEAN;
+    database build = database_read(build_folder);
+    words flags = flags_of_file(&build, argv[optind], typed);
+    database_free(&build);
+    asked.header = (source){.path = argv[optind], .flags = flags.items};
+    const int status = generate(&asked);
+    words_free(&flags);
+    free_texts();
+    return status;
 }

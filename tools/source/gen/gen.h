@@ -21,10 +21,22 @@ void worklist_add(worklist *list, const record *added);
 /* Whether only its library knows what is in it, as with FILE. */
 bool is_opaque(const record *r);
 
+/* Whether an array can be made of it. */
+bool is_sized(const type *t);
+
 bool is_anonymous(const member *m);
+
+/* What is left for the user. With none of it, the output compiles as it is. */
+typedef struct outcome {
+    size_t to_review, to_do; /* lines */
+    size_t left_out;         /* records */
+} outcome;
+
+/* Why OpenCL C cannot have it, as in "it has a base class"; NULL if it can. */
+const char *obstacle_to_opencl(const record *r);
 
 /* Both add the records that the listed ones lead to. */
 void write_opencl(FILE *to, const model *records, worklist *wanted);
-void write_descriptions(FILE *to, const model *records, worklist *wanted, const char *header);
+outcome write_descriptions(FILE *to, const model *records, worklist *wanted, const char *header);
 
 #endif

@@ -4,18 +4,27 @@
 
 #include "source/gen/counts.h"
 
-typedef enum role { ROLE_HOST_ONLY, ROLE_INSIDE, ROLE_STRING, ROLE_ONE, ROLE_ARRAY } role;
+typedef enum role { ROLE_HANDLE, ROLE_INSIDE, ROLE_STRING, ROLE_ONE, ROLE_ARRAY } role;
 
 typedef struct guess {
     role role;
-    count count;       /* of an array */
-    const char *doubt; /* NULL if the header states it */
+    mark mark;
+    count count; /* of an array */
 } guess;
 
-/* `pointer` is the member's type, or one that it holds or points to. */
-guess guess_pointer(const field *f, const type *pointer, count length);
+/* By record.index: whether some record keeps a counted array of it. Other pointers to such a
+ * record usually pick one out. */
+const bool *pooled_records(const model *records);
 
-/* When `alternative` is the one in use, in a union that is or is in `f`. NULL if nothing says. */
-const char *guess_condition(const field *f, const member *alternative);
+/* `pointer` is the member's type, or one that it holds or points to. */
+guess guess_pointer(const field *f, const type *pointer, count length, const bool *is_pooled);
+
+typedef struct condition {
+    const char *expression;
+    mark mark;
+} condition;
+
+/* When `alternative` is the one in use, in a union that is or is in `f`. */
+condition guess_condition(const field *f, const member *alternative);
 
 #endif

@@ -1,36 +1,37 @@
-/* What the names of a record's members suggest. It is worked out once for the record, since each
- * of its pointers asks. */
+/* Which of a record's integers counts which of its arrays. It is worked out once for the record,
+ * since a count that is named after one array is not for the others. */
 #ifndef TOOLS_GEN_NEIGHBOURS_H
 #define TOOLS_GEN_NEIGHBOURS_H
 
-#include "source/gen/gen.h"
+#include "source/gen/names.h"
 
-/* One way to divide an integer's name into words. */
-typedef struct reading {
-    const char *words; /* NULL if there is no such way */
-    bool counts, is_capacity, is_bare;
-} reading;
+/* How an integer's name ties it to an array, from the loosest to the closest. */
+typedef enum tie {
+    TIED_NOT,
+    TIED_BY_PART,  /* `node_count` and `node_ids` */
+    TIED_BY_WHOLE, /* `node_count` and `nodes` */
+    TIED_EXACTLY   /* `nodes_count` and `nodes` */
+} tie;
 
-typedef struct counter {
-    const member *m;
-    reading plain, after_n; /* "nitems" may be one word or two */
-} counter;
+typedef struct pairing {
+    const member *array, *counter;
+    tie tie;
+    measure measures;
+} pairing;
 
 typedef struct neighbours {
     const member **all;
-    counter *counters;                            /* the last has no member */
+    pairing *pairings;    /* for each pointer and array; the last has neither */
+    const member **bare;  /* counts that name no subject, such as `len` */
+    const member **spare; /* counts whose subject is no array here */
     const member *end, *rows, *columns, *lengths; /* each may be NULL */
 } neighbours;
 
 const neighbours *neighbours_in(const record *owner);
 
-/* The members that the owner has or takes from anonymous ones, ending with NULL. */
+/* The members that the owner has or takes from anonymous ones. Lists of them end with NULL. */
 const member **members_of(const record *owner);
 
-/* "numRows" as "_num_rows_", so that patterns can ask for whole words. */
-const char *words_of(const char *name);
-
-/* Whether the member's words match. */
-bool is_named(const member *m, const char *pattern);
+pairing pairing_of(const neighbours *near, const member *array);
 
 #endif

@@ -140,8 +140,6 @@ static const char *attributes(const body *b)
 
 static const char *define(owner *o, const record *r, const char *tag, uint64_t start, int indent)
 {
-    if (r->has_bases || r->has_vtable)
-        give_up("%s has a base class or virtual functions, which OpenCL C lacks", r->spelling);
     body b = {.r = r, .start = start, .indent = indent + 4, .alignment = 1, .bit_fields = ""};
     draft_open(&b.lines);
     for (const member *m = r->members; m < r->members + r->member_count; m++) {
@@ -165,6 +163,20 @@ static void write_definition(opencl_writer *w, const record *r, const opencl_rec
     opencl_piece(w, text("%s;\nFERRY_SIZE(%s, %" PRIu64 ");\n%s%s", definition, named->spelling,
                          r->size, draft_close(&o.checks), draft_close(&o.accessors)));
     scope_free(&o.members);
+}
+
+const char *obstacle_to_opencl(const record *r)
+{
+    if (r->has_bases || r->has_vtable)
+        return "it has or holds a base class or virtual functions, which OpenCL C lacks";
+    const char *obstacle = r->refusal;
+    for (size_t i = 0; !obstacle && i < r->member_count; i++) {
+        const type *held = r->members[i].type;
+        while (held->kind == TYPE_ARRAY)
+            held = held->element;
+        obstacle = held->record ? obstacle_to_opencl(held->record) : NULL;
+    }
+    return obstacle;
 }
 
 void opencl_write_record(opencl_writer *w, const record *r)

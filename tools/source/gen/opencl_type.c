@@ -65,7 +65,7 @@ static opencl_type target_of(opencl_writer *w, const type *target, const char *h
     while (target->kind == TYPE_ARRAY)
         target = target->element;
     if (target->kind == TYPE_RECORD) {
-        if (!is_opaque(target->record))
+        if (!is_opaque(target->record) && !obstacle_to_opencl(target->record))
             worklist_add(w->wanted, target->record);
         return record_type(w, target->record, hint);
     }
