@@ -28,6 +28,7 @@ include(cmake/Checks.cmake)
 include(cmake/Library.cmake)
 include(cmake/Install.cmake)
 include(cmake/ferry-generate.cmake)
+include(cmake/ferry-lint.cmake)
 
 if(FERRY_BUILD_TOOLS)
     add_subdirectory(tools)

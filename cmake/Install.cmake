@@ -15,7 +15,8 @@ write_basic_package_version_file(ferry-config-version.cmake COMPATIBILITY SameMi
 file(RELATIVE_PATH ferry_config_to_bin
      ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/ferry ${CMAKE_INSTALL_FULL_BINDIR})
 configure_file(cmake/ferry-config.cmake.in package/ferry-config.cmake @ONLY)
-install(FILES cmake/ferry-generate.cmake ${PROJECT_BINARY_DIR}/package/ferry-config.cmake
+install(FILES cmake/ferry-generate.cmake cmake/ferry-lint.cmake
+              ${PROJECT_BINARY_DIR}/package/ferry-config.cmake
               ${PROJECT_BINARY_DIR}/ferry-config-version.cmake
         DESTINATION ${ferry_config_dir})
 

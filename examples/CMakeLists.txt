@@ -1,6 +1,9 @@
 foreach(example two_nodes search_tree jagged_rows json_document watchdog)
     ferry_program(${example} KERNELS ${example}.c)
     ferry_program_test(example.${example} ${example})
+    if(TARGET ferry-source)
+        ferry_lint_descriptions(${example})
+    endif()
 endforeach()
 
 add_subdirectory(opencl)

@@ -32,6 +32,9 @@ usage() {
     says 'name a file'
     faulty a.c
     exits 2 a.c --json --sarif
+    exits 0 a.c --only sizeof-pointer
+    exits 1 a.c --only sizeof-pointer --only $kind
+    exits 2 a.c --only misspelt
     exits 2 a.c --timeout 1.5
     says 'whole seconds'
     exits 2 a.c -- -I

@@ -16,7 +16,7 @@ enum { USUAL_SECONDS = 300, MOST_SECONDS = 1000000 };
 
 typedef struct request {
     selection files;
-    words excluded;
+    words excluded, kinds;
     unsigned seconds;
     form wanted;
     bool wants_help;
@@ -29,6 +29,7 @@ static void print_help(void)
           "  -p BUILD_DIR       take flags from its compile_commands.json; with no FILE, lint it "
           "all\n"
           "  --exclude PATTERN  leave out the files and folders that fit; may be repeated\n"
+          "  --only KIND        report only this kind of mistake; may be repeated\n"
           "  --timeout SECONDS  give up on a file after this long; 300 by default\n"
           "  --json             report as JSON\n"
           "  --sarif            report as SARIF 2.1.0, for code review tools\n"
@@ -78,7 +79,8 @@ static size_t count_files(const jobs *list)
 
 static int lint(const jobs *list, const request *asked)
 {
-    json_t *findings = findings_in_order(jobs_run(list, asked->seconds), asked->excluded.items);
+    json_t *findings = findings_in_order(
+        jobs_run(list, asked->seconds), (report_filter){asked->excluded.items, asked->kinds.items});
     const int status = status_of(findings);
     const bool complete = status != EXIT_COULD_NOT;
     if (asked->wanted == AS_SARIF)
@@ -101,12 +103,23 @@ static unsigned seconds_argument(void)
     return (unsigned)seconds;
 }
 
+static char *kind_argument(void)
+{
+    for (const rule *const *each = lint_rules; *each; each++)
+        if (strcmp((*each)->kind, optarg) == 0)
+            return strdup(optarg);
+    bad_usage("lint", "there is no kind of finding '%s'", optarg);
+}
+
 static void read_arguments(request *asked, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"json", no_argument, NULL, AS_JSON},      {"sarif", no_argument, NULL, AS_SARIF},
-        {"exclude", required_argument, NULL, 'e'}, {"timeout", required_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},          {0}};
+    static const struct option options[] = {{"json", no_argument, NULL, AS_JSON},
+                                            {"sarif", no_argument, NULL, AS_SARIF},
+                                            {"exclude", required_argument, NULL, 'e'},
+                                            {"timeout", required_argument, NULL, 't'},
+                                            {"only", required_argument, NULL, 'k'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     asked->files.flags = split_at_dashes(&argc, argv);
     for (int option; (option = next_option(argc, argv, ":hp:", options)) != -1;) {
         if (option == 'h')
@@ -115,6 +128,8 @@ static void read_arguments(request *asked, int argc, char **argv)
             asked->files.build = optarg;
         else if (option == 'e')
             words_take(&asked->excluded, strdup(optarg));
+        else if (option == 'k')
+            words_take(&asked->kinds, kind_argument());
         else if (option == 't')
             asked->seconds = seconds_argument();
         else if (asked->wanted != AS_TEXT && asked->wanted != (form)option)
@@ -142,5 +157,6 @@ int lint_main(int argc, char **argv)
         jobs_free(&list);
     }
     words_free(&asked.excluded);
+    words_free(&asked.kinds);
     return status;
 }

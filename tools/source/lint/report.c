@@ -25,12 +25,15 @@ static void tidy_paths(json_t *finding)
         tidy_remark(json_array_get(notes, i));
 }
 
-/* A parse error in an excluded header still leaves its includer unchecked. */
-static bool is_wanted(const json_t *finding, char *const *excluded)
+static bool is_wanted(const json_t *finding, report_filter wanted)
 {
-    const char *path = json_text_of(finding, "file");
-    return !path || strcmp(json_text_of(finding, "kind"), PARSE_ERROR) == 0 ||
-           !is_excluded(path, excluded);
+    const char *path = json_text_of(finding, "file"), *kind = json_text_of(finding, "kind");
+    if (strcmp(kind, PARSE_ERROR) == 0)
+        return true;
+    bool is_of_kind = !wanted.kinds;
+    for (char *const *each = wanted.kinds; each && *each; each++)
+        is_of_kind |= strcmp(*each, kind) == 0;
+    return is_of_kind && !(path && is_excluded(path, wanted.excluded));
 }
 
 static int compare_findings(const json_t *a, const json_t *b)
@@ -67,7 +70,7 @@ static int compare_wholly(const void *left, const void *right)
     return order;
 }
 
-json_t *findings_in_order(json_t *findings, char *const *excluded)
+json_t *findings_in_order(json_t *findings, report_filter wanted)
 {
     const size_t count = json_array_size(findings);
     json_t **sorted = (json_t **)must(calloc(count + 1, sizeof(json_t *)));
@@ -79,7 +82,7 @@ json_t *findings_in_order(json_t *findings, char *const *excluded)
     json_t *distinct = must(json_array());
     for (size_t i = 0; i < count; i++)
         if ((i == 0 || compare_findings(sorted[i - 1], sorted[i]) != 0) &&
-            is_wanted(sorted[i], excluded))
+            is_wanted(sorted[i], wanted))
             json_array_append(distinct, sorted[i]);
     free((void *)sorted);
     json_decref(findings);
