@@ -120,7 +120,8 @@ compilers() {
     exits 0 a.c
     exits 1 a.c -- -fopenmp
     if ls /usr/lib/gcc/*-linux*/*/include/omp.h >/dev/null; then
-        printf '#include <omp.h>\nint f(void) { return omp_get_max_threads(); }\n' >a.cpp
+        printf '#include <%s.h>\n' omp openacc >a.cpp
+        echo 'int f(void) { return omp_get_max_threads(); }' >>a.cpp
         exits 0 a.cpp -- -Xcompiler -fopenmp
     fi
 }

@@ -48,7 +48,7 @@ char *cuda_toolkit(const char *named)
     return found ? found : must(strdup("/usr/local/cuda"));
 }
 
-char *gcc_openmp_header(void)
+char *gcc_headers(void)
 {
     glob_t found;
     if (glob("/usr/lib*/gcc/*-linux*/*/include/omp.h", 0, NULL, &found) != 0)
@@ -57,7 +57,7 @@ char *gcc_openmp_header(void)
     for (size_t i = 1; i < found.gl_pathc; i++)
         if (strverscmp(found.gl_pathv[i], newest) > 0)
             newest = found.gl_pathv[i];
-    char *path = must(strdup(newest));
+    char *path = must(strndup(newest, strlen(newest) - strlen("/omp.h")));
     globfree(&found);
     return path;
 }

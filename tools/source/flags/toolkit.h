@@ -13,7 +13,7 @@ char *cuda_toolkit(const char *named);
 /* The toolkit that this nvcc belongs to, or NULL if it has no headers. */
 char *cuda_toolkit_of(const char *nvcc);
 
-/* The newest gcc's omp.h, or NULL. */
-char *gcc_openmp_header(void);
+/* The folder of the newest gcc's own headers, or NULL. */
+char *gcc_headers(void);
 
 #endif

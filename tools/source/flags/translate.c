@@ -224,17 +224,28 @@ static void add_gpus_of_nvcc(translation *state, int newest)
         words_add_all(&state->flags, "-DFERRY_CUDA_ARCH_SPECIFIC");
 }
 
+/* Headers of ferry's pass on to these. With the whole folder on the path, clang's <stdatomic.h>
+ * would pass on to gcc's too. */
+static void add_headers_of_gcc(translation *state)
+{
+    char *folder = gcc_headers();
+    if (!folder)
+        return;
+    add_joined(state, "-DFERRY_GCC_OMP_H=", format_text("\"%s/omp.h\"", folder));
+    add_joined(state, "-DFERRY_GCC_OPENACC_H=", format_text("\"%s/openacc.h\"", folder));
+    add_joined(state, "-DFERRY_GCC_QUADMATH_H=", format_text("\"%s/quadmath.h\"", folder));
+    free(folder);
+}
+
 static void add_implicit_headers(translation *state)
 {
-    char *toolkit = cuda_toolkit(state->toolkit), *openmp = gcc_openmp_header();
+    char *toolkit = cuda_toolkit(state->toolkit);
     add_joined(state, "-idirafter", own_library_path(HEADERS_FROM_LIBRARIES));
     add_joined(state, "-idirafter", format_text("%s/include", toolkit));
     add_joined(state, "-idirafter", format_text("%s/include/cccl", toolkit));
     add_joined(state, "-idirafter", own_library_path("include"));
     add_joined(state, "--cuda-path=", toolkit);
-    if (openmp)
-        add_joined(state, "-DFERRY_GCC_OMP_H=", format_text("\"%s\"", openmp));
-    free(openmp);
+    add_headers_of_gcc(state);
     free(state->toolkit);
 }
 
