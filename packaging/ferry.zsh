@@ -14,6 +14,7 @@ if ((CURRENT == 2)); then
 fi
 
 local help='--help[show the help]' json='--json[report as JSON]'
+local build='-p[take flags from compile_commands.json]:build folder:_files -/'
 shift words
 ((CURRENT--))
 case $words[1] in
@@ -25,16 +26,19 @@ check)
         '*--suppressions[leave out known findings]:suppressions:_files' '(-)*::program:_normal'
     ;;
 lint)
-    _arguments -S $help $json '--sarif[report as SARIF]' \
-        '-p[take flags from compile_commands.json]:build folder:_files -/' '*:source:_files'
+    _arguments -S $help $json $build '--sarif[report as SARIF]' \
+        '*--exclude[leave out files and folders]:pattern:_files' \
+        '*--only[report only this kind]:kind:' '--timeout[give up on a file]:seconds:' \
+        '*:source:_files'
     ;;
 layout)
-    _arguments -S $help $json '*--target[compare with this target]:triple:(host spir spir64)' \
+    _arguments -S $help $json $build \
+        '*--target[compare with this target]:triple:(host spir spir64)' \
         '--host[the host, if it is not this machine]:triple:' \
         '*--type[only this struct]:name:' '*:source:_files'
     ;;
 gen)
-    _arguments -S $help '--opencl[print OpenCL declarations]' \
-        '*--type[only this struct or union]:name:' '*:header:_files'
+    _arguments -S $help $build '--opencl[print OpenCL declarations]' \
+        '*--type[only this type]:name:' '*:header:_files'
     ;;
 esac
