@@ -23,3 +23,4 @@ foreach(topic usage database nvcc compilers dialect borrowed folders partial iso
 endforeach()
 
 ferry_add_lint_test(own_tree own_tree.sh ${PROJECT_SOURCE_DIR} ${CMAKE_BINARY_DIR})
+ferry_add_lint_test(large large.sh)

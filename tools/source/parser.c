@@ -107,10 +107,11 @@ static int parse_by_indexer(unit *into, const source *from, words line)
 {
     IndexerCallbacks none = {0};
     CXIndexAction session = clang_IndexAction_create(into->index);
-    const int failure = clang_indexSourceFile(session, NULL, &none, sizeof none,
-                                              CXIndexOpt_SkipParsedBodiesInSession, from->path,
-                                              (const char *const *)line.items, (int)line.count,
-                                              NULL, 0, &into->tree, CXTranslationUnit_KeepGoing);
+    const int failure = clang_indexSourceFile(
+        session, NULL, &none, sizeof none,
+        CXIndexOpt_SkipParsedBodiesInSession | CXIndexOpt_IndexImplicitTemplateInstantiations,
+        from->path, (const char *const *)line.items, (int)line.count, NULL, 0, &into->tree,
+        CXTranslationUnit_KeepGoing);
     clang_IndexAction_dispose(session);
     return failure;
 }
@@ -230,11 +231,11 @@ static void search_file(CXFile file, CXSourceLocation *includers, unsigned depth
 {
     (void)includers, (void)depth;
     search *for_word = data;
-    if (clang_Location_isInSystemHeader(clang_getLocationForOffset(for_word->tree, file, 0)))
-        return;
     size_t size = 0;
     const char *text = clang_getFileContents(for_word->tree, file, &size);
-    if (text && memmem(text, size, for_word->word, strlen(for_word->word)))
+    const char *at = text ? memmem(text, size, for_word->word, strlen(for_word->word)) : NULL;
+    if (at && !clang_Location_isInSystemHeader(
+                  clang_getLocationForOffset(for_word->tree, file, (unsigned)(at - text))))
         for_word->found = true;
 }
 

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-static void check(cudaError_t status)
+template <class Status> static void check(Status status)
 {
     if (status != cudaSuccess) {
         fprintf(stderr, "%s\n", cudaGetErrorString(status));

@@ -2,6 +2,8 @@
 // The driver's allocators take the address of a CUdeviceptr.
 #include <cuda.h>
 
+void keep(void *first, ...);
+
 void allocate(CUdeviceptr *out)
 {
     CUdeviceptr block = 0, blocks[2];
@@ -10,6 +12,7 @@ void allocate(CUdeviceptr *out)
     cuMemAlloc(&block, 64);
     cuMemAlloc(blocks + 1, 64);
     cuMemAlloc((CUdeviceptr *)&pointer, 64);
+    keep(&block, blocks, &pointer);
 #ifndef FIXED
     CUdeviceptr *unset;
     unsigned narrow;

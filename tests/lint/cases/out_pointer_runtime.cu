@@ -5,6 +5,8 @@
 
 #define ALLOCATE(where) cudaMalloc((void **)(where), 64)
 
+void keep(void *first, ...);
+
 struct owner {
     float *data;
     bool flag[4];
@@ -27,6 +29,7 @@ template <typename T> void in_template(T handle, size_t count)
 #endif
     cudaMalloc((void **)&items, count * sizeof(T));
     cudaMalloc((void **)&handle, count);
+    cudaFree(items);
 }
 
 void right(void *opaque, float **out, float *&reference, float parameter[], float *table[],
@@ -35,6 +38,7 @@ void right(void *opaque, float **out, float *&reference, float parameter[], floa
     float *rows[2], **next;
     uintptr_t address;
     owner first_member;
+    keep(rows, &address, &parameter);
     next = rows;
     ALLOCATE(opaque);
     ALLOCATE(out);

@@ -16,4 +16,5 @@ void upload(cl_context context, cl_command_queue queue, cl_kernel kernel, cl_mem
     clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, sizeof(items), items, 0, NULL, NULL); // <- here
     clSetKernelArg(kernel, 4, sizeof items, items);                                       // <- here
 #endif
+    clReleaseMemObject(buffer);
 }

@@ -12,9 +12,12 @@ struct grid {
 
 __device__ float *symbol;
 
+void keep(void *first, ...);
+
 void right(float *d_items, float **d_rows, float *rows[], grid *d_grid, void *slot, int count)
 {
     float fixed[16];
+    keep(&d_rows, &slot);
     cudaMemcpy(d_items, fixed, sizeof fixed, cudaMemcpyDefault);
     cudaMemcpy(d_items, fixed, count * sizeof *d_items, cudaMemcpyDefault);
     cudaMalloc(&d_rows, count * sizeof(float *));
@@ -28,6 +31,7 @@ void right(float *d_items, float **d_rows, float *rows[], grid *d_grid, void *sl
 
 void right_for_driver(CUdeviceptr table, CUdeviceptr block, CUdeviceptr *blocks)
 {
+    keep(&table);
     cuMemAlloc(&table, 4 * sizeof(CUdeviceptr));
     cuMemcpyHtoD(table, &block, sizeof block);
     cuMemcpyHtoD(table, blocks, 4 * sizeof *blocks);
@@ -41,6 +45,7 @@ template <typename T> void in_template(T *d_items, const T *items)
 
 void wrong(float *d_items, float items[16], grid *d_grid, grid *host, CUdeviceptr block, int count)
 {
+    keep(&d_items, &d_grid, &block);
     const size_t bytes = count * sizeof(d_items); // <- here
     cudaMalloc(&d_items, bytes);
     CHECK(cudaMalloc((void **)&d_items, count * sizeof(float *))); // <- here

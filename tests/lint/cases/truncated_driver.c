@@ -37,6 +37,7 @@ int wrong(CUdeviceptr block, struct job *job)
     block = (unsigned)block & ~255U;         // <- here
     cuMemAlloc((CUdeviceptr *)&windows, 64); // <- here
     cuMemFree((CUdeviceptr)(unsigned)block); // <- here
+    cuMemFree(windows);
     return block;                            // <- here
 }
 #endif

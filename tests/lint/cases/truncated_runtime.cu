@@ -53,4 +53,5 @@ template <typename T> void in_template()
 #ifndef FIXED
     unsigned part = static_cast<unsigned>(whole); // <- here
 #endif
+    cudaFree(items);
 }

@@ -1,66 +1,56 @@
 #include "source/lint/evidence.h"
 
-#include "common/command.h"
-
-#include <stdlib.h>
-
-enum { BUCKETS = 4096 };
-
-typedef struct entry {
-    struct entry *next;
-    CXCursor declaration, first;
-} entry;
-
-/* All the clues of one kind. */
-typedef struct clues {
-    struct clues *next;
+typedef struct search {
+    subject *file;
     clue *kind;
-    entry *buckets[BUCKETS];
-} clues;
+} search;
 
-static entry **entry_for(clues *found, CXCursor declaration)
+static void keep(const search *for_clues, CXCursor declaration, CXCursor first)
 {
-    entry **place = &found->buckets[clang_hashCursor(declaration) % BUCKETS];
-    while (*place && !clang_equalCursors((*place)->declaration, declaration))
-        place = &(*place)->next;
-    return place;
+    subject *file = for_clues->file;
+    CXCursor *kept = ARENA_NEW(&file->memory, CXCursor);
+    *kept = first;
+    table_set(&file->evidence, &file->memory, declaration, (uintptr_t)for_clues->kind, kept);
+}
+
+static const CXCursor *kept_for(const search *for_clues, CXCursor declaration)
+{
+    return table_get(&for_clues->file->evidence, declaration, (uintptr_t)for_clues->kind);
 }
 
 static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     (void)parent;
-    clues *found = data;
+    const search *for_clues = data;
     if (clang_isDeclaration(cursor.kind) &&
         clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
         return CXChildVisit_Continue;
-    const CXCursor declaration = found->kind(cursor);
-    entry **place = clang_isDeclaration(declaration.kind) ? entry_for(found, declaration) : NULL;
-    if (place && !*place) {
-        *place = must(malloc(sizeof **place));
-        **place = (entry){NULL, declaration, cursor};
-    }
+    const CXCursor declaration = for_clues->kind(cursor);
+    if (clang_isDeclaration(declaration.kind) && !kept_for(for_clues, declaration))
+        keep(for_clues, declaration, cursor);
     return CXChildVisit_Recurse;
 }
 
-static clues *clues_of(subject *file, clue *kind)
+void visit_file(subject *file, CXCursorVisitor visitor, CXClientData data)
 {
-    clues **place = &file->evidence;
-    while (*place && (*place)->kind != kind)
-        place = &(*place)->next;
-    if (!*place) {
-        *place = must(calloc(1, sizeof **place));
-        (*place)->kind = kind;
-        clang_visitChildren(clang_getTranslationUnitCursor(file->parsed->tree), collect, *place);
-    }
-    return *place;
+    clang_visitChildren(clang_getTranslationUnitCursor(file->parsed->tree), visitor, data);
+    for (const function *each = file->functions; each; each = each->next)
+        if (each->is_instance)
+            clang_visitChildren(each->definition, visitor, data);
 }
 
 CXCursor first_clue(subject *file, clue *kind, CXCursor declaration)
 {
-    const entry *found = clang_isDeclaration(declaration.kind)
-                             ? *entry_for(clues_of(file, kind), declaration)
-                             : NULL;
-    return found ? found->first : clang_getNullCursor();
+    if (!clang_isDeclaration(declaration.kind))
+        return clang_getNullCursor();
+    search for_clues = {file, kind};
+    const CXCursor whole = clang_getTranslationUnitCursor(file->parsed->tree);
+    if (!kept_for(&for_clues, whole)) {
+        keep(&for_clues, whole, whole);
+        visit_file(file, collect, &for_clues);
+    }
+    const CXCursor *found = kept_for(&for_clues, declaration);
+    return found ? *found : clang_getNullCursor();
 }
 
 bool has_clue(subject *file, clue *kind, CXCursor declaration)
@@ -68,12 +58,19 @@ bool has_clue(subject *file, clue *kind, CXCursor declaration)
     return !clang_Cursor_isNull(first_clue(file, kind, declaration));
 }
 
-void evidence_free(subject *file)
+bool file_mentions(subject *file, const char *word)
 {
-    for (clues *found; (found = file->evidence); free(found)) {
-        file->evidence = found->next;
-        for (entry **bucket = found->buckets; bucket < found->buckets + BUCKETS; bucket++)
-            for (entry *each; (each = *bucket); free(each))
-                *bucket = each->next;
+    static bool answers[] = {false, true};
+    const CXCursor whole = clang_getTranslationUnitCursor(file->parsed->tree);
+    bool *answer = table_get(&file->evidence, whole, (uintptr_t)word);
+    if (!answer) {
+        answer = &answers[unit_mentions(file->parsed, word)];
+        table_set(&file->evidence, &file->memory, whole, (uintptr_t)word, answer);
     }
+    return *answer;
+}
+
+bool has_offload_pragmas(subject *file)
+{
+    return file_mentions(file, "pragma acc") || file_mentions(file, "omp target");
 }

@@ -13,6 +13,14 @@ CXCursor first_clue(subject *file, clue *kind, CXCursor declaration);
 
 bool has_clue(subject *file, clue *kind, CXCursor declaration);
 
-void evidence_free(subject *file);
+/* Walks the file, and then the instances of its templates. */
+void visit_file(subject *file, CXCursorVisitor visitor, CXClientData data);
+
+/* As unit_mentions, but the text is searched only once. The word must be a string literal. */
+bool file_mentions(subject *file, const char *word);
+
+/* Whether OpenACC or OpenMP may run some of its host code on a device, which clang does not show.
+ */
+bool has_offload_pragmas(subject *file);
 
 #endif

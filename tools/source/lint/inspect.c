@@ -3,7 +3,10 @@
 #include "common/command.h"
 #include "source/damage.h"
 #include "source/lint/evidence.h"
+#include "source/lint/flow/flow.h"
+#include "source/lint/functions.h"
 #include "source/lint/silence.h"
+#include "source/lint/syntax.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -11,12 +14,29 @@
 
 /* clang-format off */
 const rule *const lint_rules[] = {
+    &host_pointer_on_device_rule,
+    &device_pointer_on_host_rule,
+    &copy_direction_rule,
+    &copy_out_of_bounds_rule,
+    &count_as_bytes_rule,
+    &sizeof_pointer_rule,
+    &size_overflow_rule,
+    &pitch_ignored_rule,
+    &wrong_free_rule,
+    &invalid_free_rule,
+    &double_free_rule,
+    &use_after_free_rule,
+    &leak_rule,
+    &used_while_in_flight_rule,
+    &freed_while_in_flight_rule,
     &not_a_pointer_variable_rule,
     &pointer_truncated_rule,
-    &sizeof_pointer_rule,
-    &undescribed_pointer_rule,
+    &invalid_symbol_rule,
+    &host_pointer_flags_rule,
+    &handle_in_struct_rule,
+    &svm_not_mapped_rule,
     &layout_mismatch_rule,
-    &used_while_in_flight_rule,
+    &undescribed_pointer_rule,
     NULL,
 };
 /* clang-format on */
@@ -47,9 +67,16 @@ void lint_note(json_t *finding, CXCursor at, const char *format, ...)
     free(message);
 }
 
+void lint_soften(json_t *finding, const char *doubt)
+{
+    json_object_set_new(finding, "severity", json_string("warning"));
+    if (doubt)
+        finding_note(finding, NOWHERE, "%s", doubt);
+}
+
 static enum CXChildVisitResult show_to_rules(CXCursor cursor, CXCursor parent, CXClientData file)
 {
-    if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
+    if (clang_isDeclaration(cursor.kind) && is_from_system(cursor))
         return CXChildVisit_Continue;
     for (const rule *const *each = lint_rules; *each; each++)
         if ((*each)->see_cursor)
@@ -57,9 +84,34 @@ static enum CXChildVisitResult show_to_rules(CXCursor cursor, CXCursor parent, C
     return CXChildVisit_Recurse;
 }
 
+/* One place may be met in several rounds of a loop, calls of a helper or instances of a template.
+ * Its first error stands, or else its first warning. */
+static void drop_repeats(json_t *findings)
+{
+    json_t *first = must(json_object());
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        json_t *each = json_array_get(findings, i);
+        char *key = format_text("%s %s %lld %lld", json_text_of(each, "kind"),
+                                json_text_of(each, "file") ? json_text_of(each, "file") : "",
+                                (long long)json_integer_value(json_object_get(each, "line")),
+                                (long long)json_integer_value(json_object_get(each, "column")));
+        const json_t *earlier = json_object_get(first, key);
+        if (!earlier || (finding_is_error(each) && !finding_is_error(earlier)))
+            json_object_set_nocheck(first, key, each);
+        free(key);
+    }
+    json_array_clear(findings);
+    for (void *each = json_object_iter(first); each; each = json_object_iter_next(first, each))
+        json_array_append(findings, json_object_iter_value(each));
+    json_decref(first);
+}
+
 static void apply_rules(subject *file)
 {
-    clang_visitChildren(clang_getTranslationUnitCursor(file->parsed->tree), show_to_rules, file);
+    find_functions(file);
+    visit_file(file, show_to_rules, file);
+    follow_functions(file, lint_rules);
+    drop_repeats(file->findings);
     for (const rule *const *each = lint_rules; *each; each++)
         if ((*each)->see_file)
             (*each)->see_file(file);
@@ -72,13 +124,13 @@ void lint_inspect(const source *from, json_t *findings)
     unit *parsed = unit_parse_in_any_language(&as_parsed, findings);
     if (!parsed)
         return;
-    subject file = {&as_parsed, parsed, must(json_array()), NULL};
+    subject file = {.from = &as_parsed, .parsed = parsed, .findings = must(json_array())};
     apply_rules(&file);
     drop_findings_in_damaged_functions(parsed, file.findings);
     for (size_t i = 0; i < json_array_size(file.findings); i++)
         if (!is_silenced(parsed, json_array_get(file.findings, i)))
             json_array_append(findings, json_array_get(file.findings, i));
-    evidence_free(&file);
+    arena_free(&file.memory);
     json_decref(file.findings);
     unit_free(parsed);
 }

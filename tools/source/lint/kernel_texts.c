@@ -93,7 +93,7 @@ static enum CXChildVisitResult see_strings(CXCursor cursor, CXCursor parent, CXC
 {
     (void)parent;
     search *state = data;
-    if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
+    if (clang_isDeclaration(cursor.kind) && is_from_system(cursor))
         return CXChildVisit_Continue;
     if (!is_kind(cursor, CXCursor_StringLiteral) && !is_kind(cursor, CXCursor_InitListExpr))
         return CXChildVisit_Recurse;
@@ -126,4 +126,39 @@ void kernel_texts_free(kernel_texts found)
         free(found.items[i].text);
     }
     free(found.items);
+}
+
+static char *read_text(const char *path)
+{
+    char *text = NULL;
+    size_t room = 0;
+    FILE *from = fopen(path, "r");
+    const bool is_read = from && getdelim(&text, &room, '\0', from) > 0;
+    if (from)
+        fclose(from);
+    if (is_read)
+        return text;
+    free(text);
+    return must(strdup(""));
+}
+
+bool kernel_reads_member(subject *file, CXCursor member)
+{
+    static bool answers[] = {false, true};
+    const bool *known = table_get(&file->evidence, member, (uintptr_t)answers);
+    if (known)
+        return *known;
+    char *name = name_of(member), *pattern = format_text("*[.>]%s[!a-zA-Z0-9_]*", name);
+    const kernel_texts found = kernel_texts_of(file);
+    bool is_read = false;
+    for (const kernel_text *each = found.items; each && each < found.items + found.count; each++) {
+        char *text = each->text ? must(strdup(each->text)) : read_text(each->path);
+        is_read |= matches_pattern(text, pattern);
+        free(text);
+    }
+    table_set(&file->evidence, &file->memory, member, (uintptr_t)answers, &answers[is_read]);
+    kernel_texts_free(found);
+    free(pattern);
+    free(name);
+    return is_read;
 }

@@ -20,4 +20,7 @@ typedef struct kernel_texts {
 kernel_texts kernel_texts_of(const subject *file);
 void kernel_texts_free(kernel_texts found);
 
+/* Whether one of those texts has the member's name after a dot or an arrow. */
+bool kernel_reads_member(subject *file, CXCursor member);
+
 #endif

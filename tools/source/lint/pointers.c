@@ -1,52 +1,28 @@
 #include "source/lint/pointers.h"
 
+#include "source/lint/api.h"
+#include "source/lint/classes.h"
 #include "source/lint/evidence.h"
+#include "source/lint/functions.h"
 #include "source/lint/syntax.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-static const char *const device_allocators[] = {"cudaMalloc",
-                                                "cudaMallocAsync",
-                                                "cudaMallocFromPoolAsync",
-                                                "cudaMallocManaged",
-                                                "cudaMallocPitch",
-                                                "cudaGetSymbolAddress",
-                                                "cudaGraphicsResourceGetMappedPointer",
-                                                "cudaHostGetDevicePointer",
-                                                "cudaExternalMemoryGetMappedBuffer",
-                                                "cudaIpcOpenMemHandle",
-                                                "cuMemAlloc",
-                                                "cuMemAllocAsync",
-                                                "cuMemAllocFromPoolAsync",
-                                                "cuMemAllocManaged",
-                                                "cuMemAllocPitch",
-                                                "cuMemAddressReserve",
-                                                "cuMemHostGetDevicePointer",
-                                                "cuModuleGetGlobal",
-                                                "cuGraphicsResourceGetMappedPointer",
-                                                "cuIpcOpenMemHandle",
-                                                NULL};
-
-static const char *const host_allocators[] = {"cudaMallocHost", "cudaHostAlloc",  "cuMemAllocHost",
-                                              "cuMemHostAlloc", "posix_memalign", NULL};
-
-static const char *const device_releases[] = {"cudaFree", "cudaFreeAsync", "cuMemFree", NULL};
-
-static bool calls_one_of(CXCursor call, const char *const *names)
-{
-    if (!is_kind(call, CXCursor_CallExpr))
-        return false;
-    char *callee = callee_name(call);
-    while (*names && strcmp(*names, callee) != 0)
-        names++;
-    free(callee);
-    return *names != NULL;
-}
 
 bool is_allocator(CXCursor call)
 {
-    return calls_one_of(call, device_allocators) || calls_one_of(call, host_allocators);
+    const api *known = api_of(call);
+    return known && known->roles[0] == 'o';
+}
+
+/* libclang does not say which operator is called, nor with what, so the text must be plain. */
+bool is_plain_new(subject *file, CXCursor expression)
+{
+    if (expression.kind != CXCursor_CXXNewExpr || file_mentions(file, "operator new"))
+        return false;
+    char *text = text_of(expression);
+    const bool is_plain = matches_pattern(text, "new [!(]*");
+    free(text);
+    return is_plain && !facts_of(file, target_type(plain_type(expression)))->is_library;
 }
 
 CXCursor initial_value(CXCursor declaration)
@@ -93,22 +69,18 @@ static CXCursor shown_on_device(CXCursor use)
     if (clang_getCursorBinaryOperatorKind(use) == CXBinaryOperator_Assign &&
         returns_device_memory(last_child(use)))
         return assigned_by(use);
-    if (calls_one_of(use, device_allocators))
-        return declaration_of(without_subscripts(address_operand(argument_at(use, 0))));
-    return calls_one_of(use, device_releases) ? declaration_of(argument_at(use, 0))
-                                              : clang_getNullCursor();
-}
-
-static enum CXChildVisitResult find_kernel_mark(CXCursor cursor, CXCursor parent, CXClientData none)
-{
-    (void)parent, (void)none;
-    return is_kind(cursor, CXCursor_CUDAGlobalAttr) ? CXChildVisit_Break : CXChildVisit_Continue;
+    const api *known = api_of(use);
+    if (!known || known->kind == MEMORY_PINNED || known->kind == MEMORY_MALLOC)
+        return clang_getNullCursor();
+    if (known->does == ACTION_RELEASE && known->kind == MEMORY_DEVICE)
+        return declaration_of(api_argument(known, use, 'x'));
+    return declaration_of(without_subscripts(address_operand(api_argument(known, use, 'o'))));
 }
 
 static bool is_kernel_parameter(CXCursor declared)
 {
     return is_kind(declared, CXCursor_ParmDecl) &&
-           clang_visitChildren(clang_getCursorSemanticParent(declared), find_kernel_mark, NULL);
+           is_kernel(clang_getCursorSemanticParent(declared));
 }
 
 bool is_device_pointer(subject *file, CXCursor expression)

@@ -17,6 +17,9 @@ bool can_hold_address(CXType plain);
 
 bool is_number(CXType plain);
 
+/* Whether it is a `new` that takes ordinary memory from the heap. */
+bool is_plain_new(subject *file, CXCursor expression);
+
 /* The value that a variable is declared with, or the null cursor. */
 CXCursor initial_value(CXCursor declaration);
 

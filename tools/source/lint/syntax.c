@@ -2,6 +2,7 @@
 
 #include "common/command.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,6 +41,44 @@ CXCursor child_at(CXCursor parent, unsigned index)
 CXCursor last_child(CXCursor parent)
 {
     return search_children(parent, ~0U).latest;
+}
+
+static enum CXChildVisitResult see_operand(CXCursor child, CXCursor parent, CXClientData latest)
+{
+    (void)parent;
+    if (clang_isExpression(child.kind))
+        *(CXCursor *)latest = child;
+    return CXChildVisit_Continue;
+}
+
+CXCursor operand_of(CXCursor parent)
+{
+    CXCursor latest = clang_getNullCursor();
+    clang_visitChildren(parent, see_operand, &latest);
+    return latest;
+}
+
+typedef struct kind_search {
+    enum CXCursorKind wanted;
+    enum CXChildVisitResult otherwise;
+} kind_search;
+
+static enum CXChildVisitResult find_kind(CXCursor child, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    const kind_search *search = data;
+    return child.kind == search->wanted ? CXChildVisit_Break : search->otherwise;
+}
+
+bool has_child(CXCursor parent, enum CXCursorKind kind)
+{
+    return clang_visitChildren(parent, find_kind, &(kind_search){kind, CXChildVisit_Continue});
+}
+
+bool contains(CXCursor code, enum CXCursorKind kind)
+{
+    return code.kind == kind ||
+           clang_visitChildren(code, find_kind, &(kind_search){kind, CXChildVisit_Recurse});
 }
 
 bool is_cast(CXCursor expression)
@@ -175,6 +214,64 @@ bool is_driver_pointer(CXType written)
             return true;
         written = clang_getTypedefDeclUnderlyingType(declared);
     }
+}
+
+bool is_reference(CXType type)
+{
+    const enum CXTypeKind kind = clang_getCanonicalType(type).kind;
+    return kind == CXType_LValueReference || kind == CXType_RValueReference;
+}
+
+bool is_function(CXCursor declaration)
+{
+    return declaration.kind == CXCursor_FunctionDecl || declaration.kind == CXCursor_CXXMethod ||
+           declaration.kind == CXCursor_Constructor || declaration.kind == CXCursor_Destructor ||
+           declaration.kind == CXCursor_ConversionFunction ||
+           declaration.kind == CXCursor_FunctionTemplate;
+}
+
+bool has_static_storage(CXCursor declaration)
+{
+    return declaration.kind == CXCursor_VarDecl &&
+           clang_Cursor_hasVarDeclGlobalStorage(declaration);
+}
+
+bool is_from_system(CXCursor declaration)
+{
+    return clang_Location_isInSystemHeader(clang_getCursorLocation(declaration));
+}
+
+bool matches_pattern(const char *text, const char *pattern)
+{
+    return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
+}
+
+static bool matches(CXString text, const char *pattern)
+{
+    const char *letters = clang_getCString(text);
+    const bool found = letters && matches_pattern(letters, pattern);
+    clang_disposeString(text);
+    return found;
+}
+
+bool is_spelled(CXCursor cursor, const char *pattern)
+{
+    return matches(clang_getCursorSpelling(cursor), pattern);
+}
+
+bool is_type_named(CXType type, const char *pattern)
+{
+    return matches(clang_getTypeSpelling(type), pattern);
+}
+
+bool is_in_namespace(CXCursor declaration, const char *pattern)
+{
+    CXCursor outermost = clang_getNullCursor();
+    for (CXCursor scope = declaration; clang_isDeclaration(scope.kind);
+         scope = clang_getCursorSemanticParent(scope))
+        if (scope.kind == CXCursor_Namespace)
+            outermost = scope;
+    return is_spelled(outermost, pattern);
 }
 
 char *name_of(CXCursor cursor)

@@ -10,6 +10,14 @@ bool is_kind(CXCursor cursor, enum CXCursorKind kind);
 CXCursor child_at(CXCursor parent, unsigned index);
 CXCursor last_child(CXCursor parent);
 
+/* The last child that is an expression: the operand of a cast, or the object of a member. */
+CXCursor operand_of(CXCursor parent);
+
+bool has_child(CXCursor parent, enum CXCursorKind kind);
+
+/* The same at any depth, the cursor itself included. */
+bool contains(CXCursor code, enum CXCursorKind kind);
+
 /* A cast that is written out, in any of the C and C++ forms. */
 bool is_cast(CXCursor expression);
 
@@ -46,6 +54,19 @@ bool is_pointer(CXCursor expression);
 
 /* Whether it is CUdeviceptr or a typedef of that. */
 bool is_driver_pointer(CXType written);
+
+bool is_reference(CXType type);
+bool is_function(CXCursor declaration);
+bool has_static_storage(CXCursor declaration);
+bool is_from_system(CXCursor declaration);
+
+/* Patterns are the shell's, with @(a|b) for a choice. */
+bool matches_pattern(const char *text, const char *pattern);
+bool is_spelled(CXCursor cursor, const char *pattern);
+bool is_type_named(CXType type, const char *pattern);
+
+/* Whether the outermost namespace round a declaration matches. */
+bool is_in_namespace(CXCursor declaration, const char *pattern);
 
 char *name_of(CXCursor cursor);
 char *type_name(CXType type);

@@ -1,5 +1,6 @@
 /* An allocator stores an address through its first argument, and the customary cast to void **
- * stops the compiler from checking that there is a pointer there to store it in. */
+ * stops the compiler from checking that there is a pointer there to store it in. clSetKernelArg
+ * takes a void * too, and so accepts a cl_mem in place of its address. */
 #include "source/lint/evidence.h"
 #include "source/lint/pointers.h"
 #include "source/lint/rule.h"
@@ -22,8 +23,7 @@ static bool is_first_mention(subject *file, CXCursor use)
 static bool points_nowhere(subject *file, CXCursor given)
 {
     const CXCursor declared = declaration_of(given);
-    if (!is_pointer(given) || !is_kind(declared, CXCursor_VarDecl) ||
-        clang_Cursor_hasVarDeclGlobalStorage(declared) != 0)
+    if (!is_pointer(given) || !is_kind(declared, CXCursor_VarDecl) || has_static_storage(declared))
         return false;
     return is_unset(strip_casts(initial_value(declared))) && is_first_mention(file, given);
 }
@@ -71,9 +71,16 @@ static bool is_wrong_object(CXCursor object)
     return !is_pointer(object) && !can_hold_address(plain_type(object));
 }
 
+static bool is_handle(CXCursor given)
+{
+    return is_type_named(plain_type(given), "?(struct )_cl_@(mem|sampler) \\*?(const)");
+}
+
 static void see_cursor(subject *file, CXCursor call, CXCursor parent)
 {
     (void)parent;
+    if (is_call_to(call, "clSetKernelArg") && is_handle(strip_casts(argument_at(call, 3))))
+        report_value(file, call, strip_casts(argument_at(call, 3)));
     if (!is_allocator(call))
         return;
     const CXCursor given = strip_casts(argument_at(call, 0));
@@ -90,6 +97,6 @@ static void see_cursor(subject *file, CXCursor call, CXCursor parent)
 
 const rule not_a_pointer_variable_rule = {
     .kind = "not-a-pointer-variable",
-    .summary = "An allocator is given something other than the address of a pointer.",
+    .summary = "A call is given something other than the address of a pointer or a cl_mem.",
     .see_cursor = see_cursor,
 };

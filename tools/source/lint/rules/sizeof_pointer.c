@@ -1,70 +1,15 @@
 /* Looks for the size of a pointer among the factors of a size in bytes. That is right when the
  * memory holds pointers, so the call's buffers decide. */
+#include "source/lint/api.h"
 #include "source/lint/evidence.h"
 #include "source/lint/pointers.h"
 #include "source/lint/rule.h"
 #include "source/lint/syntax.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_FACTORS = 16 };
-
-/* A letter for each argument: b is a buffer, o the address of a new one, and s the size. The first
- * pattern that matches counts. */
-static const struct {
-    const char *pattern, *arguments;
-} sized_calls[] = {
-    {"cudaMallocPitch", "o-s"},
-    {"cudaMalloc*Array", ""},
-    {"cudaMalloc3D", ""},
-    {"cudaMalloc*", "os"},
-    {"cudaHostAlloc", "os"},
-    {"cudaHostRegister", "bs"},
-    {"cudaMemcpy", "bbs"},
-    {"cudaMemcpyAsync", "bbs"},
-    {"cudaMemcpyPeer*", "b-b-s"},
-    {"cudaMemcpy2D", "b-b-s"},
-    {"cudaMemcpy2DAsync", "b-b-s"},
-    {"cudaMemcpyToSymbol*", "-bs"},
-    {"cudaMemcpyFromSymbol*", "b-s"},
-    {"cudaMemset", "b-s"},
-    {"cudaMemsetAsync", "b-s"},
-    {"cudaMemPrefetchAsync", "bs"},
-    {"cuMemAllocPitch", "o-s"},
-    {"cuMemAlloc*", "os"},
-    {"cuMemHostAlloc", "os"},
-    {"cuMemHostRegister", "bs"},
-    {"cuMemcpy", "bbs"},
-    {"cuMemcpyAsync", "bbs"},
-    {"cuMemcpy[HD]to[HD]*", "bbs"},
-    {"cuMemcpyPeer*", "b-b-s"},
-    {"cuMemsetD8*", "b-s"},
-    {"clCreateBuffer", "--sb"},
-    {"clCreateBufferWithProperties", "---sb"},
-    {"clEnqueueReadBuffer", "----sb"},
-    {"clEnqueueWriteBuffer", "----sb"},
-    {"clEnqueueCopyBuffer", "-----s"},
-    {"clEnqueueMapBuffer", "-----s"},
-    {"clSVMAlloc", "--s"},
-    {"clEnqueueSVMMemcpy", "--bbs"},
-    {"clEnqueueSVMMap", "---bs"},
-    {"clSetKernelArg", "--sb"},
-    {"ferry_copy", "bbs"},
-    {"ferry_fill", "b-s"},
-};
-
-static const char *roles_of_arguments(CXCursor call)
-{
-    char *callee = callee_name(call);
-    const char *roles = "";
-    for (size_t i = sizeof sized_calls / sizeof *sized_calls; i-- > 0;)
-        if (fnmatch(sized_calls[i].pattern, callee, 0) == 0)
-            roles = sized_calls[i].arguments;
-    free(callee);
-    return roles;
-}
 
 /* libclang has no cursor for the type in sizeof(float *), so its text must tell. */
 static bool measures_pointer_type(CXCursor size)
@@ -94,7 +39,7 @@ static bool is_wrong_size(subject *file, CXCursor call, const char *roles, CXCur
 
     bool is_buffer = false, holds_data = false, may_hold_pointers = false;
     for (unsigned i = 0; roles[i]; i++) {
-        if (roles[i] != 'b' && roles[i] != 'o')
+        if (!strchr("otfx", roles[i]))
             continue;
         const CXCursor given = strip_casts(argument_at(call, i));
         const CXCursor buffer = roles[i] == 'o' ? address_operand(given) : given;
@@ -138,13 +83,14 @@ static void report(subject *file, CXCursor call, CXCursor size)
 static void see_cursor(subject *file, CXCursor call, CXCursor parent)
 {
     (void)parent;
-    const char *roles = is_kind(call, CXCursor_CallExpr) ? roles_of_arguments(call) : "";
-    if (!*roles)
+    const api *known = api_of(call);
+    if (!is_gpu_api(known))
         return;
-    CXCursor factors[MOST_FACTORS] = {argument_at(call, (unsigned)strcspn(roles, "s"))};
+    CXCursor factors[MOST_FACTORS] = {api_argument(known, call, 's')};
     for (size_t i = 0, count = 1; i < count; i++) {
         const CXCursor factor = strip_casts(factors[i]), variable = declaration_of(factor);
-        if (is_kind(factor, CXCursor_UnaryExpr) && is_wrong_size(file, call, roles, factor)) {
+        if (is_kind(factor, CXCursor_UnaryExpr) &&
+            is_wrong_size(file, call, known->roles, factor)) {
             report(file, call, factor);
             return;
         }
