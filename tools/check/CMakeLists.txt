@@ -29,7 +29,7 @@ function(ferry_check_library target)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS preload/*.c engine/*.c opencl/*.c)
-ferry_check_library(ferry-check ${sources})
+ferry_check_library(ferry-check ${sources} tree.c)
 target_include_directories(ferry-check SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(ferry-check PRIVATE ${FERRY_LIBBACKTRACE})
 

@@ -28,5 +28,7 @@
 #pragma redefine_extname note_marker_done ferry_check_note_marker_done
 #pragma redefine_extname note_queue_done ferry_check_note_queue_done
 #pragma redefine_extname note_all_done ferry_check_note_all_done
+#pragma redefine_extname own_alloc ferry_check_own_alloc
+#pragma redefine_extname own_free ferry_check_own_free
 
 #endif

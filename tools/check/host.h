@@ -2,6 +2,8 @@
 #ifndef CHECK_HOST_H
 #define CHECK_HOST_H
 
+#include "exported.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -1,10 +1,12 @@
 #include "recorder.h"
 
 #include "check/events.h"
+#include "check/host.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static char events[4096];
@@ -25,6 +27,16 @@ const char *recorded(void)
     memcpy(taken, events, sizeof events);
     events[0] = '\0';
     return taken;
+}
+
+void *own_alloc(size_t size)
+{
+    return calloc(1, size);
+}
+
+void own_free(void *memory)
+{
+    free(memory);
 }
 
 void note_attached(const char *api)

@@ -22,7 +22,7 @@ target_compile_definitions(cupti_headers INTERFACE CUPTI_NAME="${cupti_name}")
 set_target_properties(cupti_headers PROPERTIES CUPTI_NAME ${cupti_name})
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-ferry_check_library(ferry-check-cuda ${sources})
+ferry_check_library(ferry-check-cuda ${sources} ${PROJECT_SOURCE_DIR}/tools/check/tree.c)
 target_link_libraries(ferry-check-cuda PRIVATE cupti_headers)
 target_compile_definitions(ferry-check-cuda PRIVATE CUPTI_FOLDER="${cupti_folder}")
 set_target_properties(ferry-check-cuda PROPERTIES C_VISIBILITY_PRESET hidden)

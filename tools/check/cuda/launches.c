@@ -1,7 +1,7 @@
 /* Launches, and what each kernel's parameters are. */
 #include "call.h"
 #include "driver.h"
-#include "map.h"
+#include "table.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -24,7 +24,7 @@ typedef struct kernel {
     parameter parameters[];
 } kernel;
 
-static map kernels = EMPTY_MAP;
+static table kernels = EMPTY_TABLE;
 static atomic_uint epoch;
 
 void forget_kernels(void)
@@ -88,13 +88,13 @@ static kernel *describe(CUfunction function, const char *symbol, kernel *old)
 static const kernel *find_kernel(CUfunction function, const char *symbol)
 {
     const unsigned now = epoch;
-    kernel *known = (kernel *)map_get(&kernels, (uintptr_t)function);
+    kernel *known = (kernel *)table_get(&kernels, (uintptr_t)function);
     if (known && known->epoch == now)
         return known;
     known = describe(function, symbol, known);
     if (known)
         known->epoch = now;
-    map_set(&kernels, (uintptr_t)function, (uintptr_t)known);
+    table_set(&kernels, (uintptr_t)function, (uintptr_t)known);
     return known;
 }
 

@@ -1,7 +1,7 @@
 /* Allocations and frees. */
 #include "call.h"
 #include "driver.h"
-#include "map.h"
+#include "table.h"
 
 #include <string.h>
 
@@ -31,13 +31,13 @@ static const struct {
 /* Blocks that are freed unlike the rest of their family. cudaFree waits for nothing if the block is
  * a pool's. A graph's is allocated and freed anew, unseen, whenever the graph runs. */
 enum { OF_POOL = 1, OF_GRAPH };
-static map owners = EMPTY_MAP;
+static table owners = EMPTY_TABLE;
 
 /* Opening a handle again gives the same address, and needs one more close. */
-static map times_opened = EMPTY_MAP;
+static table times_opened = EMPTY_TABLE;
 
 /* The size of each mapping of virtual memory, since one call may unmap several. */
-static map mappings = EMPTY_MAP;
+static table mappings = EMPTY_TABLE;
 
 static allocation describe(const call *c, allocator from, uintptr_t start, size_t size)
 {
@@ -58,7 +58,7 @@ static void record(allocation made, uintptr_t owner)
 {
     if (made.size == 0)
         return;
-    map_set(&owners, made.start.at, owner);
+    table_set(&owners, made.start.at, owner);
     note_allocation(&made);
 }
 
@@ -121,7 +121,7 @@ void imports(call *c, allocator from, const void *out)
     const uintptr_t start = result_at(c, out);
     if (!start)
         return;
-    if (from == IPC_IMPORT && map_set(&times_opened, start, map_get(&times_opened, start) + 1))
+    if (from == IPC_IMPORT && table_count_up(&times_opened, start))
         return;
     record(describe(c, from, start, size_from(start)), 0);
 }
@@ -149,7 +149,7 @@ void maps(call *c, uintptr_t start, size_t size)
     /* Host memory can be mapped too, though the host may not have been granted access. */
     if (driver_knows(start, &made.kind) && made.kind != MEMORY_DEVICE)
         made.kind = MEMORY_SHARED;
-    map_set(&mappings, start, size);
+    table_set(&mappings, start, size);
     record(made, 0);
 }
 
@@ -157,7 +157,7 @@ void maps(call *c, uintptr_t start, size_t size)
 void unmaps(call *c, uintptr_t start, size_t size)
 {
     for (uintptr_t at = start; c->phase == CALL_STARTING && at - start < size;) {
-        const size_t mapped = map_set(&mappings, at, 0);
+        const size_t mapped = table_set(&mappings, at, 0);
         if (mapped || at == start)
             check_free(c->name, (place){.at = at}, &mapped_family, FREE_AFTER_ALL, 0);
         if (!mapped)
@@ -168,8 +168,7 @@ void unmaps(call *c, uintptr_t start, size_t size)
 
 static bool stays_open(uintptr_t start)
 {
-    const uintptr_t times = map_get(&times_opened, start);
-    return times && map_set(&times_opened, start, times - 1) > 1;
+    return table_count_down(&times_opened, start) > 1;
 }
 
 /* The errors that are about the call itself. After any other, such as a kernel's fault or the
@@ -195,7 +194,7 @@ static void undo_refused_free(const call *c, uintptr_t start)
     memory_kind kind = MEMORY_DEVICE;
     if (!c->has_freed || !is_refusal(c->result) || !driver_knows(start, &kind))
         return;
-    map_set(&owners, start, c->owner);
+    table_set(&owners, start, c->owner);
     note_free_refused(start);
 }
 
@@ -206,9 +205,9 @@ void frees(call *c, allocator from, uintptr_t start)
         finishes_all(c);
     if (c->phase != CALL_STARTING || !start || (from == IPC_IMPORT && stays_open(start)))
         return;
-    if (map_get(&owners, start) == OF_GRAPH)
+    if (table_get(&owners, start) == OF_GRAPH)
         return;
-    c->owner = map_set(&owners, start, 0);
+    c->owner = table_set(&owners, start, 0);
     c->waits_for_device = c->owner != OF_POOL;
     c->has_freed = check_free(c->name, (place){.at = start}, allocators[from].family,
                               c->waits_for_device ? FREE_AFTER_ALL : FREE_AT_ONCE, 0);
@@ -220,8 +219,8 @@ void frees_on(call *c, uintptr_t start, CUstream stream)
     if (c->phase != CALL_STARTING || !start)
         return;
     const queue_id queue = queue_for(c, stream);
-    if (queue == CAPTURED_QUEUE || map_get(&owners, start) == OF_GRAPH)
+    if (queue == CAPTURED_QUEUE || table_get(&owners, start) == OF_GRAPH)
         return;
-    c->owner = map_set(&owners, start, 0);
+    c->owner = table_set(&owners, start, 0);
     c->has_freed = check_free(c->name, (place){.at = start}, &device_family, FREE_ON_QUEUE, queue);
 }

@@ -5,7 +5,7 @@
  */
 #include "call.h"
 #include "driver.h"
-#include "map.h"
+#include "table.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@
 /* Every other queue is named by an address. */
 enum { LEGACY_QUEUE = 1 };
 
-static map non_blocking = EMPTY_MAP;
+static table non_blocking = EMPTY_TABLE;
 static atomic_bool has_captured;
 
 /* The legacy stream and the blocking streams wait for each other. These are the blocking streams
@@ -77,7 +77,7 @@ queue_id queue_for(const call *c, CUstream stream)
         if (is_capturing(stream))
             return CAPTURED_QUEUE;
         queue = stream == CU_STREAM_PER_THREAD ? (uintptr_t)&own_stream : (uintptr_t)stream;
-        if (map_get(&non_blocking, (uintptr_t)stream))
+        if (table_get(&non_blocking, (uintptr_t)stream))
             return queue;
     }
     order_with_legacy(queue);
@@ -87,13 +87,13 @@ queue_id queue_for(const call *c, CUstream stream)
 void creates_stream(call *c, const CUstream *out, unsigned flags)
 {
     if (c->phase == CALL_SUCCEEDED)
-        map_set(&non_blocking, (uintptr_t)*out, flags & CU_STREAM_NON_BLOCKING);
+        table_set(&non_blocking, (uintptr_t)*out, flags & CU_STREAM_NON_BLOCKING);
 }
 
 void destroys_stream(call *c, CUstream stream)
 {
     if (c->phase == CALL_STARTING)
-        map_set(&non_blocking, (uintptr_t)stream, 0);
+        table_set(&non_blocking, (uintptr_t)stream, 0);
 }
 
 void begins_capture(void)

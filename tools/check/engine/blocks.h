@@ -6,7 +6,7 @@
 #include "../host.h"
 #include "../report.h"
 #include "order.h"
-#include "tree.h"
+#include "../tree.h"
 
 typedef struct fy_block fy_block;
 

@@ -3,7 +3,7 @@
 #include "order.h"
 
 #include "engine.h"
-#include "tree.h"
+#include "../tree.h"
 
 #include <string.h>
 

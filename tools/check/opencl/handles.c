@@ -1,26 +1,23 @@
 /* What each of the program's OpenCL handles is, and whether it still holds a reference to it. */
-#include "check/host.h"
 #include "check/opencl/adapter.h"
+#include "check/tree.h"
 
 #include <pthread.h>
-#include <search.h>
 #include <stdatomic.h>
 
+typedef struct handle_record {
+    fy_node node;
+    handle known;
+} handle_record;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *handles;
+static fy_tree handles; /* by start; no two overlap */
 static atomic_bool has_unseen_objects;
 
-/* Ranges that overlap are equal. */
-static int compare(const void *left, const void *right)
+static handle_record *overlapping(uintptr_t start, size_t size)
 {
-    const handle *a = left, *b = right;
-    return (a->start >= b->start + b->size) - (b->start >= a->start + a->size);
-}
-
-static handle *overlapping(const handle *range)
-{
-    handle **found = tfind(range, &handles, compare);
-    return found ? *found : NULL;
+    handle_record *last = fy_tree_at_or_below(&handles, (fy_key){0, start + size - 1});
+    return last && last->known.start + last->known.size > start ? last : NULL;
 }
 
 void handle_put(handle made)
@@ -28,17 +25,12 @@ void handle_put(handle made)
     made.size = made.size ? made.size : 1;
     made.references = 1;
     pthread_mutex_lock(&lock);
-    handle *record = overlapping(&made);
-    if (!record || record->start != made.start || record->size != made.size) {
-        for (; record; record = overlapping(&made)) {
-            tdelete(record, &handles, compare);
-            own_free(record);
-        }
-        record = own_alloc(sizeof *record);
-    }
-    *record = made;
-    if (!tsearch(record, &handles, compare))
-        expect_unseen_objects();
+    handle_record *record;
+    while ((record = overlapping(made.start, made.size)) && record->known.start != made.start)
+        fy_tree_delete(&handles, &record->node);
+    if (!record)
+        record = fy_tree_obtain(&handles, (fy_key){0, made.start}, sizeof *record);
+    record->known = made;
     pthread_mutex_unlock(&lock);
 }
 
@@ -47,12 +39,12 @@ typedef enum change { CHANGE_NOTHING, CHANGE_RETAIN, CHANGE_RELEASE, CHANGE_CALL
 static handle update(const void *address, change how)
 {
     pthread_mutex_lock(&lock);
-    handle *record = overlapping(&(handle){.start = (uintptr_t)address, .size = 1});
-    const handle before = record ? *record : (handle){0};
+    handle_record *record = overlapping((uintptr_t)address, 1);
+    const handle before = record ? record->known : (handle){0};
     if (record) {
-        record->references += how == CHANGE_RETAIN;
-        record->references -= how == CHANGE_RELEASE && record->references > 0;
-        record->has_callback |= how == CHANGE_CALLBACK;
+        record->known.references += how == CHANGE_RETAIN;
+        record->known.references -= how == CHANGE_RELEASE && before.references > 0;
+        record->known.has_callback |= how == CHANGE_CALLBACK;
     }
     pthread_mutex_unlock(&lock);
     return before;

@@ -1,7 +1,7 @@
-/* An ordered table that also knows the order of insertion, so that its oldest can be dropped.
- * A record's first member is its node. All zeroes is an empty tree. */
-#ifndef CHECK_ENGINE_TREE_H
-#define CHECK_ENGINE_TREE_H
+/* The checker's ordered map. It also knows the order of insertion, so that its oldest can be
+ * dropped. A record's first member is its node. All zeroes is an empty tree. It has no lock. */
+#ifndef CHECK_TREE_H
+#define CHECK_TREE_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* A treap: a search tree by key, and a heap by a hash of the key, which keeps it balanced. */
 #include "tree.h"
 
-#include "../host.h"
+#include "host.h"
 
 static bool precedes(fy_key a, fy_key b)
 {
