@@ -3,6 +3,7 @@
 #
 # The source names a kind of finding with "// expect: KIND", and marks a line with "// <- here".
 # The faulty build must get a finding of that kind, with that line in it or in one of its notes.
+# If the source has "// says: WORDS", the report must have those too.
 # The -DFIXED build must get none, and succeed. Exit status 77 means that there is no device.
 set -u
 
@@ -44,6 +45,8 @@ printf '%s\n' "$output" | finding=$finding kind="[$kind]" place=$place awk '
     $0 ~ ENVIRON["finding"] { expected = index($0, ENVIRON["kind"]) }
     expected && index($0, ENVIRON["place"]) { found = 1 }
     END { exit !found }' || fail "no $kind at $place"
+words=$(sed -n 's|^// says: *||p' "$source")
+printf '%s\n' "$output" | grep -Fq -e "$words" || fail "the report does not say: $words"
 case $status,$output in
 0,*": error: "*) fail "ferry check found an error, and yet succeeded" ;;
 esac

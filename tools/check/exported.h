@@ -28,6 +28,15 @@
 #pragma redefine_extname note_marker_done ferry_check_note_marker_done
 #pragma redefine_extname note_queue_done ferry_check_note_queue_done
 #pragma redefine_extname note_all_done ferry_check_note_all_done
+#pragma redefine_extname note_refusal ferry_check_note_refusal
+#pragma redefine_extname note_unchecked ferry_check_note_unchecked
+#pragma redefine_extname note_forgotten ferry_check_note_forgotten
+#pragma redefine_extname note_pool_destroyed ferry_check_note_pool_destroyed
+#pragma redefine_extname check_region ferry_check_check_region
+#pragma redefine_extname note_contents ferry_check_note_contents
+#pragma redefine_extname note_gate ferry_check_note_gate
+#pragma redefine_extname note_gate_opened ferry_check_note_gate_opened
+#pragma redefine_extname note_unseen_commands ferry_check_note_unseen_commands
 #pragma redefine_extname own_alloc ferry_check_own_alloc
 #pragma redefine_extname own_free ferry_check_own_free
 

@@ -48,7 +48,7 @@ void engine_host_free(const char *call, uintptr_t start, size_t size);
 bool engine_foreign_free(const char *call, uintptr_t address);
 
 /* The program is crashing at this address. Called from a signal handler, on the faulting thread. */
-void engine_crash(uintptr_t address);
+void engine_crash(uintptr_t address, bool is_in_driver);
 
 /* The program is ending in the ordinary way, and its own destructors have run. */
 void engine_exit(void);

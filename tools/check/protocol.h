@@ -9,6 +9,7 @@
 #define CHECK_PROTOCOL_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define FOLDER_VARIABLE "FERRY_CHECK_FOLDER"
@@ -24,6 +25,8 @@ typedef enum record_type {
     RECORD_WARNING,      /* the same */
     RECORD_NOTE,         /* text */
     RECORD_FRAME,        /* of the finding or note before it: name, file, line and module */
+    RECORD_DOUBT,        /* like a warning, but shown as one only if the run fails */
+    RECORD_UNCHECKED,    /* text; the counter is for how often */
     RECORD_END
 } record_type;
 
@@ -31,7 +34,8 @@ typedef enum record_type {
 typedef struct record {
     record_type type;
     int process, rank, line;
-    uint64_t bytes; /* that a leak has lost */
+    uint64_t blocks, bytes; /* that a leak has lost; its text is just the call that made them */
+    char noun[32];          /* for one of those blocks */
     char name[512];
     union {
         char text[2048];
@@ -42,6 +46,12 @@ typedef struct record {
 } record;
 
 enum { MOST_RECORDS = 2048 };
+
+static inline bool is_finding(const record *first)
+{
+    return first->type == RECORD_ERROR || first->type == RECORD_WARNING ||
+           first->type == RECORD_DOUBT;
+}
 
 typedef struct counter {
     _Alignas(64) _Atomic uint64_t value;

@@ -18,19 +18,32 @@ stack_id stack_of_address(uintptr_t return_address);
  * its name, or NULL. Slow. */
 const char *stack_pool_name(stack_id stack);
 
+/* The linker's name for the function or variable at this address, or NULL. Slow. */
+const char *symbol_at(uintptr_t address);
+
 typedef struct report report;
+
+typedef enum gravity {
+    AS_ERROR,
+    AS_WARNING,
+    AS_DOUBT /* a warning if the run fails, and otherwise a line of the summary */
+} gravity;
 
 /* NULL if this kind was reported at this stack before: then it is only counted. The calls below
  * ignore NULL. */
-__attribute__((format(printf, 4, 5))) report *report_begin(bool is_error, const char *kind,
+__attribute__((format(printf, 4, 5))) report *report_begin(gravity how, const char *kind,
                                                            stack_id where, const char *format, ...);
+
+/* The command words these, once it has added up all that come from one line. `noun` is singular. */
+report *report_begin_leak(stack_id where, const char *call, const char *noun, uint64_t blocks,
+                          uint64_t bytes);
+
+/* Whether this thread has reported an error since it last entered the driver. */
+bool report_made_in_call(void);
 
 /* Another place that is involved, or with 0 the cure. */
 __attribute__((format(printf, 3, 4))) void report_note(report *begun, stack_id where,
                                                        const char *format, ...);
-
-/* The size of a leak. The command adds up those that it shows as one. */
-void report_bytes(report *begun, uint64_t bytes);
 
 /* Returns once the finding is out, so that it survives a crash. */
 void report_end(report *begun);

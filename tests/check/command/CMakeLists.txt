@@ -31,7 +31,8 @@ endforeach()
 
 ferry_opencl_vendors(pocl libpocl.so.2)
 foreach(case passes_through locates counts_repeats suppresses json logs follows crashes
-             cannot_check bad_usage moved forwards_signals adds_up_leaks outlasts_a_stall)
+             cannot_check bad_usage moved forwards_signals adds_up_leaks outlasts_a_stall
+             doubts counts_unchecked outlives_main)
     add_test(NAME check.command.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cases.sh ${case}
         $<TARGET_FILE:ferry_command> $<TARGET_FILE:ferry-check>
         $<TARGET_FILE:check_subject_g2> $<TARGET_FILE:check_subject_g0>)

@@ -57,9 +57,38 @@ counts_repeats() {
 
 adds_up_leaks() {
     check 1 sh -c '"$0" leak; "$0" leak leak' "$subject"
-    has "$(place leak): note: this leak happened 2 times, and lost 192 bytes in all"
+    has "$(place leak): error: 3 buffers (192 bytes) from clCreateBuffer were never freed"
     check 1 --json sh -c '"$0" leak; "$0" leak leak' "$subject"
     has '"bytes": 192'
+    check 1 "$subject" leak relay
+    has "$(place leak): error: 2 buffers (128 bytes)"
+    has '^ferry: 1 error'
+    echo 'leak relay' >rules
+    check 1 --suppressions rules "$subject" leak relay
+    has "$(place leak): error: 1 buffer (64 bytes) from clCreateBuffer was never freed"
+}
+
+doubts() {
+    check 0 "$subject" probe
+    has "note: the program went on after .*$(place probe), where clCreateBuffer fails"
+    has '^ferry: 0 errors and 0 warnings'
+    check 7 "$subject" probe fail
+    has "$(place probe): warning: clCreateBuffer fails .*\[call-failed\]"
+    check 0 --json "$subject" probe
+    has '"findings": \[\]'
+}
+
+counts_unchecked() {
+    check 0 "$subject" unseen unseen
+    has '^ferry: note: not checked (2 times): the bounds of memory'
+    check 0 --json "$subject" unseen unseen
+    has '"the bounds of memory.*": 2'
+}
+
+outlives_main() {
+    check 1 "$subject" depart
+    has "$(place overrun): error: "
+    has "$(place leak): error: "
 }
 
 outlasts_a_stall() {

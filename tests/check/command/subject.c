@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -16,6 +17,23 @@ static cl_command_queue queue;
 static void leak(void)
 {
     clCreateBuffer(context, 0, 64, NULL, NULL); /* the leak */
+}
+
+static void relay(void)
+{
+    leak();
+}
+
+static void probe(void)
+{
+    if (clCreateBuffer(context, 0, SIZE_MAX / 2, NULL, NULL)) /* the probe */
+        abort();
+}
+
+static void unseen(void)
+{
+    void *page = mmap(NULL, 64, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    clReleaseMemObject(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 64, page, NULL));
 }
 
 static void overrun(void)
@@ -40,6 +58,21 @@ static void threads(void)
         pthread_create(&running[i], NULL, overrun_often, NULL);
     for (size_t i = 0; i < 4; i++)
         pthread_join(running[i], NULL);
+}
+
+static void *err_after(void *first_thread)
+{
+    pthread_join((pthread_t)first_thread, NULL);
+    overrun();
+    leak();
+    exit(0); /* the driver's threads would keep the process alive */
+}
+
+static void depart(void)
+{
+    pthread_t heir;
+    pthread_create(&heir, NULL, err_after, (void *)pthread_self());
+    pthread_exit(NULL);
 }
 
 static cl_mem kept;
@@ -109,9 +142,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } deeds[] = {{"leak", leak},     {"overrun", overrun}, {"threads", threads},
-                 {"keep", keep},     {"handle", handle},   {"crash", crash},
-                 {"vanish", vanish}, {"fail", fail},       {"stall", stall}};
+    } deeds[] = {{"leak", leak},     {"overrun", overrun}, {"threads", threads}, {"keep", keep},
+                 {"handle", handle}, {"crash", crash},     {"vanish", vanish},   {"fail", fail},
+                 {"stall", stall},   {"relay", relay},     {"probe", probe},     {"unseen", unseen},
+                 {"depart", depart}};
     cl_platform_id platform = NULL;
     cl_device_id device = NULL;
     if (clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||

@@ -17,7 +17,8 @@ file(CREATE_LINK libcuda.so.1 ${CMAKE_CURRENT_BINARY_DIR}/double/${cupti_name} S
 set(on_double ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/double)
 
 get_target_property(adapter_sources ferry-check-cuda SOURCES)
-add_executable(check_cuda_events_test events_test.c recorder.c ${adapter_sources})
+add_executable(check_cuda_events_test events_test.c memory_test.c work_test.c recorder.c
+    ${adapter_sources})
 target_include_directories(check_cuda_events_test PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_compile_definitions(check_cuda_events_test PRIVATE _GNU_SOURCE CUPTI_FOLDER=".")
 target_link_libraries(check_cuda_events_test PRIVATE cupti_double PkgConfig::CMOCKA)
@@ -50,13 +51,14 @@ endforeach()
 
 ferry_cuda_fault(${CMAKE_CURRENT_SOURCE_DIR}/played_leak.c cupti_double)
 ferry_cuda_fault(${CMAKE_CURRENT_SOURCE_DIR}/played_contention.c cupti_double Threads::Threads)
+ferry_cuda_fault(${CMAKE_CURRENT_SOURCE_DIR}/played_departure.c cupti_double Threads::Threads)
 add_test(NAME check.cuda.refused COMMAND ferry_command check -- $<TARGET_FILE:played_leak> refuse)
-set_tests_properties(check.played_leak check.played_contention check.cuda.refused PROPERTIES
-    ${on_double} TIMEOUT 120)
+set_tests_properties(check.played_leak check.played_contention check.played_departure
+    check.cuda.refused PROPERTIES ${on_double} TIMEOUT 120)
 set_tests_properties(check.cuda.refused PROPERTIES
     PASS_REGULAR_EXPRESSION "cuptiSubscribe failed .* without a profiler")
 
-# The rest is some forty runs of nvcc.
+# The rest is some seventy runs of nvcc.
 execute_process(COMMAND nvidia-smi --list-gpus OUTPUT_VARIABLE gpus ERROR_QUIET)
 string(REGEX MATCH "^GPU" has_gpu "${gpus}")
 option(FERRY_CHECK_GPU_TESTS "Build ferry check's CUDA programs even without a GPU" OFF)
@@ -71,7 +73,7 @@ set(CMAKE_SKIP_BUILD_RPATH ON) # it might lead to the stub
 file(GLOB faults CONFIGURE_DEPENDS faults/*.c faults/*.cu)
 foreach(source IN LISTS faults)
     cmake_path(GET source STEM name)
-    if(name MATCHES "^cudrv_")
+    if(name MATCHES "^cudrv_|_handle$")
         ferry_cuda_fault(${source} cupti_headers ${FERRY_CUDA_DRIVER})
     else()
         ferry_cuda_fault(${source})
@@ -84,6 +86,13 @@ foreach(source IN LISTS faults)
 endforeach()
 
 set(clean ${CMAKE_CURRENT_SOURCE_DIR}/clean.sh ${ferry})
+foreach(topic graphs memory structs)
+    add_executable(check_correct_${topic} correct/${topic}.cu)
+    target_link_libraries(check_correct_${topic} PRIVATE ${FERRY_CUDA_DRIVER})
+    add_test(NAME check.cuda_correct_${topic}
+             COMMAND ${clean} $<TARGET_FILE:check_correct_${topic}>)
+    list(APPEND gpu_tests check.cuda_correct_${topic})
+endforeach()
 foreach(script torch_step cupy_arrays)
     add_test(NAME check.${script} COMMAND ${clean} python3 ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
     set_tests_properties(check.${script} PROPERTIES COST 10) # the slowest start first

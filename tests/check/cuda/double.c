@@ -6,7 +6,7 @@
 
 enum { MOST_IDS = 2048 };
 
-struct cupti_double cupti_double = {.kernel_name = "scale"};
+struct cupti_double cupti_double = {.context = CONTEXT, .kernel_name = "scale"};
 
 static CUpti_CallbackFunc subscribed;
 static bool is_enabled[CUPTI_CB_DOMAIN_SIZE][MOST_IDS];
@@ -27,6 +27,19 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscrib
     return CUPTI_SUCCESS;
 }
 
+/* Of the calls that the adapter chooses by name, it knows two. */
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name)
+{
+    if (domain != CUPTI_CB_DOMAIN_RUNTIME_API)
+        return CUPTI_ERROR_INVALID_PARAMETER;
+    *name = "cudaGetLastError_v3020";
+    if (cbid == CUPTI_RUNTIME_TRACE_CBID_cudaGetSymbolSize_v3020)
+        *name = "cudaGetSymbolSize_v3020";
+    else if (cbid == CUPTI_RUNTIME_TRACE_CBID_cudaHostGetFlags_v3020)
+        *name = "cudaHostGetFlags_v3020";
+    return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
 {
     *str = result == CUPTI_SUCCESS ? "success" : "the double's error";
@@ -36,7 +49,7 @@ CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
 static void play(CUpti_CallbackDomain domain, CUpti_CallbackId id, CUpti_CallbackData data)
 {
     data.functionName = "a call";
-    data.context = CONTEXT;
+    data.context = cupti_double.context;
     data.symbolName = cupti_double.kernel_name;
     if (is_enabled[domain][id])
         subscribed(NULL, domain, id, &data);
@@ -119,11 +132,12 @@ CUresult cuPointerGetAttributes(unsigned numAttributes, CUpointer_attribute *att
 {
     if (cupti_double.on_pointer_question)
         cupti_double.on_pointer_question();
-    for (unsigned i = 0; i < numAttributes && ptr - DEVICE_START < DEVICE_SIZE; i++) {
+    const bool is_host = ptr - HOST_START < DEVICE_SIZE;
+    for (unsigned i = 0; i < numAttributes && (is_host || ptr - DEVICE_START < DEVICE_SIZE); i++) {
         if (attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
-            *(unsigned *)data[i] = CU_MEMORYTYPE_DEVICE;
+            *(unsigned *)data[i] = is_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
         else if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
-            *(CUdeviceptr *)data[i] = DEVICE_START;
+            *(CUdeviceptr *)data[i] = is_host ? HOST_START : DEVICE_START;
         else if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
             *(size_t *)data[i] = DEVICE_SIZE;
     }
@@ -135,4 +149,62 @@ CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureSta
     *captureStatus = hStream == CAPTURING_STREAM ? CU_STREAM_CAPTURE_STATUS_ACTIVE
                                                  : CU_STREAM_CAPTURE_STATUS_NONE;
     return CUDA_SUCCESS;
+}
+
+/* A node's handle is its type. */
+CUresult cuGraphGetNodes(CUgraph hGraph, CUgraphNode *nodes, size_t *numNodes)
+{
+    static const uintptr_t types[] = {CU_GRAPH_NODE_TYPE_GRAPH, CU_GRAPH_NODE_TYPE_EVENT_RECORD,
+                                      CU_GRAPH_NODE_TYPE_WAIT_EVENT, CU_GRAPH_NODE_TYPE_MEM_ALLOC};
+    const bool is_child = hGraph != GRAPH;
+    *numNodes = is_child ? 3 : 1;
+    for (size_t i = 0; nodes && i < *numNodes; i++)
+        nodes[i] = (CUgraphNode)types[i + is_child];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType *type)
+{
+    *type = (CUgraphNodeType)(uintptr_t)hNode;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode hNode, CUgraph *phGraph)
+{
+    *phGraph = (CUgraph)hNode;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphEventWaitNodeGetEvent(CUgraphNode hNode, CUevent *event_out)
+{
+    (void)hNode;
+    *event_out = (CUevent)GRAPH_AWAITS;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode hNode, CUevent *event_out)
+{
+    (void)hNode;
+    *event_out = (CUevent)GRAPH_RECORDS;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphMemAllocNodeGetParams(CUgraphNode hNode, CUDA_MEM_ALLOC_NODE_PARAMS *params_out)
+{
+    (void)hNode;
+    params_out->dptr = GRAPH_BLOCK;
+    return CUDA_SUCCESS;
+}
+
+/* As CUPTI might, it calls back for this question of the adapter's own. */
+CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name)
+{
+    *bytes = VARIABLE_SIZE;
+    PLAY(DRIVER, cuModuleGetGlobal_v2, dptr, bytes, hmod, name);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLibraryGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUlibrary library, const char *name)
+{
+    return cuModuleGetGlobal(dptr, bytes, (CUmodule)library, name);
 }

@@ -12,11 +12,17 @@
 #define FUNCTION ((CUfunction)0xf0)
 #define KERNEL ((CUfunction)0xf1)
 
-/* The one allocation that the driver knows. */
-enum { DEVICE_START = 0xd000, DEVICE_SIZE = 0x800 };
+/* The allocations that the driver knows, which are of one size. */
+enum { DEVICE_START = 0xd000, HOST_START = 0xb000, DEVICE_SIZE = 0x800 };
+enum { VARIABLE_SIZE = 8 };
+
+/* It has a child graph, which waits for the first event, records the second, and has a block. */
+#define GRAPH ((CUgraph)0x90)
+enum { GRAPH_AWAITS = 0xe4, GRAPH_RECORDS = 0xe5, GRAPH_BLOCK = 0x9000 };
 
 extern struct cupti_double {
     CUptiResult subscription;
+    CUcontext context;
     int reaches_pageable;
     unsigned parameter_questions;
     const char *kernel_name;

@@ -71,16 +71,48 @@ void leave_driver(void)
 void note_allocation(const allocation *made)
 {
     static const char *const kinds[] = {"device", "pinned", "shared"};
-    put("%s %s %" PRIxPTR "+%zx in %" PRIx64 "%s%s;", made->call, kinds[made->kind], made->start.at,
+    put("%s %s %" PRIxPTR "+%zx in %" PRIx64 "%s%s;", made->call,
+        made->start.object ? "object" : kinds[made->kind], made->start.object + made->start.at,
         made->size, made->context, made->is_users_memory ? " users" : "",
         made->never_leaks ? " kept" : "");
+}
+
+void check_retain(const char *call, uintptr_t object)
+{
+    put("%s retains %" PRIxPTR ";", call, object);
+}
+
+void note_forgotten(uintptr_t start, const family *of)
+{
+    (void)of;
+    put("%" PRIxPTR " forgotten;", start);
+}
+
+void note_pool_destroyed(void)
+{
+    put("pool destroyed;");
+}
+
+/* After an error of the same call the engine would drop it. */
+void note_refusal(const refusal *failed)
+{
+    put("%s %s %s", failed->call, failed->may_be_expected ? "may be" : "is",
+        failed->kind ? failed->kind : "refused");
+    if (failed->address || failed->size)
+        put(" %" PRIxPTR "+%zx", failed->address, failed->size);
+    put(";");
+}
+
+void note_unchecked(blind_spot what)
+{
+    (void)what;
 }
 
 bool check_free(const char *call, place start, const family *by, free_order order, queue_id queue)
 {
     static const char *const orders[] = {"after all", "on queue", "at once"};
-    put("%s %" PRIxPTR " as %.*s %s %" PRIx64 ";", call, start.at, (int)strcspn(by->freed_by, " "),
-        by->freed_by, orders[order], queue);
+    put("%s %" PRIxPTR " as %.*s %s %" PRIx64 ";", call, start.object + start.at,
+        (int)strcspn(by->freed_by, " "), by->freed_by, orders[order], queue);
     return true;
 }
 
@@ -115,6 +147,15 @@ static void put_queue(queue_id queue)
         put(" %" PRIx64, queue);
 }
 
+bool check_region(const char *call, const char *role, const region *wanted)
+{
+    (void)role;
+    put("%s", call);
+    put_region(wanted);
+    put(";");
+    return true;
+}
+
 void check_transfer(const transfer *wanted)
 {
     put("%s", wanted->call);
@@ -122,6 +163,7 @@ void check_transfer(const transfer *wanted)
     put_region(wanted->from);
     put(" on");
     put_queue(wanted->queue);
+    put("%s%s", wanted->stages_pageable ? "" : " unstaged", wanted->stages_source ? " staged" : "");
     put("%s;", wanted->blocks && wanted->unless_on_device ? " blocks" : "");
 }
 

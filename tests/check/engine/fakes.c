@@ -143,15 +143,39 @@ __attribute__((format(printf, 3, 0))) static void add_line(const char *label, st
                          (unsigned)where, message) < (int)(OUTPUT_SIZE - used));
 }
 
-report *report_begin(bool is_error, const char *kind, stack_id where, const char *format, ...)
+const char *symbol_at(uintptr_t address)
 {
+    return address == fake.vtable ? "_ZTV5shape" : "table";
+}
+
+report *report_begin(gravity how, const char *kind, stack_id where, const char *format, ...)
+{
+    static const char *const words[] = {"error", "warning", "doubt"};
     char label[64];
-    snprintf(label, sizeof label, "%s %s", is_error ? "error" : "warning", kind);
+    snprintf(label, sizeof label, "%s %s", words[how], kind);
     va_list values;
     va_start(values, format);
     add_line(label, where, format, values);
     va_end(values);
     return &output;
+}
+
+report *report_begin_leak(stack_id where, const char *call, const char *noun, uint64_t blocks,
+                          uint64_t bytes)
+{
+    return report_begin(AS_ERROR, "leak", where, "%zu %s, %zu bytes, from %s", (size_t)blocks, noun,
+                        (size_t)bytes, call);
+}
+
+/* A call lasts until the test looks at the output. */
+bool report_made_in_call(void)
+{
+    return strncmp(output.text, "error", 5) == 0;
+}
+
+void note_unchecked(blind_spot what)
+{
+    fake.unchecked[what]++;
 }
 
 void report_note(report *begun, stack_id where, const char *format, ...)
@@ -161,12 +185,6 @@ void report_note(report *begun, stack_id where, const char *format, ...)
     va_start(values, format);
     add_line("note", where, format, values);
     va_end(values);
-}
-
-void report_bytes(report *begun, uint64_t bytes)
-{
-    assert_ptr_equal(begun, &output);
-    fake.leaked_bytes += bytes;
 }
 
 void report_end(report *begun)

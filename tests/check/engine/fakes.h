@@ -14,10 +14,11 @@
 typedef struct fake_state {
     stack_id line;      /* what stack_here returns */
     stack_id pool_line; /* this line and those after it are PyTorch's */
-    uintptr_t drivers_own;
+    launch launch;      /* the kernel and the traits of each launch */
+    uintptr_t drivers_own, vtable;
     void (*while_asking)(void); /* what another thread does while the driver is asked, once */
     size_t stacks_taken, host_lookups, own_blocks, findings;
-    uint64_t leaked_bytes;
+    size_t unchecked[BLIND_SPOTS];
 } fake_state;
 
 extern fake_state fake;

@@ -58,7 +58,7 @@ static void a_free_that_the_driver_refuses_does_not_count(void **state)
     launch_pointer(DEVICE_A, 0);
     expect_clean();
     engine_exit();
-    expect_finding("error leak @2", "1 block (64 bytes)");
+    expect_finding("error leak @2", "1 device block, 64 bytes");
     release(at(DEVICE_A));
     expect_clean();
     assert_false(check_free("gpuFree", at(DEVICE_A), &device_family, FREE_AFTER_ALL, 0));
@@ -120,7 +120,7 @@ static void a_reset_frees_only_its_own_context(void **state)
     launch_pointer(DEVICE_A, 0);
     expect_finding("error use-after-free", "freed by gpuReset");
     engine_exit();
-    expect_finding("error leak", "1 block (32 bytes)");
+    expect_finding("error leak", "1 device block, 32 bytes");
 }
 
 static void leaks_are_grouped_by_stack(void **state)
@@ -132,8 +132,7 @@ static void leaks_are_grouped_by_stack(void **state)
     allocate_as((allocation){.start = at(DEVICE_C), .size = 8, .never_leaks = true});
     fake.line = 6;
     engine_exit();
-    expect_finding("error leak @5", "2 blocks (30 bytes)");
-    assert_int_equal(fake.leaked_bytes, 30);
+    expect_finding("error leak @5", "2 device block, 30 bytes");
     engine_forked();
     engine_exit();
     expect_clean();
@@ -151,14 +150,16 @@ static void a_pool_is_one_summary_line(void **state)
         "summary @0 PyTorch held 300 bytes in 3 blocks at exit, which is not counted as a leak\n");
 }
 
-static void only_a_crash_on_device_memory_is_explained(void **state)
+static void a_crash_on_device_memory_or_in_a_driver_is_explained(void **state)
 {
     (void)state;
     allocate(at(DEVICE_A), 64);
-    engine_crash(0);
-    engine_crash(DEVICE_A + 64);
+    engine_crash(0, false);
+    engine_crash(DEVICE_A + 64, false);
     expect_clean();
-    engine_crash(DEVICE_A + 4);
+    engine_crash(0, true);
+    expect_finding("doubt call-failed", "the driver crashed");
+    engine_crash(DEVICE_A + 4, true);
     expect_finding("error device-pointer-on-host", "4 bytes into a block of 64");
 }
 
@@ -232,6 +233,48 @@ static void the_memory_decides_whether_a_transfer_waits(void **state)
     expect_finding("error freed-while-in-flight", "gpuLaunch");
 }
 
+static void svm_must_outlive_the_object_that_lives_in_it(void **state)
+{
+    (void)state;
+    const allocation svm = {.start = at(DEVICE_A), .size = 64, .kind = MEMORY_SHARED};
+    const allocation buffer = {
+        .noun = "a buffer", .start = in(1, 0), .size = 32, .host_store = DEVICE_A + 8};
+    allocate_as(svm);
+    allocate_as(buffer);
+    launch_object(1);
+    release(in(1, 0));
+    check_free("svmFree", at(DEVICE_A), &device_family, FREE_AT_ONCE, 0);
+    expect_finding("error freed-while-in-flight", "gpuLaunch");
+
+    allocate_as(svm);
+    allocate_as(buffer);
+    check_free("svmFree", at(DEVICE_A), &device_family, FREE_AT_ONCE, 0);
+    expect_finding("error invalid-free", "a buffer still lives in");
+    launch_object(1);
+    expect_finding("error use-after-free", "freed by svmFree");
+    engine_exit();
+    expect_finding("error leak", "1 buffer, 32 bytes");
+}
+
+static void a_forgotten_block_or_pool_leaves_no_record(void **state)
+{
+    (void)state;
+    allocate(at(DEVICE_A), 8);
+    note_forgotten(DEVICE_A, &pinned_family);
+    fill((region){.start = at(DEVICE_A), .width = 64});
+    expect_finding("error copy-out-of-bounds", "only 8");
+    note_forgotten(DEVICE_A, &device_family);
+    fake.drivers_own = DEVICE_A;
+    fill((region){.start = at(DEVICE_A), .width = 64});
+    assert_int_equal(fake.unchecked[UNCHECKED_BOUNDS], 1);
+
+    allocate(at(DEVICE_A), 8);
+    release_on(DEVICE_A, 0);
+    note_pool_destroyed();
+    fill((region){.start = at(DEVICE_A), .width = 64});
+    expect_clean();
+}
+
 int frees_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -245,11 +288,13 @@ int frees_tests(void)
         ENGINE_TEST(a_reset_frees_only_its_own_context),
         ENGINE_TEST(leaks_are_grouped_by_stack),
         ENGINE_TEST(a_pool_is_one_summary_line),
-        ENGINE_TEST(only_a_crash_on_device_memory_is_explained),
+        ENGINE_TEST(a_crash_on_device_memory_or_in_a_driver_is_explained),
         ENGINE_TEST(an_object_is_unusable_once_its_host_memory_is_freed),
         ENGINE_TEST(using_a_released_parent_does_not_retain_it),
         ENGINE_TEST(a_block_may_be_replaced_while_the_driver_is_asked),
         ENGINE_TEST(the_memory_decides_whether_a_transfer_waits),
+        ENGINE_TEST(svm_must_outlive_the_object_that_lives_in_it),
+        ENGINE_TEST(a_forgotten_block_or_pool_leaves_no_record),
     };
     return cmocka_run_group_tests_name("frees", tests, NULL, NULL);
 }

@@ -46,8 +46,9 @@ static void a_host_pointer_is_a_warning_until_the_kernel_faults(void **state)
     (void)state;
     uintptr_t host = heap_block();
     allocate(at(DEVICE_A), 64);
-    check_launch(
-        &(launch){"gpuLaunch", "scale", 0, &(argument){ARGUMENT_BYTES, &host, 8}, 1, true});
+    fake.launch.reaches_pageable = true;
+    launch_pointer(host, 0);
+    fake.launch.reaches_pageable = false;
     expect_clean();
     fake.line = 2;
     launch_pointer(host + 8, 0);
@@ -119,8 +120,8 @@ static void a_pointer_moves_with_a_copy_and_arrives_through_a_mapping(void **sta
     const uintptr_t mapped[] = {0, heap_block()};
     allocate(in(1, 0), 64);
     allocate(in(2, 0), 64);
-    note_mapped("map", in(1, 0), sizeof mapped, (uintptr_t)mapped, true);
-    check_unmap("unmap", in(1, 0), (uintptr_t)mapped);
+    note_mapped("map", in(1, 0), sizeof mapped, (uintptr_t)mapped, true, 0);
+    check_unmap("unmap", in(1, 0), (uintptr_t)mapped, 0);
     copy(in(2, 32), SIDE_DEVICE, in(1, 0), SIDE_DEVICE, 16);
     launch_object(2);
     expect_finding(warning, "offset 40");

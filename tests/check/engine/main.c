@@ -2,6 +2,7 @@
 
 int main(void)
 {
-    return frees_tests() + transfers_tests() + launches_tests() + order_tests() + scale_tests() !=
-           0;
+    const int failures = frees_tests() + transfers_tests() + mappings_tests() + launches_tests() +
+                         suspects_tests() + refusals_tests() + order_tests() + scale_tests();
+    return failures != 0;
 }

@@ -107,11 +107,42 @@ static void a_forgotten_marker_or_queue_invents_no_error(void **state)
     expect_clean();
 }
 
+static void a_free_behind_a_gate_may_come_after_any_work(void **state)
+{
+    (void)state;
+    allocate(at(DEVICE_A), 64);
+    launch_pointer(DEVICE_A, 1);
+    note_gate(9);
+    note_queue_awaits_marker(2, 9);
+    release_on(DEVICE_A, 2);
+    launch_pointer(DEVICE_A, 1);
+    engine_exit();
+    expect_clean();
+    assert_int_equal(fake.unchecked[UNCHECKED_ORDER], 1);
+}
+
+static void with_unseen_commands_any_wait_will_do_but_not_none(void **state)
+{
+    (void)state;
+    note_unseen_commands(false);
+    allocate(at(DEVICE_A), 64);
+    allocate(at(DEVICE_B), 64);
+    launch_pointer(DEVICE_A, 1);
+    launch_pointer(DEVICE_B, 1);
+    check_free("gpuFree", at(DEVICE_A), &device_family, FREE_AT_ONCE, 0);
+    expect_finding("error freed-while-in-flight", "gpuLaunch");
+    note_marker_done(9);
+    check_free("gpuFree", at(DEVICE_B), &device_family, FREE_AT_ONCE, 0);
+    expect_clean();
+}
+
 int order_tests(void)
 {
     const struct CMUnitTest tests[] = {
         ENGINE_TEST(random_programs_agree_with_the_model),
         ENGINE_TEST(a_forgotten_marker_or_queue_invents_no_error),
+        ENGINE_TEST(a_free_behind_a_gate_may_come_after_any_work),
+        ENGINE_TEST(with_unseen_commands_any_wait_will_do_but_not_none),
     };
     return cmocka_run_group_tests_name("order", tests, NULL, NULL);
 }

@@ -15,7 +15,7 @@ static void churn(uintptr_t first, uintptr_t last)
         upload_async(at(address + 8), (uintptr_t)array, i, false);
         fill((region){.start = at(address + 8), .width = i % 2});
         note_marker(i, i);
-        note_mapped("map", in(1, 0), 8, DEVICE_C + i, false);
+        note_mapped("map", in(1, 0), 8, DEVICE_C + i, false, 0);
         release(at(address));
     }
 }

@@ -56,7 +56,13 @@ void upload_async(place to, uintptr_t from, queue_id queue, bool stages_pageable
 
 void launch_with(const argument *arguments, size_t count, queue_id queue)
 {
-    check_launch(&(launch){"gpuLaunch", "scale", queue, arguments, count, false});
+    launch wanted = fake.launch;
+    wanted.call = "gpuLaunch";
+    wanted.kernel = wanted.kernel ? wanted.kernel : "scale";
+    wanted.queue = queue;
+    wanted.arguments = arguments;
+    wanted.argument_count = count;
+    check_launch(&wanted);
 }
 
 void launch_pointer(uintptr_t pointer, queue_id queue)

@@ -41,8 +41,11 @@ void launch_struct(const void *bytes, size_t size);
 
 int frees_tests(void);
 int launches_tests(void);
+int mappings_tests(void);
 int order_tests(void);
+int refusals_tests(void);
 int scale_tests(void);
+int suspects_tests(void);
 int transfers_tests(void);
 
 #endif

@@ -56,7 +56,7 @@ static void a_copy_runs_on_only_into_adjoining_mappings(void **state)
 {
     (void)state;
     for (uintptr_t offset = 0; offset < 128; offset += 64) {
-        allocate_as((allocation){.start = at(DEVICE_A + offset), .size = 64, .may_adjoin = true});
+        allocate_as((allocation){.start = at(DEVICE_A + offset), .size = 64, .is_virtual = true});
         allocate(at(DEVICE_B + offset), 64);
     }
     fill((region){.start = at(DEVICE_A), .width = 128});
@@ -82,6 +82,8 @@ static void each_side_is_where_the_call_says(void **state)
     expect_finding("error copy-direction", "the source should be on the host");
     upload(at(0), heap, 8);
     expect_finding("error invalid-pointer", "in no allocation");
+    upload(at(DEVICE_A), NULL, 8);
+    expect_finding("error invalid-pointer", "the source is NULL");
 }
 
 static void freed_memory_is_refused_until_its_address_is_reused(void **state)
@@ -131,26 +133,34 @@ static void a_registered_source_is_not_staged(void **state)
     expect_finding("error freed-while-in-flight", "gpuCopyAsync");
 }
 
-static void only_the_mapped_part_is_closed_to_the_device(void **state)
+static void a_source_that_is_staged_on_request_may_be_freed(void **state)
 {
     (void)state;
-    allocate(in(1, 0), 64);
-    allocate_as((allocation){.start = in(2, 0), .size = 32, .parent = in(1, 0)});
-    allocate_as((allocation){.start = in(3, 0), .size = 32, .parent = in(1, 32)});
-    fake.line = 7;
-    note_mapped("map", in(3, 0), 8, (uintptr_t)heap, true);
-    launch_object(2);
+    allocate(at(DEVICE_A), 64);
+    uintptr_t host = fake_host(HOST_HEAP, heap, sizeof heap);
+    check_transfer(&(transfer){.call = "gpuBatch",
+                               .to = &(region){.start = at(DEVICE_A), .width = 8},
+                               .from = &(region){.start = at(host), .width = 8},
+                               .stages_source = true});
+    fake_host_free(host);
     expect_clean();
-    launch_object(1);
-    expect_finding("error used-while-mapped", "@7 mapped by map");
-    check_unmap("unmap", in(3, 0), (uintptr_t)heap);
-    note_mapped("map", in(1, 0), 8, (uintptr_t)heap, false);
-    launch_object(1);
+}
+
+static void a_pitched_block_is_copied_by_rows_or_with_its_padding(void **state)
+{
+    (void)state;
+    enum { ROW = 50, PITCH = 128, ROWS = 6 };
+    allocate_as((allocation){
+        .start = at(DEVICE_A), .size = (size_t)PITCH * ROWS, .row_size = ROW, .pitch = PITCH});
+    static const size_t right[] = {8, ROW, PITCH, PITCH + ROW, (size_t)PITCH * ROWS};
+    for (size_t i = 0; i < sizeof right / sizeof *right; i++)
+        fill((region){.start = at(DEVICE_A), .width = right[i]});
+    fill((region){.start = at(DEVICE_A), .width = ROW, .height = ROWS, .row_pitch = PITCH});
     expect_clean();
-    fill((region){.start = in(2, 0), .width = 8});
-    expect_finding("error used-while-mapped", "for reading");
-    check_unmap("unmap", in(1, 0), (uintptr_t)heap + 1);
-    expect_finding("error invalid-unmap", "not mapped");
+    fill((region){.start = at(DEVICE_A), .width = (size_t)ROW * ROWS});
+    expect_finding("warning pitch-ignored", "rows of 50 bytes are 128 apart");
+    fill((region){.start = at(DEVICE_A), .width = ROW, .height = ROWS, .row_pitch = ROW});
+    expect_finding("warning pitch-ignored", "the destination");
 }
 
 int transfers_tests(void)
@@ -164,7 +174,8 @@ int transfers_tests(void)
         ENGINE_TEST(freed_memory_is_refused_until_its_address_is_reused),
         ENGINE_TEST(a_staged_or_awaited_source_may_be_freed),
         ENGINE_TEST(a_registered_source_is_not_staged),
-        ENGINE_TEST(only_the_mapped_part_is_closed_to_the_device),
+        ENGINE_TEST(a_source_that_is_staged_on_request_may_be_freed),
+        ENGINE_TEST(a_pitched_block_is_copied_by_rows_or_with_its_padding),
     };
     return cmocka_run_group_tests_name("transfers", tests, NULL, NULL);
 }

@@ -1,4 +1,10 @@
-# ferry check on real OpenCL drivers.
+# ferry check on real OpenCL drivers, and its look at OpenCL C.
+
+add_executable(check_cl_source source_test.c ${PROJECT_SOURCE_DIR}/tools/check/opencl/source.c)
+target_include_directories(check_cl_source PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(check_cl_source PRIVATE PkgConfig::CMOCKA)
+ferry_strict(check_cl_source)
+add_test(NAME check.cl_source COMMAND check_cl_source)
 
 include(${PROJECT_SOURCE_DIR}/examples/opencl/Launch.cmake)
 # A program with a sanitizer lets no other library load before that.
@@ -59,13 +65,14 @@ foreach(name argument_released_before_launch clone_keeps_released_argument host_
     set_tests_properties(check.cl_${name}.nvidia PROPERTIES RUN_SERIAL ON)
 endforeach()
 
-foreach(name correct dlsym)
+foreach(name correct dlsym kernels)
     ferry_opencl_program(check_cl_${name} ${name}_test.c)
     ferry_strict(check_cl_${name})
 endforeach()
 ferry_opencl_check_test(cl_dlsym pocl ${ferry} check -- $<TARGET_FILE:check_cl_dlsym>)
 set_tests_properties(check.cl_dlsym.pocl PROPERTIES PASS_REGULAR_EXPRESSION "dlsym is unchanged")
 ferry_opencl_clean_test(cl_correct $<TARGET_FILE:check_cl_correct>)
+ferry_opencl_clean_test(cl_kernels $<TARGET_FILE:check_cl_kernels>)
 
 if(FERRY_BUILD_EXAMPLES)
     ferry_opencl_clean_test(search_tree $<TARGET_FILE:search_tree_opencl>)

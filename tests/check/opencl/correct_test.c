@@ -184,6 +184,40 @@ static void free_again_after_a_refusal(void)
     clSVMFree(context, shared);
 }
 
+static void CL_CALLBACK free_with_context(cl_context gone, void *source)
+{
+    (void)gone;
+    free(source);
+    callbacks_due--;
+}
+
+static void free_in_destructor_of_context(void)
+{
+    open_device(0);
+    buffer = new_buffer(SIZE);
+    callbacks_due++;
+    CHECK(clSetContextDestructorCallback(context, free_with_context, start_upload(NULL)));
+    CHECK(clReleaseMemObject(buffer));
+    CHECK(clReleaseCommandQueue(queue));
+    CHECK(clReleaseContext(context));
+    while (callbacks_due > 0)
+        sched_yield();
+}
+
+static void free_after_an_extensions_event(void)
+{
+    __typeof__(&clEnqueueMarkerWithWaitList) enqueue_unseen = NULL;
+    *(void **)&enqueue_unseen = dlvsym(RTLD_NEXT, "clEnqueueMarkerWithWaitList", "OPENCL_1.2");
+    cl_event done;
+    buffer = new_buffer(SIZE);
+    void *source = start_upload(NULL);
+    CHECK(enqueue_unseen(queue, 0, NULL, &done));
+    CHECK(clWaitForEvents(1, &done));
+    free(source);
+    CHECK(clReleaseEvent(done));
+    CHECK(clReleaseMemObject(buffer));
+}
+
 /* The loader's own function stands for an extension's, whose objects are made unseen, and may have
  * the addresses of released ones. This turns checks off for good, so it comes last. */
 static void release_what_an_extension_made(void)
@@ -196,6 +230,7 @@ static void release_what_an_extension_made(void)
         CHECK(clReleaseMemObject(new_buffer(SIZE)));
         CHECK(clReleaseMemObject(create_unseen(context, CL_MEM_READ_WRITE, SIZE, NULL, NULL)));
     }
+    free_after_an_extensions_event();
     close_device();
 }
 
@@ -221,6 +256,7 @@ int main(void)
 {
     run_all(0);
     run_all(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    free_in_destructor_of_context();
     release_what_an_extension_made();
     return failed;
 }

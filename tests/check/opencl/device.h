@@ -56,13 +56,18 @@ static inline cl_mem new_image(cl_mem_flags flags, cl_image_desc shape, void *ho
     return clCreateImage(context, flags, &format, &shape, host, NULL);
 }
 
-static inline cl_kernel build_kernel(const char *source, const char *name)
+static inline cl_kernel build_kernel_with(const char *source, const char *name, const char *options)
 {
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-    CHECK(clBuildProgram(program, 1, &device, NULL, NULL, NULL));
+    CHECK(clBuildProgram(program, 1, &device, options, NULL, NULL));
     cl_kernel kernel = clCreateKernel(program, name, NULL);
     CHECK(clReleaseProgram(program));
     return kernel;
+}
+
+static inline cl_kernel build_kernel(const char *source, const char *name)
+{
+    return build_kernel_with(source, name, NULL);
 }
 
 /* It writes to the int that its one argument points at. */

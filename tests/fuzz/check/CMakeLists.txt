@@ -5,4 +5,4 @@ set(matching ${command}/frames.c ${command}/suppressions.c)
 
 ferry_fuzz_target(suppressions SOURCES ${matching} LIBRARIES tools_common ${CMAKE_DL_LIBS})
 ferry_fuzz_target(messages SOURCES ${matching} ${command}/log.c ${command}/message.c
-    LIBRARIES tools_common ${CMAKE_DL_LIBS} REPLAYS 1000)
+    ${command}/summary.c LIBRARIES tools_common ${CMAKE_DL_LIBS} REPLAYS 1000)

@@ -44,7 +44,9 @@ static record record_of(char *line)
     record made = {.type = (record_type)next_number(&line)};
     made.rank = made.line = next_number(&line);
     made.bytes = (uint64_t)next_number(&line) << 56;
+    made.blocks = made.bytes;
     next_text(&line, made.name, sizeof made.name);
+    memcpy(made.noun, made.name, sizeof made.noun);
     next_text(&line, made.file, sizeof made.file);
     next_text(&line, made.module, sizeof made.module);
     return made;
@@ -76,7 +78,7 @@ static FILE *write_log(const uint8_t *data, size_t size, bool as_json, int *stat
     /* A log with errors also puts its totals there. */
     FILE *real_stderr = stderr;
     FUZZ_REQUIRE(stderr = fopen("/dev/null", "w"));
-    *status = log_close(log);
+    *status = log_close(log, size % 2);
     (void)fclose(stderr);
     stderr = real_stderr;
     return file;

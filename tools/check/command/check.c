@@ -12,7 +12,8 @@
 static const char help[] =
     "usage: ferry check [OPTION]... [--] PROGRAM [ARGUMENT]...\n\n"
     "Runs a CUDA or OpenCL program as it was built, and reports its pointer mistakes: leaks, bad\n"
-    "frees, bad copies, and host pointers given to kernels. It does not look inside kernels.\n"
+    "frees, bad copies, refused calls, and host pointers given to kernels. It does not look\n"
+    "inside kernels. "
     "Build the program with -g to see source lines.\n\n"
     "  --log-file FILE      report to FILE, not to standard error. For a log per process, %p in\n"
     "                       FILE stands for its ID and %r for its MPI rank; %% is a percent sign\n"
@@ -54,7 +55,7 @@ int check_main(int argc, char **argv)
 
     logs_start(log_pattern, as_json);
     const outcome ended = run_checked(argv + optind, folder_make());
-    const int verdict = logs_finish(ended.process, ended.signal);
+    const int verdict = logs_finish(ended);
     folder_remove();
     suppressions_clear();
     return verdict == EXIT_CLEAN ? end_as(ended) : verdict;

@@ -131,8 +131,9 @@ static void add_remark(described *made, const record *remark, size_t frames)
         count = choose_frames(remark + 1, frames, false, shown);
     const location where = count ? location_of(shown[0]) : NOWHERE;
     char *name = count && !where.line ? function_name(shown[0]) : NULL;
-    char *text = name && *name ? format_text("in %s: %s", name, remark->text)
-                               : format_text("%s", remark->text);
+    const bool is_leak = remark->type != RECORD_NOTE && remark->blocks;
+    const char *words = is_leak ? "" : remark->text;
+    char *text = name && *name ? format_text("in %s: %s", name, words) : format_text("%s", words);
     made->lacks_lines |= count && !where.line;
     if (remark->type == RECORD_NOTE) {
         finding_note(made->finding, where, "%s", text);
@@ -142,8 +143,13 @@ static void add_remark(described *made, const record *remark, size_t frames)
                         remark->name, where, "%s", text);
         /* Without a line, only the words tell two places in one function apart. */
         identify_by(made, where, where.line ? "" : text);
+        if (is_leak) {
+            identify_by(made, NOWHERE, remark->text);
+            identify_by(made, NOWHERE, remark->noun);
+        }
         for (size_t i = 1; i < count; i++) {
-            identify_by(made, location_of(shown[i]), shown[i]->name);
+            if (!is_leak)
+                identify_by(made, location_of(shown[i]), shown[i]->name);
             add_caller(made, shown[i]);
         }
     }

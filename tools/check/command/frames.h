@@ -9,11 +9,12 @@
 
 typedef struct described {
     json_t *finding;
-    char *identity; /* equal for repeats */
+    char *identity; /* equal for repeats, and for the leaks of one line */
     bool lacks_lines;
 } described;
 
-/* The caller owns what is returned. */
+/* The caller owns what is returned. A leak's message has only its start, since its totals are yet
+ * to come. */
 described describe_finding(const record *records, size_t count);
 
 /* As it is written in source. The caller frees it. */

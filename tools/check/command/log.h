@@ -14,6 +14,7 @@ typedef struct check_log {
     json_t *findings, *problems, *notes; /* arrays */
     json_t *by_identity, *suppressed;    /* objects, whose keys are the identities of findings */
     json_t *call_counters;               /* an array of indices */
+    json_t *unchecked;                   /* an object: the index of a counter for each text */
 } check_log;
 
 /* Empties the file, or sets is_unwritable and errno. Takes the path. */
@@ -29,6 +30,6 @@ void log_note(check_log *log, const char *text);
 uint64_t log_gpu_calls(const check_log *log);
 
 /* Writes the summary and frees the log. Returns the exit status that it calls for. */
-int log_close(check_log *log);
+int log_close(check_log *log, bool program_failed);
 
 #endif

@@ -85,23 +85,23 @@ static const char *why_nothing_was_checked(void)
            "is a device";
 }
 
-int logs_finish(int process, int signal_number)
+int logs_finish(outcome ended)
 {
     const char *problem = why_nothing_was_checked();
     if (problem)
-        log_problem(log_for(process, own_rank()), problem);
-    if (signal_number) {
+        log_problem(log_for(ended.process, own_rank()), problem);
+    if (ended.signal) {
         char *note = format_text("the program was ended by signal %d (%s), so leaks were not "
                                  "looked for",
-                                 signal_number, strsignal(signal_number));
-        log_note(log_for(process, own_rank()), note);
+                                 ended.signal, strsignal(ended.signal));
+        log_note(log_for(ended.process, own_rank()), note);
         free(note);
     }
     int verdict = EXIT_CLEAN;
     while (logs) {
         check_log *log = logs;
         logs = log->next;
-        const int status = log_close(log);
+        const int status = log_close(log, ended.status || ended.signal);
         if (verdict != EXIT_FOUND_ERRORS && status != EXIT_CLEAN)
             verdict = status;
     }

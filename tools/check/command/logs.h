@@ -2,6 +2,7 @@
 #ifndef CHECK_LOGS_H
 #define CHECK_LOGS_H
 
+#include "check/command/program.h"
 #include "check/protocol.h"
 
 #include <stdbool.h>
@@ -13,7 +14,7 @@ void logs_start(const char *pattern, bool as_json);
 /* One message. Returns the counter to answer it with. */
 uint32_t logs_take(const record *records, size_t count);
 
-/* The program has ended, by this signal if it is not 0. Returns the exit status called for. */
-int logs_finish(int process, int signal_number);
+/* The program has ended. Returns the exit status called for. */
+int logs_finish(outcome ended);
 
 #endif

@@ -18,6 +18,10 @@ typedef struct known_call {
 extern const known_call runtime_calls[CUPTI_RUNTIME_TRACE_CBID_SIZE];
 extern const known_call driver_calls[CUPTI_DRIVER_TRACE_CBID_SIZE];
 
+/* watched.c: the calls that are in neither table. `full_name` is CUPTI's, with its version. */
+void consider_watching(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char *full_name);
+const known_call *watched_call(CUpti_CallbackDomain domain, CUpti_CallbackId id);
+
 /* cuda.h makes macros of many names, so each is pasted or quoted before it is passed on. */
 #define ACTION(function, arguments, ...)              \
     static void function(call *c)                     \

@@ -1,5 +1,6 @@
 /* Copies and memsets, in all their shapes. */
 #include "call.h"
+#include "driver.h"
 
 typedef struct cudaExtent extent;
 
@@ -36,8 +37,12 @@ static void moves(call *c, const end *to, const end *from, extent size, CUstream
         return;
     if (c->outer)
         c->outer->reached_copy = true;
+    needs(c, 0, size.height > 1 || size.depth > 1 ? 0 : size.width);
 
-    const region target = region_of(to, size), source = from ? region_of(from, size) : target;
+    region target = region_of(to, size), source = from ? region_of(from, size) : target;
+    /* Where the device can address all of the host's memory, the direction is only a hint. */
+    if (reaches_pageable(c->data->context))
+        target.claimed = source.claimed = SIDE_ANY;
     const transfer wanted = {
         .call = c->name,
         .to = to->is_opaque ? NULL : &target,
@@ -45,7 +50,8 @@ static void moves(call *c, const end *to, const end *from, extent size, CUstream
         .queue = queue_for(c, stream == SYNCHRONOUS ? NULL : stream),
         .blocks = stream == SYNCHRONOUS,
         .unless_on_device = true,
-        .stages_pageable = true,
+        .stages_pageable = !from || from->staging != STAGED_NEVER,
+        .stages_source = from && from->staging == STAGED_ALWAYS,
     };
     check_transfer(&wanted);
     if (wanted.queue == CAPTURED_QUEUE)
@@ -62,26 +68,14 @@ void fills(call *c, end to, size_t width, size_t height, CUstream stream)
     moves(c, &to, NULL, (extent){width, height, 1}, stream);
 }
 
-void copies_each(call *c, const CUdeviceptr *to, const CUdeviceptr *from, const size_t *sizes,
-                 size_t count, CUstream stream)
-{
-    for (size_t i = 0; to && from && sizes && i < count; i++)
-        copies(c, (end){.address = to[i]}, (end){.address = from[i]}, sizes[i], 1, stream);
-}
-
 /* Only cudart knows where a symbol is, and it refuses a bad copy without asking the driver. */
 void copies_symbol(call *c, size_t size, size_t offset)
 {
     leave_to_driver(c);
-    if (c->phase != CALL_FAILED || c->reached_copy)
-        return;
-    if (c->result == cudaErrorInvalidValue)
+    if (c->phase == CALL_FAILED && !c->reached_copy && c->result == cudaErrorInvalidValue)
         report_error("copy-out-of-bounds", "copy no more than sizeof the variable",
                      "%s copies %zu bytes at offset %zu, past the end of the variable", c->name,
                      size, offset);
-    else if (c->result == cudaErrorInvalidMemcpyDirection)
-        report_error("copy-direction", "leave the direction out, or use cudaMemcpyDefault",
-                     "%s is given a direction that puts the variable on the host", c->name);
 }
 
 /* ---- Boxes ----------------------------------------------------------------------------------- */
@@ -101,6 +95,7 @@ static end pitched_end(struct cudaPitchedPtr box, side claimed, struct cudaPos a
 
 void copies_pitched(call *c, const struct cudaMemcpy3DParms *copy, CUstream stream)
 {
+    needs(c, 0, 0);
     if (!copy)
         return;
     if (copy->dstArray || copy->srcArray) {
@@ -154,3 +149,51 @@ void copies_2d(call *c, const CUDA_MEMCPY2D *copy, CUstream stream)
 
 DEFINE_COPY_3D(copies_3d, CUDA_MEMCPY3D)
 DEFINE_COPY_3D(copies_3d_peer, CUDA_MEMCPY3D_PEER)
+
+/* ---- Batches --------------------------------------------------------------------------------- */
+
+#if CUDA_VERSION >= 13000
+/* Unlike the other copies, these promise to be done with a source on return only if asked to. */
+static end batch_source(end from, CUmemcpySrcAccessOrder order)
+{
+    from.staging =
+        order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL ? STAGED_ALWAYS : STAGED_NEVER;
+    return from;
+}
+
+void copies_each(call *c, batch all, CUstream stream)
+{
+    needs(c, 0, 0);
+    if (!all.to || !all.from || !all.sizes || !all.attributes || !all.firsts ||
+        !all.attribute_count)
+        return;
+    for (size_t i = 0, applying = 0; i < all.count; i++) {
+        if (applying + 1 < all.attribute_count && all.firsts[applying + 1] <= i)
+            applying++;
+        const end from =
+            batch_source((end){.address = all.from[i]}, all.attributes[applying].srcAccessOrder);
+        copies(c, (end){.address = all.to[i]}, from, all.sizes[i], 1, stream);
+    }
+}
+
+/* With an array on the other side these count its elements, so they fall short of the bytes. */
+static end operand_end(const CUmemcpy3DOperand *operand, CUextent3D size)
+{
+    if (operand->type != CU_MEMCPY_OPERAND_TYPE_POINTER)
+        return (end){.claimed = SIDE_DEVICE, .is_opaque = true};
+    const size_t row = operand->op.ptr.rowLength, rows = operand->op.ptr.layerHeight;
+    return corner(operand->op.ptr.ptr, SIDE_ANY, row ? row : size.width, rows ? rows : size.height,
+                  (struct cudaPos){0, 0, 0});
+}
+
+void copies_each_box(call *c, const CUDA_MEMCPY3D_BATCH_OP *boxes, size_t count, CUstream stream)
+{
+    needs(c, 0, 0);
+    for (size_t i = 0; boxes && i < count; i++) {
+        const CUextent3D size = boxes[i].extent;
+        const end to = operand_end(&boxes[i].dst, size);
+        const end from = batch_source(operand_end(&boxes[i].src, size), boxes[i].srcAccessOrder);
+        moves(c, &to, &from, (extent){size.width, size.height, size.depth}, stream);
+    }
+}
+#endif

@@ -23,14 +23,15 @@ static const known_call *find_call(CUpti_CallbackDomain domain, CUpti_CallbackId
         known = &runtime_calls[id];
     else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < CUPTI_DRIVER_TRACE_CBID_SIZE)
         known = &driver_calls[id];
-    return known && known->act ? known : NULL;
+    return !known || known->act ? known : watched_call(domain, id);
 }
 
 bool wants_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id)
 {
     if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         return id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED ||
-               id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING;
+               id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING ||
+               id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING;
     return find_call(domain, id);
 }
 
@@ -40,27 +41,6 @@ void leave_to_driver(call *c)
 }
 
 /* ---- Calls ----------------------------------------------------------------------------------- */
-
-/* The errors that a bad address can cause. The runtime numbers them as the driver does. */
-static const char *fault_named(int result)
-{
-    switch (result) {
-    case CUDA_ERROR_ILLEGAL_ADDRESS:
-        return "an illegal memory access";
-    case CUDA_ERROR_MISALIGNED_ADDRESS:
-        return "a misaligned address";
-    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
-        return "an invalid address space";
-    case CUDA_ERROR_INVALID_PC:
-        return "an invalid program counter";
-    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
-        return "an illegal instruction";
-    case CUDA_ERROR_LAUNCH_FAILED:
-        return "a launch failure";
-    default:
-        return NULL;
-    }
-}
 
 static void on_entry(const known_call *known, const CUpti_CallbackData *data)
 {
@@ -84,18 +64,20 @@ static void on_entry(const known_call *known, const CUpti_CallbackData *data)
 
 static void on_return(const known_call *known, const CUpti_CallbackData *data)
 {
+    const int result = *(const int *)data->functionReturnValue;
     /* The call that loaded this library returns without having been seen to start. */
+    if (thread.depth == 0 && result == cudaErrorInvalidSymbol)
+        judge_failure(&(call){.name = known->name, .result = result});
     if (thread.depth == 0 || --thread.depth >= MOST_NESTED)
         return;
     call *c = &thread.calls[thread.depth];
     if (c->is_heard) {
         c->data = data;
-        c->result = *(const int *)data->functionReturnValue;
+        c->result = result;
         c->phase = c->result == CUDA_SUCCESS ? CALL_SUCCEEDED : CALL_FAILED;
         known->act(c);
-        const char *fault = fault_named(c->result);
-        if (fault)
-            note_fault(c->name, fault);
+        if (c->phase == CALL_FAILED && !c->outer)
+            judge_failure(c);
     }
     if (!c->outer)
         leave_driver();
@@ -126,7 +108,6 @@ static void end_context(const char *name, CUcontext context)
 
 static void on_context_destroyed(CUcontext context)
 {
-    forget_kernels();
     if (thread.depth > 0) {
         if (thread.calls[0].is_heard)
             end_context(thread.calls[0].name, context);
@@ -135,6 +116,7 @@ static void on_context_destroyed(CUcontext context)
             end_context("cuDevicePrimaryCtxRelease", context);
         leave_driver();
     }
+    forget_code();
 }
 
 /* ---- Callbacks ------------------------------------------------------------------------------- */
@@ -161,6 +143,8 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data)
         on_context_created();
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
         on_context_destroyed(data->context);
+    else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
+        forget_code();
 }
 
 static void on_call(const known_call *known, const CUpti_CallbackData *data)

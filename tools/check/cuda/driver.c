@@ -25,6 +25,12 @@ bool driver_knows(uintptr_t address, memory_kind *kind)
     return true;
 }
 
+memory_kind device_or_shared(uintptr_t address)
+{
+    memory_kind kind = MEMORY_SHARED;
+    return driver_knows(address, &kind) && kind == MEMORY_DEVICE ? MEMORY_DEVICE : MEMORY_SHARED;
+}
+
 size_t size_from(uintptr_t address)
 {
     CUdeviceptr start = 0;
@@ -38,12 +44,15 @@ size_t size_from(uintptr_t address)
 
 bool reaches_pageable(CUcontext context)
 {
-    static _Thread_local CUcontext asked;
-    static _Thread_local int answer;
+    static _Thread_local struct {
+        CUcontext context;
+        int answer;
+    } last;
     CUdevice device = 0;
-    if (context != asked && driver.cuCtxGetDevice(&device) == CUDA_SUCCESS &&
-        driver.cuDeviceGetAttribute(&answer, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device) ==
-            CUDA_SUCCESS)
-        asked = context;
-    return answer;
+    if (!context || context != last.context) {
+        last.context = context && driver.cuCtxGetDevice(&device) == CUDA_SUCCESS ? context : NULL;
+        driver.cuDeviceGetAttribute(&last.answer, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
+                                    device);
+    }
+    return last.answer;
 }

@@ -1,14 +1,15 @@
 /* The driver loads this library, because CUDA_INJECTION64_PATH names it, and calls
  * InitializeInjection from within cuInit. CUPTI is opened by hand, so that its absence can be
  * explained. */
-#include "call.h"
+#include "calls.h"
 #include "driver.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define CUPTI_FUNCTIONS(X) X(cuptiSubscribe) X(cuptiEnableCallback) X(cuptiGetResultString)
+#define CUPTI_FUNCTIONS(X) \
+    X(cuptiSubscribe) X(cuptiEnableCallback) X(cuptiGetCallbackName) X(cuptiGetResultString)
 
 static struct {
     CUPTI_FUNCTIONS(DECLARE_POINTER)
@@ -67,6 +68,10 @@ static bool succeeded(const char *what, CUptiResult result)
 static bool enable(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain, unsigned count)
 {
     for (CUpti_CallbackId id = 0; id < count; id++) {
+        const char *name = NULL;
+        if (domain != CUPTI_CB_DOMAIN_RESOURCE &&
+            cupti.cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS && name)
+            consider_watching(domain, id, name);
         if (!wants_callback(domain, id))
             continue;
         /* An older CUPTI or driver does not know the newest calls, which then cannot be made. */

@@ -27,9 +27,10 @@ typedef struct kernel {
 static table kernels = EMPTY_TABLE;
 static atomic_uint epoch;
 
-void forget_kernels(void)
+void forget_code(void)
 {
     epoch++;
+    forget_variables();
 }
 
 /* A program with mangled names has loaded the C++ library. Loading it here could shadow the newer
@@ -136,16 +137,32 @@ void launches(call *c, CUfunction function, void **parameters, void **extra, CUs
         return;
 
     argument arguments[MOST_PARAMETERS];
+    const queue_id queue = queue_for(c, stream);
     launch wanted = {.call = c->name,
                      .kernel = k->name,
-                     .queue = queue_for(c, stream),
+                     .queue = queue,
                      .arguments = arguments,
-                     .reaches_pageable = reaches_pageable(c->data->context)};
+                     .reaches_pageable = reaches_pageable(c->data->context),
+                     .faults_are_seen = true,
+                     .is_captured = queue == CAPTURED_QUEUE};
     if (parameters)
         wanted.argument_count = from_list(k, parameters, arguments);
     else if (extra)
         wanted.argument_count = from_buffer(k, extra, arguments);
     check_launch(&wanted);
-    if (wanted.queue == CAPTURED_QUEUE)
+    if (wanted.is_captured)
         note_queue_done(CAPTURED_QUEUE);
+}
+
+void launches_with(call *c, const CUlaunchConfig *how, CUfunction function, void **parameters,
+                   void **extra)
+{
+    launches(c, function, parameters, extra, how->hStream);
+    for (unsigned i = 0; c->phase == CALL_SUCCEEDED && i < how->numAttrs; i++) {
+        const CUlaunchAttribute *each = &how->attrs[i];
+        if (each->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT)
+            records_event(c, each->value.programmaticEvent.event, how->hStream);
+        else if (each->id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT)
+            records_event(c, each->value.launchCompletionEvent.event, how->hStream);
+    }
 }

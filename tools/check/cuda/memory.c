@@ -10,7 +10,7 @@ static const family device_family = {"cudaFree or cuMemFree"},
                     pinned_family = {"cudaFreeHost or cuMemFreeHost"},
                     registered_family = {"cudaHostUnregister or cuMemHostUnregister"},
                     ipc_family = {"cudaIpcCloseMemHandle or cuIpcCloseMemHandle"},
-                    mapped_family = {"cuMemUnmap"}, module_family = {"cuModuleUnload"};
+                    module_family = {"cuModuleUnload"};
 
 static const struct {
     const family *family;
@@ -24,7 +24,7 @@ static const struct {
     [POOL] = {.family = &device_family, .outlives_context = true},
     [POOL_IMPORT] = {.family = &device_family, .outlives_context = true, .never_leaks = true},
     [IPC_IMPORT] = {.family = &ipc_family, .never_leaks = true},
-    [MAPPED] = {.family = &mapped_family, .outlives_context = true},
+    [GRAPH] = {.family = &device_family, .outlives_context = true, .never_leaks = true},
     [VARIABLE] = {.family = &module_family, .never_leaks = true},
 };
 
@@ -36,20 +36,24 @@ static table owners = EMPTY_TABLE;
 /* Opening a handle again gives the same address, and needs one more close. */
 static table times_opened = EMPTY_TABLE;
 
-/* The size of each mapping of virtual memory, since one call may unmap several. */
-static table mappings = EMPTY_TABLE;
+/* For each of a graph's blocks, how many graphs hold it. */
+static table graph_holders = EMPTY_TABLE;
+
+/* The addresses of the variables that the engine has been told of. */
+static table variables = EMPTY_TABLE;
 
 static allocation describe(const call *c, allocator from, uintptr_t start, size_t size)
 {
     return (allocation){
         .call = c->name,
+        .noun = from == REGISTERED ? "a registered range" : NULL,
         .start = {.at = start},
         .size = size,
         .kind = allocators[from].kind,
         .family = allocators[from].family,
         .context = allocators[from].outlives_context ? 0 : (uintptr_t)c->data->context,
         .is_users_memory = from == REGISTERED,
-        .may_adjoin = from == MAPPED,
+        .is_global = from == VARIABLE,
         .never_leaks = allocators[from].never_leaks,
     };
 }
@@ -87,33 +91,100 @@ static uintptr_t result_at(const call *c, const void *out)
 
 void allocates(call *c, allocator from, const void *out, size_t size)
 {
+    asks_about(c, 0, size);
     const uintptr_t start = result_at(c, out);
     if (start)
         record(describe(c, from, start, size), 0);
 }
 
-void allocates_rows(call *c, const void *out, const size_t *pitch, size_t rows)
+/* The product of two sizes, but the first that is negative if it is taken as signed. */
+static size_t area_of(size_t width, size_t height)
 {
-    allocates(c, DEVICE, out, c->phase == CALL_SUCCEEDED ? *pitch * rows : 0);
+    if (width > PTRDIFF_MAX || height > PTRDIFF_MAX)
+        return width > PTRDIFF_MAX ? width : height;
+    return width * height;
+}
+
+void allocates_rows(call *c, const void *out, const size_t *pitch, size_t width, size_t rows)
+{
+    asks_about(c, 0, area_of(width, rows));
+    const uintptr_t start = result_at(c, out);
+    if (!start)
+        return;
+    allocation made = describe(c, DEVICE, start, *pitch * rows);
+    made.row_size = width;
+    made.pitch = *pitch;
+    record(made, 0);
 }
 
 void allocates_pitched(call *c, const struct cudaPitchedPtr *out, struct cudaExtent extent)
 {
     if (out)
-        allocates_rows(c, &out->ptr, &out->pitch, extent.height * extent.depth);
+        allocates_rows(c, &out->ptr, &out->pitch, extent.width,
+                       area_of(extent.height, extent.depth));
     else
         allocates(c, DEVICE, NULL, 0);
 }
 
-void allocates_on(call *c, const void *out, size_t size, CUstream stream)
+static void allocates_in_order(call *c, const void *out, size_t size, CUstream stream,
+                               bool is_devices_pool)
 {
+    asks_about(c, 0, size);
     const uintptr_t start = result_at(c, out);
     if (!start)
         return;
+    if (queue_for(c, stream) == CAPTURED_QUEUE) {
+        graph_allocates(c, start, size, is_devices_pool);
+        return;
+    }
     allocation made = describe(c, POOL, start, size);
-    const bool is_captured = queue_for(c, stream) == CAPTURED_QUEUE;
-    made.never_leaks = is_captured;
-    record(made, is_captured ? OF_GRAPH : OF_POOL);
+    if (!is_devices_pool)
+        made.kind = device_or_shared(start);
+    record(made, OF_POOL);
+}
+
+void allocates_on(call *c, const void *out, size_t size, CUstream stream)
+{
+    allocates_in_order(c, out, size, stream, true);
+}
+
+void allocates_from_pool(call *c, const void *out, size_t size, CUstream stream)
+{
+    allocates_in_order(c, out, size, stream, false);
+}
+
+void destroys_pool(call *c)
+{
+    if (c->phase == CALL_SUCCEEDED)
+        note_pool_destroyed();
+}
+
+void graph_allocates(call *c, uintptr_t start, size_t size, bool is_on_device)
+{
+    asks_about(c, 0, size);
+    if (c->phase != CALL_SUCCEEDED)
+        return;
+    allocation made = describe(c, GRAPH, start, size);
+    made.kind = is_on_device ? MEMORY_DEVICE : MEMORY_SHARED;
+    record(made, OF_GRAPH);
+    hold_graph_block(start);
+}
+
+void hold_graph_block(uintptr_t start)
+{
+    table_count_up(&graph_holders, start);
+}
+
+/* The block may outlive its graphs, but then the driver knows it. */
+void drop_graph_block(uintptr_t start)
+{
+    if (table_count_down(&graph_holders, start) == 1 && table_get(&owners, start) == OF_GRAPH)
+        note_forgotten(start, &device_family);
+}
+
+bool has_graph_blocks(void)
+{
+    return table_at_or_above(&graph_holders, 0).key != 0;
 }
 
 void imports(call *c, allocator from, const void *out)
@@ -123,47 +194,60 @@ void imports(call *c, allocator from, const void *out)
         return;
     if (from == IPC_IMPORT && table_count_up(&times_opened, start))
         return;
-    record(describe(c, from, start, size_from(start)), 0);
+    allocation made = describe(c, from, start, size_from(start));
+    made.kind = device_or_shared(start);
+    record(made, 0);
 }
 
-void finds_variable(call *c, const CUdeviceptr *out, const size_t *size)
+/* cudart asks for a variable's address and its size in separate calls, at each copy. */
+static bool is_new_variable(const call *c, const CUdeviceptr *out)
 {
-    if (c->phase != CALL_SUCCEEDED || !out || !size)
-        return;
-    allocation found = describe(c, VARIABLE, *out, *size);
-    driver_knows(*out, &found.kind); /* it may be __managed__ */
+    return c->phase == CALL_SUCCEEDED && out && !table_set(&variables, *out, true);
+}
+
+static void record_variable(const call *c, uintptr_t start, size_t size)
+{
+    allocation found = describe(c, VARIABLE, start, size);
+    driver_knows(start, &found.kind); /* it may be __managed__ */
     record(found, 0);
+}
+
+void finds_in_module(call *c, const CUdeviceptr *out, CUmodule module, const char *name)
+{
+    size_t size = 0;
+    if (is_new_variable(c, out) && !driver.cuModuleGetGlobal_v2(NULL, &size, module, name))
+        record_variable(c, *out, size);
+}
+
+void finds_in_library(call *c, const CUdeviceptr *out, CUlibrary library, const char *name)
+{
+    size_t size = 0;
+    if (is_new_variable(c, out) && !driver.cuLibraryGetGlobal(NULL, &size, library, name))
+        record_variable(c, *out, size);
+}
+
+void finds_managed(call *c, const CUdeviceptr *out, const size_t *size)
+{
+    if (size && is_new_variable(c, out))
+        record_variable(c, *out, *size);
+}
+
+/* Which module each is in is not known. Those that remain are announced again when next asked for.
+ */
+void forget_variables(void)
+{
+    for (uintptr_t start; (start = table_at_or_above(&variables, 0).key);) {
+        table_set(&variables, start, false);
+        note_forgotten(start, &module_family);
+    }
 }
 
 void registers(call *c, const void *start, size_t size)
 {
+    /* Programs try to pin what they can, such as a mapped file, and go on if they cannot. */
+    asks_about(c, (uintptr_t)start, size);
     if (c->phase == CALL_SUCCEEDED)
         record(describe(c, REGISTERED, (uintptr_t)start, size), 0);
-}
-
-void maps(call *c, uintptr_t start, size_t size)
-{
-    if (c->phase != CALL_SUCCEEDED)
-        return;
-    allocation made = describe(c, MAPPED, start, size);
-    /* Host memory can be mapped too, though the host may not have been granted access. */
-    if (driver_knows(start, &made.kind) && made.kind != MEMORY_DEVICE)
-        made.kind = MEMORY_SHARED;
-    table_set(&mappings, start, size);
-    record(made, 0);
-}
-
-/* Stops at the first gap. */
-void unmaps(call *c, uintptr_t start, size_t size)
-{
-    for (uintptr_t at = start; c->phase == CALL_STARTING && at - start < size;) {
-        const size_t mapped = table_set(&mappings, at, 0);
-        if (mapped || at == start)
-            check_free(c->name, (place){.at = at}, &mapped_family, FREE_AFTER_ALL, 0);
-        if (!mapped)
-            return;
-        at += mapped;
-    }
 }
 
 static bool stays_open(uintptr_t start)
@@ -200,6 +284,7 @@ static void undo_refused_free(const call *c, uintptr_t start)
 
 void frees(call *c, allocator from, uintptr_t start)
 {
+    needs(c, start, 0);
     undo_refused_free(c, start);
     if (c->waits_for_device)
         finishes_all(c);
@@ -215,6 +300,7 @@ void frees(call *c, allocator from, uintptr_t start)
 
 void frees_on(call *c, uintptr_t start, CUstream stream)
 {
+    needs(c, start, 0);
     undo_refused_free(c, start);
     if (c->phase != CALL_STARTING || !start)
         return;

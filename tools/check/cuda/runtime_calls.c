@@ -1,5 +1,5 @@
-/* The runtime's calls. One that can cause no finding need not be here: the driver calls that it
- * makes are heard instead. */
+/* The runtime's calls. Most need not be here: the driver calls that they make are heard instead,
+ * and watched.c hears their failures. */
 #include "calls.h"
 
 /* CUPTI describes no arguments for these. */
@@ -12,7 +12,7 @@ typedef void cudaDeviceSynchronize_v3020_params, cudaDeviceReset_v3020_params,
 /* clang-format off */
 #define MEMORY(CALL, BOTH) \
     CALL(cudaMalloc, _v3020, allocates(c, DEVICE, p->devPtr, p->size)) \
-    CALL(cudaMallocPitch, _v3020, allocates_rows(c, p->devPtr, p->pitch, p->height)) \
+    CALL(cudaMallocPitch, _v3020, allocates_rows(c, p->devPtr, p->pitch, p->width, p->height)) \
     CALL(cudaMalloc3D, _v3020, allocates_pitched(c, p->pitchedDevPtr, p->extent)) \
     CALL(cudaMallocManaged, _v6000, allocates(c, MANAGED, p->devPtr, p->size)) \
     CALL(cudaMallocHost, _v3020, allocates(c, PINNED, p->ptr, p->size)) \
@@ -20,7 +20,7 @@ typedef void cudaDeviceSynchronize_v3020_params, cudaDeviceReset_v3020_params,
     CALL(cudaHostRegister, _v4000, registers(c, p->ptr, p->size)) \
     BOTH(cudaMallocAsync, _v11020, _ptsz_v11020, allocates_on(c, p->devPtr, p->size, p->hStream)) \
     BOTH(cudaMallocFromPoolAsync, _v11020, _ptsz_v11020, \
-         allocates_on(c, p->ptr, p->size, p->stream)) \
+         allocates_from_pool(c, p->ptr, p->size, p->stream)) \
     CALL(cudaMemPoolImportPointer, _v11020, imports(c, POOL_IMPORT, p->ptr)) \
     CALL(cudaIpcOpenMemHandle, _v4010, imports(c, IPC_IMPORT, p->devPtr)) \
     CALL(cudaFree, _v3020, frees(c, DEVICE, (uintptr_t)p->devPtr)) \
@@ -61,9 +61,6 @@ typedef void cudaDeviceSynchronize_v3020_params, cudaDeviceReset_v3020_params,
     BOTH(cudaMemcpyFromSymbolAsync, _v3020, _ptsz_v7000, copies_symbol(c, p->count, p->offset)) \
     CALL(cudaMemcpyPeer, _v4000, \
          copies(c, ON_DEVICE(p->dst), ON_DEVICE(p->src), p->count, 1, SYNCHRONOUS)) \
-    CALL(cudaMemcpyPeerAsync, _v4000, leave_to_driver(c)) \
-    BOTH(cudaMemcpy3DPeer, _v4000, _ptds_v7000, leave_to_driver(c)) \
-    BOTH(cudaMemcpy3DPeerAsync, _v4000, _ptsz_v7000, leave_to_driver(c)) \
     BOTH(cudaMemset, _v3020, _ptds_v7000, \
          fills(c, ON_DEVICE(p->devPtr), p->count, 1, SYNCHRONOUS)) \
     BOTH(cudaMemsetAsync, _v3020, _ptsz_v7000, \
@@ -93,8 +90,7 @@ typedef void cudaDeviceSynchronize_v3020_params, cudaDeviceReset_v3020_params,
 
 #if CUDA_VERSION >= 13000
 #define SINCE_13(CALL, BOTH) \
-    BOTH(__cudaLaunchKernel, _v13000, _ptsz_v13000, leave_to_driver(c)) \
-    BOTH(cudaMemcpyBatchAsync, _v13000, _ptsz_v13000, leave_to_driver(c))
+    BOTH(__cudaLaunchKernel, _v13000, _ptsz_v13000, leave_to_driver(c))
 #else
 #define SINCE_13(CALL, BOTH)
 #endif

@@ -101,16 +101,10 @@ void begins_capture(void)
     has_captured = true;
 }
 
-/* The queue, once the call has succeeded and unless it was only captured. Otherwise 0. */
-static queue_id queue_used(const call *c, CUstream stream)
+queue_id queue_used(const call *c, CUstream stream)
 {
     const queue_id queue = c->phase == CALL_SUCCEEDED ? queue_for(c, stream) : 0;
     return queue == CAPTURED_QUEUE ? 0 : queue;
-}
-
-void enqueues(call *c, CUstream stream)
-{
-    queue_used(c, stream);
 }
 
 void records_event(call *c, CUevent event, CUstream stream)
@@ -151,4 +145,18 @@ void finishes_all(call *c)
 {
     if (c->phase == CALL_SUCCEEDED)
         note_all_done();
+}
+
+void lets_off_stream(call *c, CUstream stream)
+{
+    if (c->phase == CALL_SUCCEEDED)
+        note_unchecked(UNCHECKED_ORDER);
+    finishes_stream(c, stream);
+}
+
+void lets_off_all(call *c)
+{
+    if (c->phase == CALL_SUCCEEDED)
+        note_unchecked(UNCHECKED_ORDER);
+    finishes_all(c);
 }

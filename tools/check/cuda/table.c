@@ -21,11 +21,6 @@ uintptr_t table_get(table *t, uintptr_t key)
     return look_up(t, fy_tree_find, key).value;
 }
 
-entry table_at_or_below(table *t, uintptr_t key)
-{
-    return look_up(t, fy_tree_at_or_below, key);
-}
-
 entry table_at_or_above(table *t, uintptr_t key)
 {
     return look_up(t, fy_tree_at_or_above, key);

@@ -12,7 +12,10 @@ typedef struct table {
     fy_tree tree;
 } table;
 
-#define EMPTY_TABLE {.lock = PTHREAD_MUTEX_INITIALIZER}
+#define EMPTY_TABLE                       \
+    {                                     \
+        .lock = PTHREAD_MUTEX_INITIALIZER \
+    }
 
 typedef struct entry {
     uintptr_t key, value;
@@ -26,7 +29,6 @@ uintptr_t table_count_up(table *t, uintptr_t key);
 uintptr_t table_count_down(table *t, uintptr_t key); /* but not below 0 */
 
 /* The nearest entry, or zeroes. */
-entry table_at_or_below(table *t, uintptr_t key);
 entry table_at_or_above(table *t, uintptr_t key);
 
 #endif

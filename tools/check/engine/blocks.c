@@ -1,6 +1,7 @@
 #include "blocks.h"
 
 #include "flights.h"
+#include "mappings.h"
 #include "outside.h"
 #include "slots.h"
 
@@ -46,8 +47,11 @@ static void bury(fy_block *block)
 {
     fy_tree_remove(&blocks.live, &block->node);
     fy_slots_erase(block, 0, SIZE_MAX);
-    fy_tree_clear(&block->mappings);
+    fy_slots_orphan(block);
+    fy_mappings_clear(block);
     fy_store_detach(block);
+    if (block->made.kind == MEMORY_SHARED)
+        fy_store_evict(block->made.start.at, block->freed_by, block->freed_at);
     if (block->made.is_users_memory) {
         own_free(block);
         return;
@@ -72,6 +76,13 @@ void fy_block_release(fy_block *block, const char *call, stack_id where)
             parent->children--;
         block = parent;
     }
+}
+
+void fy_block_forget(fy_block *block)
+{
+    const place start = block->made.start;
+    fy_block_release(block, NULL, 0);
+    forget_freed(start, 1);
 }
 
 static fy_block *youngest_descendant(fy_block *block)
@@ -163,6 +174,12 @@ fy_block *fy_block_below(uintptr_t address)
     return fy_tree_at_or_below(&blocks.live, (fy_key){0, address});
 }
 
+bool fy_is_end_pointer(uintptr_t address, uintptr_t inside)
+{
+    const fy_block *ended = inside < address ? fy_block_live(fy_address(inside)) : NULL;
+    return ended && ended->made.start.at + ended->made.size == address;
+}
+
 fy_block *fy_block_next(const fy_block *block)
 {
     return (fy_block *)(block ? block->node.newer : blocks.live.oldest);
@@ -180,6 +197,12 @@ void fy_blocks_forget_registered(uintptr_t start, size_t size)
     while (size && (block = overlapping(&blocks.live, fy_address(start), size)) &&
            block->made.is_users_memory)
         fy_block_release(block, "free", 0);
+}
+
+void fy_blocks_unpool(void)
+{
+    for (fy_node *node = blocks.freed.oldest; node; node = node->newer)
+        ((fy_block *)node)->went_on_queue = false;
 }
 
 void fy_blocks_abandon(void)

@@ -9,7 +9,7 @@ const char *fy_block_noun(const fy_block *block)
                                         [MEMORY_PINNED] = "pinned host memory",
                                         [MEMORY_SHARED] = "shared memory"};
     if (block->made.start.object)
-        return block->made.size ? "a memory object" : "an object";
+        return block->made.noun ? block->made.noun : "an object";
     return nouns[block->made.kind];
 }
 
@@ -58,13 +58,28 @@ bool fy_check_alive(const fy_block *block, const char *call, const char *role)
     if (fy_is_usable(block))
         return true;
     const fy_block *storage = block->storage;
-    report *finding = report_begin(true, "use-after-free", stack_here(),
+    report *finding = report_begin(AS_ERROR, "use-after-free", stack_here(),
                                    "%s: %s is %s %s freed by %s", call, role, fy_block_noun(block),
                                    block->is_gone ? "that was" : "whose host memory was",
                                    block->is_gone ? block->freed_by : storage->store_freed_by);
     if (!block->is_gone && storage->store_freed_at)
         report_note(finding, storage->store_freed_at, "its host memory was freed");
     fy_conclude(finding, block, "free it after its last use, and update every copy of the pointer");
+    return false;
+}
+
+bool fy_check_size(const char *call, size_t size)
+{
+    /* A negative int times the size of an element. SIZE_MAX itself, and numbers far below it, are
+     * what tests ask for when they want to be refused. */
+    const int64_t meant = (int64_t)size, least = (int64_t)INT32_MIN * 65536;
+    if (meant >= -1 || meant < least)
+        return true;
+    fy_conclude(report_begin(AS_ERROR, "size-overflow", stack_here(),
+                             "%s is given a size of %zu bytes, which is %lld as a signed number",
+                             call, size, (long long)meant),
+                NULL,
+                "an int has overflowed, or was negative: convert to size_t before multiplying");
     return false;
 }
 
@@ -76,5 +91,5 @@ void report_error(const char *kind, const char *cure, const char *format, ...)
     // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses the va_start above
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
-    fy_conclude(report_begin(true, kind, stack_here(), "%s", message), NULL, cure);
+    fy_conclude(report_begin(AS_ERROR, kind, stack_here(), "%s", message), NULL, cure);
 }

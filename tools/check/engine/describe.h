@@ -4,7 +4,7 @@
 
 #include "blocks.h"
 
-/* "device memory", "an object" */
+/* "device memory", "an event" */
 const char *fy_block_noun(const fy_block *block);
 
 /* "host heap memory", "host stack memory" */
@@ -20,6 +20,9 @@ void fy_conclude(report *finding, const fy_block *block, const char *cure);
 /* False, with a finding, if the block or the host memory that it lives in has been freed.
  * `role` is what it is to the call: "the source". */
 bool fy_check_alive(const fy_block *block, const char *call, const char *role);
+
+/* False, with a finding, if the size is a negative number that was converted to size_t. */
+bool fy_check_size(const char *call, size_t size);
 
 static inline bool fy_is_usable(const fy_block *block)
 {

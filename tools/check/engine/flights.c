@@ -15,13 +15,13 @@ typedef struct flight {
 
 static struct {
     fy_tree flights; /* by the heap block's start */
-    fy_tree stores;  /* bare nodes, by the heap block's start and then the fy_block's address */
+    fy_tree stores;  /* bare nodes, by the store's start and then the fy_block's address */
     fy_tree tenants; /* the same, to be found from the fy_block */
 } heap;
 
 typedef struct tenant {
     fy_node node;
-    uintptr_t heap_start;
+    uintptr_t store_start;
 } tenant;
 
 void fy_host_use(host_block host, fy_work work)
@@ -41,27 +41,45 @@ static uintptr_t store_of(const fy_block *block)
     return block->made.is_users_memory ? block->made.start.at : block->made.host_store;
 }
 
+static fy_block *svm_under(const fy_block *block)
+{
+    fy_block *store = fy_block_live(fy_address(block->made.host_store));
+    return store && store->made.kind == MEMORY_SHARED ? store : NULL;
+}
+
 void fy_block_use(fy_block *block, fy_work work)
 {
     fy_block *storage = block->storage;
     fy_uses_add(&storage->uses, work);
-    if (store_of(storage))
+    if (!store_of(storage))
+        return;
+    fy_block *svm = svm_under(storage);
+    if (svm)
+        fy_uses_add(&svm->uses, work);
+    else
         fy_host_use(host_block_at(store_of(storage)), work);
+}
+
+static void add_tenant(uintptr_t start, const fy_block *block)
+{
+    fy_tree_obtain(&heap.stores, (fy_key){start, (uintptr_t)block}, sizeof(fy_node));
+    tenant *added = fy_tree_obtain(&heap.tenants, (fy_key){0, (uintptr_t)block}, sizeof *added);
+    added->store_start = start;
 }
 
 void fy_store_attach(fy_block *block)
 {
     if (!store_of(block) || block->parent)
         return;
-    host_block host = host_block_at(store_of(block));
-    if (host.kind != HOST_HEAP)
-        return;
-    host_watch(host.start);
-    if (block->made.is_users_memory)
-        return;
-    fy_tree_obtain(&heap.stores, (fy_key){host.start, (uintptr_t)block}, sizeof(fy_node));
-    tenant *added = fy_tree_obtain(&heap.tenants, (fy_key){0, (uintptr_t)block}, sizeof *added);
-    added->heap_start = host.start;
+    const fy_block *svm = svm_under(block);
+    const host_block host = host_block_at(store_of(block));
+    if (svm) {
+        add_tenant(svm->made.start.at, block);
+    } else if (host.kind == HOST_HEAP) {
+        host_watch(host.start);
+        if (!block->made.is_users_memory)
+            add_tenant(host.start, block);
+    }
 }
 
 void fy_store_detach(const fy_block *block)
@@ -69,7 +87,7 @@ void fy_store_detach(const fy_block *block)
     tenant *found = fy_tree_find(&heap.tenants, (fy_key){0, (uintptr_t)block});
     if (!found)
         return;
-    fy_key in_store = {found->heap_start, (uintptr_t)block};
+    fy_key in_store = {found->store_start, (uintptr_t)block};
     fy_tree_delete(&heap.stores, fy_tree_find(&heap.stores, in_store));
     fy_tree_delete(&heap.tenants, &found->node);
 }
@@ -82,7 +100,7 @@ static void check_landed(const char *call, uintptr_t start)
     const fy_work *use = fy_uses_unfinished(&used->uses);
     if (use) {
         report *finding =
-            report_begin(true, "freed-while-in-flight", stack_here(),
+            report_begin(AS_ERROR, "freed-while-in-flight", stack_here(),
                          "%s is given host memory that %s may still be using", call, use->call);
         fy_describe_host(finding, used->host);
         fy_conclude(finding, NULL, "wait for that work first, or make the transfer a blocking one");
@@ -90,14 +108,17 @@ static void check_landed(const char *call, uintptr_t start)
     fy_tree_delete(&heap.flights, &used->node);
 }
 
-/* It does no harm to free an idle object's memory just before the object, so only a later use of it
- * is reported. */
-static void evict_tenants(const char *call, uintptr_t start)
+fy_block *fy_store_tenant(uintptr_t start)
 {
-    for (const fy_node *node; (node = fy_tree_at_or_above(&heap.stores, (fy_key){start, 0}));) {
-        fy_block *block = (fy_block *)(uintptr_t)node->key.minor;
+    const fy_node *node = fy_tree_at_or_above(&heap.stores, (fy_key){start, 0});
+    return node ? (fy_block *)(uintptr_t)node->key.minor : NULL;
+}
+
+void fy_store_evict(uintptr_t start, const char *call, stack_id where)
+{
+    for (fy_block *block; (block = fy_store_tenant(start));) {
         block->store_freed_by = call;
-        block->store_freed_at = stack_here();
+        block->store_freed_at = where;
         fy_store_detach(block);
     }
 }
@@ -107,7 +128,10 @@ void engine_host_free(const char *call, uintptr_t start, size_t size)
     if (!fy_engine_enter())
         return;
     check_landed(call, start);
-    evict_tenants(call, start);
+    /* It does no harm to free an idle object's memory just before the object, so only a later use
+     * of it is reported. */
+    if (fy_store_tenant(start))
+        fy_store_evict(start, call, stack_here());
     fy_blocks_forget_registered(start, size);
     fy_engine_leave();
 }

@@ -1,16 +1,9 @@
 /* The life of a block: allocated, retained, and freed once, whole, by the right call, when idle. */
 #include "describe.h"
 #include "engine.h"
+#include "flights.h"
 #include "outside.h"
 #include "suspicions.h"
-
-/* A module's variable is announced each time that the program asks where it is. */
-static bool is_known_already(const allocation *made)
-{
-    const fy_block *known = made->never_leaks ? fy_block_live(made->start) : NULL;
-    return known && !made->start.object && known->made.start.at == made->start.at &&
-           known->made.size == made->size && known->made.family == made->family;
-}
 
 void note_allocation(const allocation *made)
 {
@@ -19,8 +12,8 @@ void note_allocation(const allocation *made)
     stack_id here = stack_here();
     if (!fy_engine_enter())
         return;
-    if (!is_known_already(made))
-        fy_block_add(made, here);
+    fy_check_size(made->call, made->size); /* a driver may accept any, and allocate only later */
+    fy_block_add(made, here);
     fy_engine_leave();
 }
 
@@ -53,7 +46,7 @@ void check_use(const char *call, place start)
 static void report_wrong_free(const char *call, fy_block *block, stack_id here)
 {
     block->made.never_leaks = true;
-    report *finding = report_begin(true, "wrong-free", here, "%s is given %s from %s", call,
+    report *finding = report_begin(AS_ERROR, "wrong-free", here, "%s is given %s from %s", call,
                                    fy_block_noun(block), block->made.call);
     fy_describe_block(finding, block);
     if (block->made.family)
@@ -67,9 +60,10 @@ static void check_unrecorded_free(const char *call, uintptr_t address, stack_id 
         return;
     host_block host = host_block_at(address);
     bool is_heap = host.kind == HOST_HEAP;
-    report *finding = report_begin(
-        true, is_heap ? "wrong-free" : "invalid-free", here, "%s is given %#zx, which is %s", call,
-        (size_t)address, host.kind == HOST_UNKNOWN ? "in no allocation" : fy_host_noun(host.kind));
+    report *finding =
+        report_begin(AS_ERROR, is_heap ? "wrong-free" : "invalid-free", here,
+                     "%s is given %#zx, which is %s", call, (size_t)address,
+                     host.kind == HOST_UNKNOWN ? "in no allocation" : fy_host_noun(host.kind));
     fy_describe_host(finding, host);
     fy_conclude(finding, NULL,
                 is_heap ? "memory from malloc or new goes back by free or delete"
@@ -81,13 +75,14 @@ static bool check_right_free(const char *call, fy_block *block, place start, con
 {
     size_t offset = start.object ? 0 : fy_block_offset(block, start);
     if (offset) {
-        fy_conclude(report_begin(true, "invalid-free", here,
+        fy_conclude(report_begin(AS_ERROR, "invalid-free", here,
                                  "%s is given a pointer %zu bytes into a block of %zu", call,
                                  offset, block->made.size),
                     block, "free only the pointer that the allocation returned");
     } else if (!block->references) {
-        fy_conclude(report_begin(true, "double-free", here, "%s is given %s that %s already freed",
-                                 call, fy_block_noun(block), block->freed_by),
+        fy_conclude(report_begin(AS_ERROR, "double-free", here,
+                                 "%s is given %s that %s already freed", call, fy_block_noun(block),
+                                 block->freed_by),
                     block,
                     start.object ? "retain it once for each further owner"
                                  : "give it one owner, and free it once");
@@ -108,13 +103,39 @@ static void check_idle(const char *call, const fy_block *block, free_order order
     const fy_work *use =
         on_queue ? fy_uses_unordered(&block->uses, queue) : fy_uses_unfinished(&block->uses);
     if (use)
-        fy_conclude(report_begin(true, "freed-while-in-flight", here,
+        fy_conclude(report_begin(AS_ERROR, "freed-while-in-flight", here,
                                  "%s frees %s that %s%s may still be using", call,
                                  fy_block_noun(block), use->call,
                                  on_queue ? " on another stream or queue" : ""),
                     block,
                     on_queue ? "free it where it was last used, or wait for an event from there"
                              : "wait for that work before freeing it");
+}
+
+static void check_vacant(const char *call, const fy_block *block, stack_id here)
+{
+    const fy_block *tenant = fy_store_tenant(block->made.start.at);
+    if (!tenant)
+        return;
+    report *finding =
+        report_begin(AS_ERROR, "invalid-free", here, "%s frees memory that %s still lives in", call,
+                     fy_block_noun(tenant));
+    fy_conclude(finding, tenant, "release the object first");
+}
+
+static void end_life(const char *call, fy_block *block, free_order order, queue_id queue,
+                     stack_id here)
+{
+    if (order == FREE_ON_QUEUE && fy_queue_is_held(queue)) {
+        note_unchecked(UNCHECKED_ORDER); /* it may be used until the gate opens */
+        fy_block_forget(block);
+        return;
+    }
+    check_idle(call, block, order, queue, here);
+    if (order == FREE_AT_ONCE)
+        check_vacant(call, block, here);
+    block->went_on_queue = order == FREE_ON_QUEUE;
+    fy_block_release(block, call, here);
 }
 
 bool check_free(const char *call, place start, const family *by, free_order order, queue_id queue)
@@ -128,11 +149,8 @@ bool check_free(const char *call, place start, const family *by, free_order orde
     if (!block && !start.object)
         check_unrecorded_free(call, start.at, here);
     const bool is_right = block && check_right_free(call, block, start, by, here);
-    if (is_right && --block->references == 0) {
-        check_idle(call, block, order, queue, here);
-        block->went_on_queue = order == FREE_ON_QUEUE;
-        fy_block_release(block, call, here);
-    }
+    if (is_right && --block->references == 0)
+        end_life(call, block, order, queue, here);
     fy_engine_leave();
     return is_right;
 }
@@ -146,6 +164,24 @@ void note_free_refused(uintptr_t start)
         const allocation made = block->made; /* adding it frees the old record */
         fy_block_add(&made, block->made_at);
     }
+    fy_engine_leave();
+}
+
+void note_forgotten(uintptr_t start, const family *of)
+{
+    if (!fy_engine_enter())
+        return;
+    fy_block *block = fy_block_live(fy_address(start));
+    if (block && block->made.start.at == start && block->made.family == of)
+        fy_block_forget(block);
+    fy_engine_leave();
+}
+
+void note_pool_destroyed(void)
+{
+    if (!fy_engine_enter())
+        return;
+    fy_blocks_unpool();
     fy_engine_leave();
 }
 

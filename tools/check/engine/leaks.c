@@ -1,8 +1,8 @@
-/* What is still allocated at exit, grouped by where it was allocated. */
+/* What is still allocated at exit, grouped by call stack. The command applies suppressions to each
+ * group, and then merges those of one line. */
 #include "describe.h"
 #include "engine.h"
 
-#include <stdio.h>
 #include <string.h>
 
 typedef struct group {
@@ -27,18 +27,22 @@ static void gather(fy_tree *groups)
     }
 }
 
+/* Without an article. */
+static const char *counted_noun(const allocation *made)
+{
+    static const char *const nouns[] = {[MEMORY_DEVICE] = "device block",
+                                        [MEMORY_PINNED] = "pinned block",
+                                        [MEMORY_SHARED] = "shared block"};
+    if (made->noun)
+        return strchr(made->noun, ' ') + 1;
+    return made->start.object ? "object" : nouns[made->kind];
+}
+
 static void report_leak(const group *leaked)
 {
     const allocation *made = &leaked->first->made;
-    bool is_one = leaked->count == 1;
-    char size[48] = "";
-    if (leaked->bytes)
-        snprintf(size, sizeof size, " (%zu bytes)", leaked->bytes);
-    report *finding =
-        report_begin(true, "leak", leaked->first->made_at, "%zu %s%s%s from %s %s never freed",
-                     leaked->count, made->start.object ? "object" : "block", is_one ? "" : "s",
-                     size, made->call, is_one ? "was" : "were");
-    report_bytes(finding, leaked->bytes);
+    report *finding = report_begin_leak(leaked->first->made_at, made->call, counted_noun(made),
+                                        leaked->count, leaked->bytes);
     if (made->family)
         report_note(finding, 0, "call %s on every path", made->family->freed_by);
     report_end(finding);

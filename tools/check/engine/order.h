@@ -19,6 +19,21 @@ void fy_order_expect_done(queue_id queue);
 /* Done, and not merely expected to be, so it cannot be what has faulted. */
 bool fy_work_succeeded(fy_work work);
 
+/* Whether the work is done, or will be when the queue's next work starts. */
+bool fy_work_precedes(fy_work work, queue_id queue);
+
+/* Stands for the gates that some work is behind. 0 is none. */
+typedef uint64_t fy_gates;
+
+/* Those before the queue's next work. */
+fy_gates fy_gates_before(queue_id queue);
+bool fy_gates_may_be_closed(fy_gates gates);
+
+static inline bool fy_queue_is_held(queue_id queue)
+{
+    return fy_gates_may_be_closed(fy_gates_before(queue));
+}
+
 /* The latest work to use some memory, on each of a few queues. */
 typedef struct fy_uses {
     fy_work latest[4];

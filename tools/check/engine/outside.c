@@ -44,7 +44,8 @@ bool fy_host_can_read(uintptr_t address)
     int programs_errno = errno;
     char byte;
     struct iovec to = {&byte, 1}, from = {(void *)address, 1};
-    bool was_read = process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
+    /* The process's own ID names its first thread, which may have ended. */
+    bool was_read = process_vm_readv(gettid(), &to, 1, &from, 1, 0) == 1;
     errno = programs_errno;
     return was_read;
 }

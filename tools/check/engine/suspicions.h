@@ -1,10 +1,11 @@
-/* Host pointers that kernels were given. A kernel need not follow a pointer that it can reach, so
+/* Suspects within the reach of kernels. A kernel need not follow a pointer that it can reach, so
  * each is a warning at most, and is kept in case the kernel faults. */
 #ifndef CHECK_ENGINE_SUSPICIONS_H
 #define CHECK_ENGINE_SUSPICIONS_H
 
 #include "slots.h"
 
+/* It may let go of the engine's lock, as fy_driver_knows does. */
 void fy_suspicion_raise(const launch *wanted, size_t index, fy_suspect suspect, fy_work work);
 
 /* The device starts afresh, so its next fault is a new one. */

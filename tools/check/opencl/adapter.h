@@ -40,6 +40,32 @@ void end_call(const char *const *call);
 bool begin_callback(void);
 void end_callback(const bool *within);
 
+/* ---- Failures (failures.c, queries.c) -------------------------------------------------------- */
+
+/* Reports the call if it has failed, and returns the status. `size` is what it asked for, or 0. */
+cl_int judged(const char *call, cl_int status, size_t size);
+
+void check_answer_fits(const char *call, size_t size, size_t needed);
+
+/* Passes on a clGet...Info, whose last parameters are `size`, `value` and `needed`. */
+#define ASK(name, ...)                                                     \
+    (__extension__({                                                       \
+        const cl_int asked = REAL(name)(__VA_ARGS__, size, value, needed); \
+        size_t whole = 0;                                                  \
+        if (call && asked == CL_INVALID_VALUE && value &&                  \
+            REAL(name)(__VA_ARGS__, 0, NULL, &whole) == CL_SUCCESS)        \
+            check_answer_fits(call, size, whole);                          \
+        asked;                                                             \
+    }))
+
+/* For a call with a `status` parameter, which may be NULL. */
+#define BEGIN_CALL_WITH_STATUS \
+    BEGIN_CALL;                \
+    NEED_STATUS
+#define NEED_STATUS                 \
+    cl_int own_status = CL_SUCCESS; \
+    status = status ? status : &own_status
+
 /* ---- Handles (handles.c) --------------------------------------------------------------------- */
 
 typedef enum handle_type {
@@ -71,6 +97,7 @@ void handle_set_has_callback(const void *address);
 
 /* The program has a way to make objects that the adapter does not see, such as an extension. */
 void expect_unseen_objects(void);
+bool may_have_unseen_objects(void);
 
 /* Whether the engine's word on this memory object or event can be trusted. */
 bool is_accounted_for(const void *object);
@@ -101,7 +128,7 @@ typedef struct command {
 
 command begin_command(const char *call, cl_command_queue queue, cl_bool blocks, WAITS_AND_EVENT);
 
-/* Returns the status. */
+/* Reports a failure, and returns the status. */
 cl_int end_command(const command *work, cl_int status);
 
 void event_made(const char *call, cl_event event);
@@ -138,12 +165,29 @@ region box(region in, const size_t *origin, const size_t *extent, size_t row_pit
 void check_copy(const command *work, const region *to, const region *from);
 
 /* Returns `host`, which is NULL if the map failed. */
-void *end_map(const command *work, cl_mem object, size_t offset, size_t size, cl_map_flags flags,
-              void *host);
+void *end_map(const command *work, region part, cl_map_flags flags, void *host, cl_int status);
+
+/* In bytes, or no more than that for a format of some extension's. (images.c) */
+size_t pixel_size(const cl_image_format *format);
 
 static inline bool maps_for_writing(cl_map_flags flags)
 {
     return flags != CL_MAP_READ;
 }
+
+/* ---- What a kernel's code says (parameters.c) ------------------------------------------------ */
+
+typedef struct parameter {
+    enum { PARAMETER_UNKNOWN, PARAMETER_VALUE, PARAMETER_MEMORY } takes;
+    bool holds_only_numbers; /* it is, or points to, one of OpenCL C's own numeric types */
+    char type[64];
+} parameter;
+
+/* If the driver has not kept this, finding out takes a build. That is done only on the way to a
+ * finding: if `at_any_cost`, or if the parameter looks like a pointer in the source. */
+parameter parameter_of(cl_kernel kernel, const char *name, cl_uint index, bool at_any_cost);
+
+/* False if no code in the kernel's program can follow a pointer that it reads from memory. */
+bool program_may_follow_pointers(cl_kernel kernel);
 
 #endif

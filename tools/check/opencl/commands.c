@@ -50,7 +50,7 @@ cl_int end_command(const command *work, cl_int status)
     /* The engine already has a refused command as under way. */
     if (work->blocks || status != CL_SUCCESS)
         note_queue_done(work->lane);
-    return status;
+    return judged(work->call, status, 0);
 }
 
 static void await_earlier_commands(const command *work)

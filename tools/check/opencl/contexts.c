@@ -1,16 +1,24 @@
-/* The calls that limit what the adapter can know of a program's objects. */
+/* The calls that limit what the adapter can know of a program's objects and commands. */
 #include "check/opencl/adapter.h"
 
 #include <string.h>
 
 typedef void(CL_CALLBACK *context_callback)(const char *, const void *, size_t, void *);
 
+static void expect_unseen_commands(bool can_block)
+{
+    note_unseen_commands(can_block);
+    note_unchecked(UNCHECKED_ORDER);
+}
+
 /* Any other property may share objects with OpenGL, EGL or the like. */
 static void watch_for_sharing(const char *call, const cl_context_properties *properties)
 {
     for (; call && properties && *properties; properties += 2)
-        if (*properties != CL_CONTEXT_PLATFORM)
+        if (*properties != CL_CONTEXT_PLATFORM) {
             expect_unseen_objects();
+            expect_unseen_commands(false);
+        }
 }
 
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint count,
@@ -30,10 +38,22 @@ cl_context clCreateContextFromType(const cl_context_properties *properties, cl_d
     return REAL(clCreateContextFromType)(properties, type, notify, data, status);
 }
 
+/* Of the extensions' functions, only copies, maps and frees can block, and a callback may tell the
+ * program as much as a wait would. */
+static bool can_wait_unseen(const char *name)
+{
+    return strstr(name, "EnqueueMemcpy") || strstr(name, "SVMMemcpy") || strstr(name, "SVMMap") ||
+           strstr(name, "BlockingFree") || strstr(name, "Destructor");
+}
+
 static void *extension_found(const char *call, const char *name, void *function)
 {
-    if (call && function && !strstr(name, "Get") && !strstr(name, "Set"))
+    if (!call || !function)
+        return function;
+    if (!strstr(name, "Get") && !strstr(name, "Set"))
         expect_unseen_objects();
+    if (strstr(name, "Enqueue") || strstr(name, "CreateEvent") || can_wait_unseen(name))
+        expect_unseen_commands(can_wait_unseen(name));
     return function;
 }
 

@@ -123,19 +123,21 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, 
                          size_t offset, size_t size, WAITS_AND_EVENT, cl_int *status)
 {
     BEGIN_COMMAND(blocks);
-    object_use(call, buffer);
+    NEED_STATUS;
+    const region part = buffer_range(buffer, offset, size);
+    if (call && is_accounted_for(buffer))
+        check_region(call, "the region", &part);
     void *host =
         REAL(clEnqueueMapBuffer)(queue, buffer, blocks, flags, offset, size, PASS_EVENTS, status);
-    return end_map(&work, buffer, offset, size, flags, host);
+    return end_map(&work, part, flags, host, *status);
 }
 
-void *end_map(const command *work, cl_mem object, size_t offset, size_t size, cl_map_flags flags,
-              void *host)
+void *end_map(const command *work, region part, cl_map_flags flags, void *host, cl_int status)
 {
-    if (work->call && host && is_accounted_for(object))
-        note_mapped(work->call, in_object(object, offset), size, (uintptr_t)host,
-                    maps_for_writing(flags));
-    end_command(work, host ? CL_SUCCESS : CL_MAP_FAILURE);
+    if (work->call && host && is_accounted_for((const void *)part.start.object))
+        note_mapped(work->call, part.start, part.width, (uintptr_t)host, maps_for_writing(flags),
+                    work->lane);
+    end_command(work, status);
     return host;
 }
 
@@ -143,7 +145,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem object, void *host
 {
     BEGIN_COMMAND(false);
     if (call && is_accounted_for(object))
-        check_unmap(call, in_object(object, 0), (uintptr_t)host);
+        check_unmap(call, in_object(object, 0), (uintptr_t)host, work.lane);
     return end_command(&work, REAL(clEnqueueUnmapMemObject)(queue, object, host, PASS_EVENTS));
 }
 

@@ -10,8 +10,10 @@ static _Thread_local cl_event lent_event;
 void event_made(const char *call, cl_event event)
 {
     note_marker_destroyed((uintptr_t)event);
-    object_made(&(allocation){.call = call, .start = {(uintptr_t)event, 0}, .family = &events},
-                HANDLE_EVENT);
+    object_made(
+        &(allocation){
+            .call = call, .noun = "an event", .start = {(uintptr_t)event, 0}, .family = &events},
+        HANDLE_EVENT);
 }
 
 void event_use(const char *call, cl_event event)
@@ -24,8 +26,10 @@ cl_event clCreateUserEvent(cl_context context, cl_int *status)
 {
     BEGIN_CALL;
     cl_event event = REAL(clCreateUserEvent)(context, status);
-    if (call && event)
+    if (call && event) {
         event_made(call, event);
+        note_gate((uintptr_t)event);
+    }
     return event;
 }
 
@@ -33,6 +37,7 @@ cl_int clSetUserEventStatus(cl_event event, cl_int status)
 {
     BEGIN_CALL;
     event_use(call, event);
+    note_gate_opened((uintptr_t)event); /* first, since callbacks may run within the call */
     return REAL(clSetUserEventStatus)(event, status);
 }
 
@@ -78,7 +83,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info what, size_t size, void *val
 {
     BEGIN_CALL;
     event_use(call, event);
-    const cl_int status = REAL(clGetEventInfo)(event, what, size, value, needed);
+    const cl_int status = ASK(clGetEventInfo, event, what);
     if (call && status == CL_SUCCESS && what == CL_EVENT_COMMAND_EXECUTION_STATUS && value &&
         has_ended(*(cl_int *)value))
         note_marker_done((uintptr_t)event);
@@ -91,7 +96,7 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info what, size_t si
 {
     BEGIN_CALL;
     event_use(call, event);
-    const cl_int status = REAL(clGetEventProfilingInfo)(event, what, size, value, needed);
+    const cl_int status = ASK(clGetEventProfilingInfo, event, what);
     if (call && status == CL_SUCCESS)
         note_marker_done((uintptr_t)event);
     return status;

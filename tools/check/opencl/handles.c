@@ -75,13 +75,21 @@ void expect_unseen_objects(void)
     has_unseen_objects = true;
 }
 
+bool may_have_unseen_objects(void)
+{
+    return has_unseen_objects;
+}
+
 /* An unseen object may have the address of one that was released. */
 bool is_accounted_for(const void *object)
 {
     if (!object || !has_unseen_objects)
         return object != NULL;
     const handle known = handle_at(object);
-    return known.references > 0 && (known.type == HANDLE_MEMORY || known.type == HANDLE_EVENT);
+    if (known.references > 0 && (known.type == HANDLE_MEMORY || known.type == HANDLE_EVENT))
+        return true;
+    note_unchecked(UNCHECKED_OBJECT);
+    return false;
 }
 
 void object_made(const allocation *made, handle_type type)

@@ -1,6 +1,57 @@
 /* Commands on images. Their own layout is the driver's, so only the other side is judged. */
 #include "check/opencl/adapter.h"
 
+static size_t channels_of(cl_channel_order order)
+{
+    switch (order) {
+    case CL_RG:
+    case CL_RA:
+        return 2;
+    case CL_RGB:
+    case CL_sRGB:
+        return 3;
+    case CL_RGBA:
+    case CL_BGRA:
+    case CL_ARGB:
+    case CL_ABGR:
+    case CL_sRGBA:
+    case CL_sBGRA:
+        return 4;
+    default:
+        return 1;
+    }
+}
+
+size_t pixel_size(const cl_image_format *format)
+{
+    const size_t channels = channels_of(format->image_channel_order);
+    switch (format->image_channel_data_type) {
+    case CL_SNORM_INT8:
+    case CL_UNORM_INT8:
+    case CL_SIGNED_INT8:
+    case CL_UNSIGNED_INT8:
+        return channels;
+    case CL_SNORM_INT16:
+    case CL_UNORM_INT16:
+    case CL_SIGNED_INT16:
+    case CL_UNSIGNED_INT16:
+    case CL_HALF_FLOAT:
+        return 2 * channels;
+    case CL_SIGNED_INT32:
+    case CL_UNSIGNED_INT32:
+    case CL_FLOAT:
+        return 4 * channels;
+    case CL_UNORM_SHORT_565:
+    case CL_UNORM_SHORT_555:
+        return 2;
+    case CL_UNORM_INT_101010:
+    case CL_UNORM_INT_101010_2:
+        return 4;
+    default:
+        return 1;
+    }
+}
+
 /* Where the image's pixels lie on the other side. Just the first byte, if the image cannot be
  * asked. */
 static region pixels(const char *call, cl_mem image, region in, const size_t *extent,
@@ -93,8 +144,9 @@ void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocks, cl
                         size_t *slice_pitch, WAITS_AND_EVENT, cl_int *status)
 {
     BEGIN_COMMAND(blocks);
+    NEED_STATUS;
     object_use(call, image);
     void *host = REAL(clEnqueueMapImage)(queue, image, blocks, flags, origin, extent, row_pitch,
                                          slice_pitch, PASS_EVENTS, status);
-    return end_map(&work, image, 0, 1, flags, host);
+    return end_map(&work, buffer_range(image, 0, 1), flags, host, *status);
 }

@@ -1,18 +1,11 @@
-/* Kernels, the arguments that they have been given, and their launches.
- *
- * OpenCL lets only one thread at a time set a kernel's arguments, so its record needs no lock. */
+/* Kernels, and their launches. */
+#include "check/opencl/kernels.h"
+
 #include "check/host.h"
-#include "check/opencl/adapter.h"
 
 #include <string.h>
 
-typedef struct kernel {
-    char *name;
-    cl_uint count;
-    argument arguments[]; /* and after `count`, the SVM that it reaches indirectly */
-} kernel;
-
-static kernel *record_of(const char *call, cl_kernel object)
+kernel *record_of(const char *call, cl_kernel object)
 {
     if (!call)
         return NULL;
@@ -20,7 +13,7 @@ static kernel *record_of(const char *call, cl_kernel object)
     return known.references > 0 ? known.kernel : NULL;
 }
 
-static void keep_argument(argument *kept, argument given)
+void keep_argument(argument *kept, argument given)
 {
     void *bytes = (void *)kept->bytes;
     if (!given.bytes)
@@ -34,6 +27,17 @@ static void keep_argument(argument *kept, argument given)
     *kept = (argument){given.kind, bytes, given.size};
 }
 
+const parameter *declared(kernel *record, cl_uint index, bool at_any_cost)
+{
+    inquiry *known = &record->parameters[index];
+    const bool tries_harder = at_any_cost && !known->was_rebuilt;
+    if (known->declared.takes == PARAMETER_UNKNOWN && (tries_harder || !known->was_asked))
+        known->declared = parameter_of(record->object, record->name, index, at_any_cost);
+    known->was_asked = true;
+    known->was_rebuilt |= at_any_cost;
+    return &known->declared;
+}
+
 static cl_kernel kernel_made(const char *call, cl_kernel object)
 {
     if (!call || !object)
@@ -43,7 +47,9 @@ static cl_kernel kernel_made(const char *call, cl_kernel object)
     REAL(clGetKernelInfo)(object, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     REAL(clGetKernelInfo)(object, CL_KERNEL_FUNCTION_NAME, 0, NULL, &name_size);
     kernel *record = own_alloc(sizeof *record + (count + 1) * sizeof(argument));
+    record->object = object;
     record->count = count;
+    record->parameters = own_alloc(count * sizeof *record->parameters);
     record->name = own_alloc(name_size + 1);
     REAL(clGetKernelInfo)(object, CL_KERNEL_FUNCTION_NAME, name_size, record->name, NULL);
     handle_put((handle){.start = (uintptr_t)object, .type = HANDLE_KERNEL, .kernel = record});
@@ -52,8 +58,10 @@ static cl_kernel kernel_made(const char *call, cl_kernel object)
 
 cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status)
 {
-    BEGIN_CALL;
-    return kernel_made(call, REAL(clCreateKernel)(program, name, status));
+    BEGIN_CALL_WITH_STATUS;
+    cl_kernel object = REAL(clCreateKernel)(program, name, status);
+    judged(call, *status, 0);
+    return kernel_made(call, object);
 }
 
 cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *objects,
@@ -93,71 +101,11 @@ cl_int clReleaseKernel(cl_kernel object)
     if (record && handle_release(object).references == 1) {
         for (cl_uint i = 0; i <= record->count; i++)
             own_free((void *)record->arguments[i].bytes);
+        own_free(record->parameters);
         own_free(record->name);
         own_free(record);
     }
     return REAL(clReleaseKernel)(object);
-}
-
-/* ---- Arguments ------------------------------------------------------------------------------- */
-
-static cl_mem memory_object_in(const void *value, size_t size)
-{
-    cl_mem object = NULL;
-    if (value && size == sizeof object)
-        memcpy(&object, value, size);
-    return handle_at(object).type == HANDLE_MEMORY && is_accounted_for(object) ? object : NULL;
-}
-
-/* OpenCL has no query for a parameter's size, and its type is known only for some builds. */
-static void report_size(cl_kernel object, const char *name, cl_uint index, size_t size)
-{
-    char type[128] = "";
-    REAL(clGetKernelArgInfo)(object, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL);
-    report_error("argument-size",
-                 "pass a value of the parameter's own type: cl_uint for uint, cl_mem for a pointer",
-                 "clSetKernelArg gives %zu bytes for argument %u of %s, which %s%s", size, index,
-                 name, *type ? "is declared as " : "has another size", type);
-}
-
-cl_int clSetKernelArg(cl_kernel object, cl_uint index, size_t size, const void *value)
-{
-    BEGIN_CALL;
-    kernel *record = record_of(call, object);
-    if (!record || index >= record->count)
-        return REAL(clSetKernelArg)(object, index, size, value);
-    cl_mem memory = memory_object_in(value, size);
-    object_use(call, memory);
-    const cl_int status = REAL(clSetKernelArg)(object, index, size, value);
-    if (status == CL_INVALID_ARG_SIZE)
-        report_size(object, record->name, index, size);
-    if (status == CL_SUCCESS)
-        keep_argument(&record->arguments[index],
-                      (argument){memory ? ARGUMENT_OBJECT : ARGUMENT_BYTES, value, size});
-    return status;
-}
-
-cl_int clSetKernelArgSVMPointer(cl_kernel object, cl_uint index, const void *pointer)
-{
-    BEGIN_CALL;
-    kernel *record = record_of(call, object);
-    const cl_int status = REAL(clSetKernelArgSVMPointer)(object, index, pointer);
-    if (record && status == CL_SUCCESS && index < record->count)
-        keep_argument(&record->arguments[index],
-                      (argument){ARGUMENT_BYTES, &pointer, sizeof pointer});
-    return status;
-}
-
-cl_int clSetKernelExecInfo(cl_kernel object, cl_kernel_exec_info what, size_t size,
-                           const void *value)
-{
-    BEGIN_CALL;
-    kernel *record = record_of(call, object);
-    const cl_int status = REAL(clSetKernelExecInfo)(object, what, size, value);
-    if (record && status == CL_SUCCESS && what == CL_KERNEL_EXEC_INFO_SVM_PTRS)
-        keep_argument(&record->arguments[record->count],
-                      (argument){ARGUMENT_POINTERS, value, size});
-    return status;
 }
 
 /* ---- Launches -------------------------------------------------------------------------------- */
@@ -172,16 +120,27 @@ static bool reaches_pageable(cl_command_queue queue)
     return shared & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
 }
 
+static bool may_follow(const launch *wanted, size_t index)
+{
+    kernel *record = wanted->details;
+    if (record->source == UNREAD)
+        record->source = program_may_follow_pointers(record->object) ? MAY_FOLLOW : CANNOT_FOLLOW;
+    return record->source == MAY_FOLLOW &&
+           (index == record->count || !declared(record, (cl_uint)index, true)->holds_only_numbers);
+}
+
 static void check_kernel(const command *work, cl_kernel object)
 {
-    const kernel *record = record_of(work->call, object);
+    kernel *record = record_of(work->call, object);
     if (record)
         check_launch(&(launch){.call = work->call,
                                .kernel = record->name,
                                .queue = work->lane,
                                .arguments = record->arguments,
                                .argument_count = record->count + 1,
-                               .reaches_pageable = reaches_pageable(work->queue)});
+                               .reaches_pageable = reaches_pageable(work->queue),
+                               .may_follow = may_follow,
+                               .details = record});
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel object, cl_uint dimensions,
@@ -209,8 +168,10 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK *function)
     for (cl_uint i = 0; objects && i < count; i++)
         object_use(call, objects[i]);
     /* The function is the program's, and may act on the work before it being done. */
-    if (call)
+    if (call) {
         note_queue_done(work.lane);
+        note_unchecked(UNCHECKED_ORDER);
+    }
     return end_command(&work, REAL(clEnqueueNativeKernel)(queue, function, block, size, count,
                                                           objects, slots, PASS_EVENTS));
 }

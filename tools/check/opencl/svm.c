@@ -8,6 +8,12 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
 {
     BEGIN_CALL;
     void *memory = REAL(clSVMAlloc)(context, flags, size, alignment);
+    if (call && !memory)
+        note_refusal(&(refusal){.call = call,
+                                .cause = "the size, flags or alignment do not suit the device, or "
+                                         "it is out of memory",
+                                .may_be_expected = true,
+                                .size = size});
     if (!call || !memory)
         return memory;
     const bool is_fine = flags & CL_MEM_SVM_FINE_GRAIN_BUFFER;
@@ -15,6 +21,7 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
                         .size = size,
                         .type = is_fine ? HANDLE_FINE_SVM : HANDLE_COARSE_SVM});
     note_allocation(&(allocation){.call = call,
+                                  .noun = "an SVM block",
                                   .start = at_address(memory),
                                   .size = size,
                                   .kind = MEMORY_SHARED,
@@ -116,11 +123,13 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocks, cl_map_flags flag
                        size_t size, WAITS_AND_EVENT)
 {
     BEGIN_COMMAND(blocks);
+    const region part = address_range(memory, size);
     if (call)
-        check_use(call, at_address(memory));
+        check_region(call, "the region", &part);
     const cl_int status = REAL(clEnqueueSVMMap)(queue, blocks, flags, memory, size, PASS_EVENTS);
     if (status == CL_SUCCESS && needs_mapping(call, memory))
-        note_mapped(call, at_address(memory), size, (uintptr_t)memory, maps_for_writing(flags));
+        note_mapped(call, at_address(memory), size, (uintptr_t)memory, maps_for_writing(flags),
+                    work.lane);
     return end_command(&work, status);
 }
 
@@ -128,7 +137,7 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *memory, WAITS_AND_EVENT)
 {
     BEGIN_COMMAND(false);
     if (needs_mapping(call, memory))
-        check_unmap(call, at_address(memory), (uintptr_t)memory);
+        check_unmap(call, at_address(memory), (uintptr_t)memory, work.lane);
     return end_command(&work, REAL(clEnqueueSVMUnmap)(queue, memory, PASS_EVENTS));
 }
 

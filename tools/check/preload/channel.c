@@ -73,8 +73,9 @@ static counter *exchange(const record *records, size_t count)
 static void print_undelivered(const record *first)
 {
     if (first->type == RECORD_ERROR || first->type == RECORD_WARNING)
-        dprintf(STDERR_FILENO, "ferry: %s: %s [%s] (process %d cannot reach ferry check)\n",
-                first->type == RECORD_ERROR ? "error" : "warning", first->text, first->name,
+        dprintf(STDERR_FILENO, "ferry: %s: %s%s [%s] (process %d cannot reach ferry check)\n",
+                first->type == RECORD_ERROR ? "error" : "warning", first->text,
+                first->blocks ? " made something that was never freed" : "", first->name,
                 first->process);
 }
 

@@ -39,7 +39,7 @@ static void tell_engine(const siginfo_t *about)
         return;
     const int programs_errno = errno;
     this_thread.is_crashing = true;
-    engine_crash((uintptr_t)about->si_addr);
+    engine_crash((uintptr_t)about->si_addr, this_thread.driver_depth > 0);
     this_thread.is_crashing = false;
     errno = programs_errno;
 }

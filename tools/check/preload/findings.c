@@ -5,6 +5,7 @@
 #include "check/preload/stacks.h"
 #include "check/preload/symbols.h"
 #include "check/preload/system.h"
+#include "check/preload/thread.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -28,9 +29,9 @@ enum { SIGHTINGS = 2 * MOST_STACKS, MOST_PROBES = 64 };
 static sighting sightings[SIGHTINGS];
 static atomic_bool any_sighted;
 
-static uint64_t key_of(bool is_error, const char *kind, stack_id where)
+static uint64_t key_of(gravity how, const char *kind, stack_id where)
 {
-    uint64_t key = (uint64_t)where << 1 | is_error;
+    uint64_t key = (uint64_t)where << 2 | how;
     for (; *kind; kind++)
         key = (key * 0x9E3779B97F4A7C15U) ^ (unsigned char)*kind;
     return key * 0x9E3779B97F4A7C15U | 1;
@@ -88,10 +89,13 @@ add_remark(report *to, record_type type, stack_id where, const char *format, va_
     visit_frames(where, add_frame, to);
 }
 
-report *report_begin(bool is_error, const char *kind, stack_id where, const char *format, ...)
+report *report_begin(gravity how, const char *kind, stack_id where, const char *format, ...)
 {
+    static const record_type types[] = {
+        [AS_ERROR] = RECORD_ERROR, [AS_WARNING] = RECORD_WARNING, [AS_DOUBT] = RECORD_DOUBT};
+    this_thread.has_erred |= how == AS_ERROR;
     bool is_new = false;
-    sighting *seen = sight(key_of(is_error, kind, where), &is_new);
+    sighting *seen = sight(key_of(how, kind, where), &is_new);
     if (!is_new) {
         seen->uncounted++;
         pass_on_repeats(seen);
@@ -104,7 +108,7 @@ report *report_begin(bool is_error, const char *kind, stack_id where, const char
     snprintf(begun->records->name, sizeof begun->records->name, "%s", kind);
     va_list arguments;
     va_start(arguments, format);
-    add_remark(begun, is_error ? RECORD_ERROR : RECORD_WARNING, where, format, arguments);
+    add_remark(begun, types[how], where, format, arguments);
     va_end(arguments);
     return begun;
 }
@@ -119,10 +123,21 @@ void report_note(report *begun, stack_id where, const char *format, ...)
     va_end(arguments);
 }
 
-void report_bytes(report *begun, uint64_t bytes)
+report *report_begin_leak(stack_id where, const char *call, const char *noun, uint64_t blocks,
+                          uint64_t bytes)
 {
-    if (begun)
+    report *begun = report_begin(AS_ERROR, "leak", where, "%s", call);
+    if (begun) {
+        snprintf(begun->records->noun, sizeof begun->records->noun, "%s", noun);
+        begun->records->blocks = blocks;
         begun->records->bytes = bytes;
+    }
+    return begun;
+}
+
+bool report_made_in_call(void)
+{
+    return this_thread.has_erred;
 }
 
 void report_end(report *begun)

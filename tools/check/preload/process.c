@@ -14,7 +14,7 @@
 #include <string.h>
 #include <strings.h>
 
-static counter *_Atomic gpu_calls;
+static counter *_Atomic gpu_calls, *_Atomic unchecked[BLIND_SPOTS];
 static atomic_bool cuda_is_accounted_for;
 
 void note_attached(const char *api)
@@ -52,6 +52,22 @@ void note_gpu_call(void)
     count_one(calls);
 }
 
+void note_unchecked(blind_spot what)
+{
+    static const char *const texts[BLIND_SPOTS] = {
+        [UNCHECKED_BOUNDS] = "the bounds of memory whose allocation was not seen",
+        [UNCHECKED_FREED_POINTER] = "a leftover pointer in a struct that several kernels share",
+        [UNCHECKED_GRAPH] = "what a graph does when it runs",
+        [UNCHECKED_MAPPING] = "whether a command touches memory while it is mapped",
+        [UNCHECKED_OBJECT] = "an object that an extension may have made",
+        [UNCHECKED_ORDER] = "work whose order the program sets by means of its own",
+    };
+    counter *times = unchecked[what];
+    if (!times)
+        unchecked[what] = times = channel_say(RECORD_UNCHECKED, texts[what]);
+    count_one(times);
+}
+
 /* NVIDIA's OpenCL driver loads libcuda for itself. */
 static void check_cuda_was_followed(void)
 {
@@ -71,6 +87,8 @@ static void at_exit(int status, void *unused)
 static void in_child(void)
 {
     gpu_calls = NULL;
+    for (size_t i = 0; i < BLIND_SPOTS; i++)
+        unchecked[i] = NULL;
     symbols_forked();
     findings_forked();
     engine_forked();

@@ -16,6 +16,8 @@ typedef struct lookup {
     frame_visitor *visit;
     void *data;
     const char *module;
+    uintptr_t address; /* for symbol_at */
+    const char *symbol;
 } lookup;
 
 /* The lock guards all of these. */
@@ -37,13 +39,14 @@ static int count_loads(struct dl_phdr_info *module, size_t size, void *loads)
     return 1;
 }
 
-/* libbacktrace reads the modules that are loaded when it is first asked, and no later ones. */
+/* libbacktrace reads the modules that are loaded when it is first asked, and no later ones. Left to
+ * itself it opens /proc/self/exe, which is gone once the first thread has ended. */
 static void read_new_modules(void)
 {
     unsigned long long loads = 0;
     dl_iterate_phdr(count_loads, &loads);
     if (!debug_info || loads != loads_read)
-        debug_info = backtrace_create_state(NULL, 0, ignore_error, NULL);
+        debug_info = backtrace_create_state("/proc/thread-self/exe", 0, ignore_error, NULL);
     loads_read = loads;
 }
 
@@ -74,7 +77,7 @@ static const char *module_at(uintptr_t address)
     return *path ? path : program_invocation_name;
 }
 
-static void look_up_current(void)
+static void look_up_frames(void)
 {
     read_new_modules();
     const uintptr_t *addresses = NULL;
@@ -101,15 +104,36 @@ static void run_on_large_stack(void (*job)(void))
     swapcontext(&caller, &callee);
 }
 
-void visit_frames(stack_id stack, frame_visitor *visit, void *data)
+static lookup run_lookup(void (*job)(void), lookup wanted)
 {
-    if (!stack || pthread_mutex_lock(&lock) != 0)
-        return;
+    if (pthread_mutex_lock(&lock) != 0)
+        return wanted;
     const int programs_errno = errno;
-    current = (lookup){.stack = stack, .visit = visit, .data = data};
-    run_on_large_stack(look_up_current);
+    current = wanted;
+    run_on_large_stack(job);
+    wanted = current;
     errno = programs_errno;
     pthread_mutex_unlock(&lock);
+    return wanted;
+}
+
+void visit_frames(stack_id stack, frame_visitor *visit, void *data)
+{
+    if (stack)
+        run_lookup(look_up_frames, (lookup){.stack = stack, .visit = visit, .data = data});
+}
+
+static void look_up_symbol(void)
+{
+    read_new_modules();
+    if (debug_info)
+        backtrace_syminfo(debug_info, current.address, take_symbol, ignore_error,
+                          (void *)&current.symbol);
+}
+
+const char *symbol_at(uintptr_t address)
+{
+    return run_lookup(look_up_symbol, (lookup){.address = address}).symbol;
 }
 
 void symbols_forked(void)

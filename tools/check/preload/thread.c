@@ -6,7 +6,10 @@ _Thread_local thread_state this_thread;
 
 bool enter_driver(void)
 {
-    return this_thread.driver_depth++ == 0;
+    if (this_thread.driver_depth++)
+        return false;
+    this_thread.has_erred = false;
+    return true;
 }
 
 void leave_driver(void)

@@ -6,6 +6,7 @@
 
 typedef struct thread_state {
     unsigned driver_depth;
+    bool has_erred;   /* since it last entered the driver */
     bool is_crashing; /* so it may hold any lock */
 } thread_state;
 

@@ -1,4 +1,5 @@
 // expect: leak
+// says: 1 event from clEnqueueMarkerWithWaitList
 // An event is asked for and never released.
 #include "../device.h"
 
