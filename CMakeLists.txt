@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(ferry VERSION 0.1.0 LANGUAGES C
+project(ferry VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Moves pointer-linked C structures between a host and a device")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

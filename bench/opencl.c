@@ -63,7 +63,7 @@ static double time_pull(void *context)
 {
     const rig *on = context;
     const double start = now();
-    require_ok(ferry_pull(on->mirror));
+    require_ok(ferry_pull_overwriting(on->mirror));
     return now() - start;
 }
 

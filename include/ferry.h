@@ -7,7 +7,7 @@
 
 #include "ferry_internal.h"
 
-#define FERRY_VERSION "0.1.0"
+#define FERRY_VERSION "0.2.0"
 
 #ifdef __cplusplus
 extern "C" {
@@ -15,22 +15,24 @@ extern "C" {
 
 /* ---- Errors ---------------------------------------------------------------------------------- */
 
-#define FERRY_STATUS_LIST(X)                                                                   \
-    X(FERRY_OK)                                                                                \
-    X(FERRY_ERROR_ARGUMENT)      /* a call was given something that it cannot use */           \
-    X(FERRY_ERROR_DESCRIPTION)   /* a FERRY_TYPE does not fit the data */                      \
-    X(FERRY_ERROR_AUDIT)         /* FERRY_AUDIT=1 found a bad or undescribed pointer */        \
-    X(FERRY_ERROR_LINKS_CHANGED) /* the host was relinked since the last send, push or pull */ \
-    X(FERRY_ERROR_STRAY_LINK)    /* a link leads outside the mirror */                         \
-    X(FERRY_ERROR_NEEDS_PUSH)    /* the last push failed */                                    \
-    X(FERRY_ERROR_HOST_MEMORY)   /* host or pinned memory ran out */                           \
-    X(FERRY_ERROR_DEVICE_MEMORY) /* device memory ran out */                                   \
-    X(FERRY_ERROR_NO_DRIVER)     /* the driver is missing or too old */                        \
-    X(FERRY_ERROR_NO_DEVICE)     /* the driver has no such device */                           \
-    X(FERRY_ERROR_CAPTURING)     /* a stream is being captured into a graph */                 \
-    X(FERRY_ERROR_DEVICE_LOST)   /* the device was reset, or a kernel faulted */               \
-    X(FERRY_ERROR_DRIVER)        /* the driver failed in another way */                        \
-    X(FERRY_ERROR_LEAK)          /* a device was closed with memory still live */
+#define FERRY_STATUS_LIST(X)                                                                       \
+    X(FERRY_OK)                                                                                    \
+    X(FERRY_ERROR_ARGUMENT)          /* a call was given something that it cannot use */           \
+    X(FERRY_ERROR_DESCRIPTION)       /* a FERRY_TYPE does not fit the data */                      \
+    X(FERRY_ERROR_AUDIT)             /* FERRY_AUDIT=1 found a bad or undescribed pointer */        \
+    X(FERRY_ERROR_LINKS_CHANGED)     /* the host was relinked since the last send, push or pull */ \
+    X(FERRY_ERROR_STRAY_LINK)        /* a link leads outside the mirror */                         \
+    X(FERRY_ERROR_NEEDS_PUSH)        /* the last push failed */                                    \
+    X(FERRY_ERROR_HOST_MEMORY)       /* host or pinned memory ran out */                           \
+    X(FERRY_ERROR_DEVICE_MEMORY)     /* device memory ran out */                                   \
+    X(FERRY_ERROR_NO_DRIVER)         /* the driver is missing or too old */                        \
+    X(FERRY_ERROR_NO_DEVICE)         /* the driver has no such device */                           \
+    X(FERRY_ERROR_CAPTURING)         /* a stream is being captured into a graph */                 \
+    X(FERRY_ERROR_DEVICE_LOST)       /* the device was reset, or a kernel faulted */               \
+    X(FERRY_ERROR_DRIVER)            /* the driver failed in another way */                        \
+    X(FERRY_ERROR_LEAK)              /* a device was closed with memory still live */              \
+    X(FERRY_ERROR_HOST_CHANGED)      /* a pull would overwrite what the host has changed */        \
+    X(FERRY_ERROR_CONTAINER_CHANGED) /* a kernel resized or moved a C++ container */
 
 #define FERRY_ENUMERATOR_(name) name,
 typedef enum ferry_status { FERRY_STATUS_LIST(FERRY_ENUMERATOR_) } ferry_status;
@@ -171,13 +173,13 @@ FERRY_API void *ferry_alloc_(ferry_device *device, ferry_memory_kind kind, size_
 #define FERRY_ARRAY(field, count) FERRY_ARRAY_(field, #field, count)
 
 /* `field` points to `size` bytes. */
-#define FERRY_BYTES(field, size) FERRY_PLAIN_(FERRY_SITE_BYTES, field, #field, 1, 1, size)
+#define FERRY_BYTES(field, size) FERRY_BYTES_(field, #field, size)
 
 /* `field` points to a NUL-terminated string of any char type. */
 #define FERRY_STRING(field) FERRY_STRING_(field, #field)
 
 /* `field` points into, or just past, something that is sent anyway. */
-#define FERRY_INSIDE(field) FERRY_PLAIN_(FERRY_SITE_INSIDE, field, #field, 1, 1, 1)
+#define FERRY_INSIDE(field) FERRY_INSIDE_(field, #field)
 
 /* Sends this too, changing no field: embedded structs, derived types, container_of, flexible array
  * members. */
@@ -191,7 +193,8 @@ FERRY_API void *ferry_alloc_(ferry_device *device, ferry_memory_kind kind, size_
  * a kernel stored. */
 #define FERRY_OUT(field) FERRY_OUT_(field, #field)
 
-/* The device sees `value`. The host keeps its own. */
+/* The device sees `value`, and the host keeps its own. Both belong to the place, so an object that
+ * kernels move takes FERRY_KEEP. */
 #define FERRY_SET(field, value) FERRY_SET_(field, #field, value)
 
 /* Plain bits both ways: already a device pointer, a CUdeviceptr, an integer in a pointer field. */
@@ -199,7 +202,34 @@ FERRY_API void *ferry_alloc_(ferry_device *device, ferry_memory_kind kind, size_
 
 /* The device sees `count` elements that the mirror owns, zeroed at send and push. The host keeps
  * its own. */
-#define FERRY_SCRATCH(field, count) FERRY_SCRATCH_(field, #field, count)
+#define FERRY_SCRATCH(field, count) FERRY_OWNED_(FERRY_SITE_SCRATCH, field, #field, count)
+
+/* The same, but a push keeps the elements while `count` is the same. */
+#define FERRY_RESIDENT(field, count) FERRY_OWNED_(FERRY_SITE_RESIDENT, field, #field, count)
+
+/* Each of these heads a block of lines, and covers their links and all that those reach. Outside a
+ * block, data moves both ways.
+ *
+ *     FERRY_INPUT { FERRY_VALUE(r->step); FERRY_ARRAY(r->queries, r->count); }
+ */
+
+/* Goes up once. A push leaves it alone while its link and count are the same. */
+#define FERRY_CONSTANT \
+    FERRY_BLOCK_(FERRY_SITE_CONSTANT, ferry_constant_, !FERRY_IS_IN_(ferry_result_))
+
+/* Goes up at each push, and never comes back. */
+#define FERRY_INPUT                              \
+    FERRY_BLOCK_(FERRY_SITE_INPUT, ferry_input_, \
+                 !FERRY_IS_IN_(ferry_constant_) && !FERRY_IS_IN_(ferry_result_))
+
+/* Plain data that starts as zeros on the device, and overwrites the host's at each pull. A push
+ * keeps it while its link and count are the same. */
+#define FERRY_RESULT                               \
+    FERRY_BLOCK_(FERRY_SITE_RESULT, ferry_result_, \
+                 !FERRY_IS_IN_(ferry_constant_) && !FERRY_IS_IN_(ferry_input_))
+
+/* Puts a plain member, or an inline array, under the block that it stands in. */
+#define FERRY_VALUE(member) FERRY_VALUE_(member, #member)
 
 /* ---- Mirrors --------------------------------------------------------------------------------- */
 
@@ -207,8 +237,9 @@ typedef struct ferry_mirror ferry_mirror;
 
 /* Zero means default. */
 typedef struct ferry_send_options {
-    void *context; /* FERRY_CONTEXT in bodies; must stay valid until release */
-    int threads;   /* at most this many; by default FERRY_THREADS, or our share of the cores */
+    void *context;     /* FERRY_CONTEXT in bodies; must stay valid until release */
+    int threads;       /* at most this many; by default FERRY_THREADS, or our share of the cores */
+    int track_changes; /* keep a second copy on the device, for ferry_pull_changes */
 } ferry_send_options;
 
 /* Copies all that `root` reaches into one device allocation, and returns its mirror. The host's
@@ -228,20 +259,33 @@ FERRY_API void *ferry_root(const ferry_mirror *mirror);
 FERRY_API void *ferry_on_device(const ferry_mirror *mirror, const void *host_address);
 FERRY_API void *ferry_on_host(const ferry_mirror *mirror, const void *device_address);
 
+/* Where a link, scratch or resident field leads on the device, or NULL. */
+FERRY_API void *ferry_target(const ferry_mirror *mirror, const void *host_field);
+
 /* Walks again from the same root and context, so it is right after any host change. Device
  * addresses stay if the shape did. After a failure the mirror can only be pushed or released. */
 FERRY_API ferry_status ferry_push(ferry_mirror *mirror);
 
-/* Brings values and changed links back into the original objects, writing only what differs. If
- * the host was relinked it writes nothing (FERRY_ERROR_LINKS_CHANGED). A link that leads outside
- * the mirror keeps the host's value while the rest comes back (FERRY_ERROR_STRAY_LINK). All objects
- * must still be allocated, even those that a kernel unlinked: free those after the next push. */
+/* Brings values and links back into the original objects, writing only what differs. It refuses if
+ * the host has changed a link (FERRY_ERROR_LINKS_CHANGED), or another byte that it would write
+ * (FERRY_ERROR_HOST_CHANGED). A link that leads outside the mirror keeps the host's value
+ * (FERRY_ERROR_STRAY_LINK). An object that a kernel unlinked comes back this once, and may then be
+ * freed. */
 FERRY_API ferry_status ferry_pull(ferry_mirror *mirror);
+
+/* The same, but it discards the values that the host has changed. It still checks the links. */
+FERRY_API ferry_status ferry_pull_overwriting(ferry_mirror *mirror);
+
+/* Brings back only the 4-byte units and links that kernels changed, and touches no other host byte.
+ * If the host changed one of them to something else, it writes nothing (FERRY_ERROR_HOST_CHANGED).
+ * The mirror must have been sent with track_changes. */
+FERRY_API ferry_status ferry_pull_changes(ferry_mirror *mirror);
 
 /* A push with no walk: the caller promises the same objects, lengths and links. */
 FERRY_API ferry_status ferry_push_values(ferry_mirror *mirror);
 
-/* Only these bytes, links translated. They must all be in the mirror, and split no pointer. */
+/* Overwrites only these bytes, links translated, whatever their direction. They must all be in the
+ * mirror, and split no pointer. */
 FERRY_API ferry_status ferry_push_range(ferry_mirror *mirror, const void *host_address,
                                         size_t size);
 FERRY_API ferry_status ferry_pull_range(ferry_mirror *mirror, const void *host_address,
@@ -251,9 +295,10 @@ FERRY_API ferry_status ferry_pull_range(ferry_mirror *mirror, const void *host_a
 FERRY_API ferry_status ferry_release(ferry_mirror *mirror);
 
 typedef struct ferry_footprint {
-    size_t device_bytes; /* the image, scratch included */
+    size_t device_bytes; /* the image, with scratch and any second copy */
     size_t table_bytes;  /* host memory that the mirror keeps */
     size_t walk_bytes;   /* further host memory that its last walk used and gave back */
+    size_t moved_bytes;  /* what its last transfer put on the bus */
 } ferry_footprint;
 
 FERRY_API ferry_footprint ferry_mirror_footprint(const ferry_mirror *mirror);

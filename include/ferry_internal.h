@@ -18,6 +18,14 @@
 #define FERRY_UNUSED_
 #endif
 
+#if FERRY_GNU_
+#define FERRY_INLINE_ static inline __attribute__((always_inline))
+#define FERRY_RARELY_(condition) __builtin_expect(!!(condition), 0)
+#else
+#define FERRY_INLINE_ static inline
+#define FERRY_RARELY_(condition) (condition)
+#endif
+
 /* Functions need no dllimport, so a program compiles the same for the DLL and the static library.
  */
 #if defined(_WIN32) && defined(FERRY_BUILDING_DLL_)
@@ -29,6 +37,9 @@
 #endif
 
 /* ---- Compile-time checks --------------------------------------------------------------------- */
+
+#define FERRY_CONTRADICTION_ \
+    "ferry: this block contradicts the one around it; write them side by side"
 
 #ifdef __cplusplus
 extern "C++" {
@@ -55,6 +66,11 @@ template <class Root, class Type> constexpr void check_root()
                       std::is_null_pointer_v<bare<Root>> || std::is_same_v<Root, decltype(NULL)>,
                   "ferry: the root does not point to the named type");
 }
+
+template <bool Agrees> constexpr void check_block()
+{
+    static_assert(Agrees, FERRY_CONTRADICTION_);
+}
 } // namespace ferry_internal
 }
 
@@ -67,6 +83,8 @@ template <class Root, class Type> constexpr void check_root()
 #define FERRY_ELEMENT_COPYABLE_(field) FERRY_COPYABLE_(ferry_internal::pointee<decltype(field)>)
 #define FERRY_HOLDS_POINTERS_(field) FERRY_IS_POINTER_(*(field))
 #define FERRY_ELEMENT_ALIGN_(field) alignof(ferry_internal::pointee<decltype(field)>)
+#define FERRY_IS_IN_(block) (std::is_same_v<decltype(ferry_block_), struct block *>)
+#define FERRY_CHECK_BLOCK_(condition) ferry_internal::check_block<condition>()
 #define FERRY_ROOT_(root, type) \
     (ferry_internal::check_root<decltype(root), type>(), (const void *)(root))
 #else
@@ -79,6 +97,12 @@ template <class Root, class Type> constexpr void check_root()
      FERRY_HAS_TYPE_(field, volatile type *) | FERRY_HAS_TYPE_(field, const volatile type *))
 #define FERRY_COPYABLE_(type) 1
 #define FERRY_ELEMENT_COPYABLE_(field) 1
+#define FERRY_IS_IN_(block) FERRY_HAS_TYPE_(ferry_block_, struct block *)
+#define FERRY_CHECK_BLOCK_(condition)                    \
+    (void)sizeof(struct {                                \
+        int unused;                                      \
+        _Static_assert(condition, FERRY_CONTRADICTION_); \
+    })
 #define FERRY_ROOT_(root, type)                                              \
     ((void)sizeof(struct {                                                   \
          int unused;                                                         \
@@ -125,29 +149,41 @@ typedef struct ferry_walk ferry_walk;
 typedef void ferry_describe(ferry_walk *walk, void *object);
 
 typedef enum ferry_site_kind {
+    /* Links that are followed. */
     FERRY_SITE_ONE,
     FERRY_SITE_MANY,
     FERRY_SITE_ARRAY,
     FERRY_SITE_BYTES,
     FERRY_SITE_STRING,
+    /* Other slots. */
     FERRY_SITE_INSIDE,
-    FERRY_SITE_INCLUDE,
-    FERRY_SITE_INCLUDE_BYTES,
     FERRY_SITE_OUT,
     FERRY_SITE_SET,
     FERRY_SITE_KEEP,
-    FERRY_SITE_SCRATCH
+    FERRY_SITE_SCRATCH,
+    FERRY_SITE_RESIDENT,
+    /* Memory with no slot. */
+    FERRY_SITE_INCLUDE,
+    FERRY_SITE_INCLUDE_BYTES,
+    FERRY_SITE_VALUE,
+    FERRY_SITE_FIXED,     /* for ferry.hpp: words that a kernel must not change */
+    FERRY_SITE_HOST_ONLY, /* for ferry.hpp: bytes that are zero on the device, and never pulled */
+    /* The heads of blocks. */
+    FERRY_SITE_CONSTANT,
+    FERRY_SITE_INPUT,
+    FERRY_SITE_RESULT
 } ferry_site_kind;
 
-/* One line of a description. */
+/* One line of a description. It lasts as long as any mirror that it helped to make. */
 typedef struct ferry_site {
     ferry_describe *describe; /* of an element; NULL for plain data */
     size_t size, align;       /* of an element */
     ferry_site_kind kind;
     int line;
     const char *file;
-    const char *body;  /* the enclosing function, ferry_body_<type> */
-    const char *field; /* as written; NULL for a root */
+    const char *body;   /* ferry_body_<type>, or the name of a C++ type */
+    const char *field;  /* as written; NULL for a root */
+    int holds_pointers; /* the next lines may read the elements */
 } ferry_site;
 
 /* Something reached and not yet visited. */
@@ -157,23 +193,32 @@ typedef struct ferry_step {
     const ferry_site *site;
 } ferry_step;
 
-/* Links among an object's first words are recorded inline, as bits of ferry_walk.slots. */
-#define FERRY_INLINE_SLOTS_ 48
+/* What a word of an object can be. A cursor is a link that may point at the end of its target. */
+enum { FERRY_LINKS_, FERRY_CURSORS_, FERRY_FIXED_, FERRY_HIDDEN_, FERRY_PLANES_ };
+
+/* This many of an object's first words are marked inline. */
+#define FERRY_INLINE_WORDS_ 32
 
 struct ferry_walk {
-    ferry_step *top, *limit; /* equal when the library must see the next line */
-    uint64_t slots;
+    ferry_step *top, *limit;           /* with no room, the library sees the next line */
+    uint64_t slots[FERRY_PLANES_ / 2]; /* FERRY_INLINE_WORDS_ bits for each plane */
     void *context;
 };
 
-/* Takes one line of a body. `address` is the field's, or what is included. `value` is the count, or
- * what FERRY_SET gave. */
-FERRY_API void ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *address,
-                                int64_t value);
+/* Takes any line. `address` is the field's, or what is included. `value` is the count, or what
+ * FERRY_SET gave. If it returns 0 the body must end at once, since its next lines may loop over an
+ * array that was refused. */
+FERRY_API int ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *address,
+                               int64_t value);
 
-/* Fails the walk, and returns 0, if this array cannot be read. */
-FERRY_API int ferry_walk_admit_(ferry_walk *walk, const ferry_site *site, const void *target,
-                                int64_t count);
+/* Begins a block, and returns what its end needs; or fails the walk and returns -1. */
+FERRY_API int ferry_walk_enter_(ferry_walk *walk, const ferry_site *site);
+
+/* Returns -1. */
+FERRY_API int ferry_walk_leave_(ferry_walk *walk, int entered);
+
+/* Fails the walk with FERRY_ERROR_DESCRIPTION. The message is the site's name, and then `cause`. */
+FERRY_API void ferry_walk_fail_(ferry_walk *walk, const ferry_site *site, const char *cause);
 
 static inline const void *ferry_walk_target_(const void *slot)
 {
@@ -182,31 +227,85 @@ static inline const void *ferry_walk_target_(const void *slot)
     return target;
 }
 
-/* Needs room on the stack. A NULL link is written too, and then not counted, to spare a branch. */
-static inline void ferry_walk_push_(ferry_walk *walk, const ferry_site *site, const void *slot,
-                                    int64_t count)
+/* The bits of `words` words at `slot`, or 0 if the library must see them. `object` and its `size`
+ * are those that the walk called the description for. For a member all this is constant. */
+FERRY_INLINE_ uint64_t ferry_walk_bits_(const ferry_walk *walk, const void *object, size_t size,
+                                        const void *slot, size_t words)
 {
+    const uintptr_t offset = (uintptr_t)slot - (uintptr_t)object;
+    const size_t word = offset / sizeof(void *);
+    return offset % sizeof(void *) == 0 && offset < size && word + words <= FERRY_INLINE_WORDS_ &&
+                   walk->top < walk->limit
+               ? (((uint64_t)1 << words) - 1) << word
+               : 0;
+}
+
+FERRY_INLINE_ void ferry_walk_mark_(ferry_walk *walk, int plane, uint64_t bits)
+{
+    walk->slots[plane / 2] |= bits << plane % 2 * FERRY_INLINE_WORDS_;
+}
+
+/* A link that is followed, with a count of 1 if it is NULL. Returns as ferry_walk_note_ does. */
+FERRY_INLINE_ int ferry_walk_link_(ferry_walk *walk, const void *object, size_t size,
+                                   const ferry_site *site, const void *slot, int64_t count)
+{
+    const uint64_t bit = ferry_walk_bits_(walk, object, size, slot, 1);
+    if (FERRY_RARELY_(!bit || site->holds_pointers || site->size == 0 ||
+                      (uint64_t)count - 1 >= (uint64_t)PTRDIFF_MAX / site->size))
+        return ferry_walk_note_(walk, site, slot, count);
+
+    /* NULL is written too, and then not counted, to spare a branch. */
     const void *target = ferry_walk_target_(slot);
     ferry_step *step = walk->top;
     step->target = target;
     step->count = count;
     step->site = site;
     walk->top = step + (target != NULL);
+    ferry_walk_mark_(walk, FERRY_LINKS_, bit);
+    return 1;
 }
 
-/* For a member of the object the offset is a constant, which leaves a handful of stores. */
-static inline void ferry_walk_link_(ferry_walk *walk, const void *object, const ferry_site *site,
-                                    const void *slot, int64_t count)
+FERRY_INLINE_ int ferry_walk_inside_(ferry_walk *walk, const void *object, size_t size,
+                                     const ferry_site *site, const void *slot)
 {
-    const uintptr_t offset = (uintptr_t)slot - (uintptr_t)object;
-    if (offset % sizeof(void *) == 0 && offset / sizeof(void *) < FERRY_INLINE_SLOTS_ &&
-        walk->top != walk->limit) {
-        ferry_walk_push_(walk, site, slot, count);
-        walk->slots |= (uint64_t)1 << offset / sizeof(void *);
-    } else {
-        ferry_walk_note_(walk, site, slot, count);
-    }
+    const uint64_t bit = ferry_walk_bits_(walk, object, size, slot, 1);
+    if (FERRY_RARELY_(!bit))
+        return ferry_walk_note_(walk, site, slot, 1);
+    ferry_walk_mark_(walk, FERRY_LINKS_, bit);
+    ferry_walk_mark_(walk, FERRY_CURSORS_, bit);
+    return 1;
 }
+
+/* FERRY_SITE_FIXED or FERRY_SITE_HOST_ONLY, for the site's `size` bytes at `member`. */
+FERRY_INLINE_ int ferry_walk_words_(ferry_walk *walk, const void *object, size_t size,
+                                    const ferry_site *site, const void *member)
+{
+    const uint64_t bits =
+        site->size % sizeof(void *) == 0
+            ? ferry_walk_bits_(walk, object, size, member, site->size / sizeof(void *))
+            : 0;
+    if (FERRY_RARELY_(!bits))
+        return ferry_walk_note_(walk, site, member, 1);
+    ferry_walk_mark_(walk, site->kind == FERRY_SITE_FIXED ? FERRY_FIXED_ : FERRY_HIDDEN_, bits);
+    return 1;
+}
+
+static inline int ferry_walk_block_(ferry_walk *walk, ferry_site_kind kind, const char *body,
+                                    const char *file, int line)
+{
+    const ferry_site site = {NULL, 0, 1, kind, line, file, body, "", 0};
+    return ferry_walk_enter_(walk, &site);
+}
+
+/* Each block hides this name with a pointer whose type tells the block's direction. */
+static inline char *ferry_block_(void)
+{
+    return NULL;
+}
+
+struct ferry_constant_;
+struct ferry_input_;
+struct ferry_result_;
 
 #ifdef __cplusplus
 }
@@ -229,56 +328,60 @@ static inline void ferry_walk_link_(ferry_walk *walk, const void *object, const 
     FERRY_UNUSED_ static inline const ferry_site *root_site(void); \
     FERRY_UNUSED_ static inline void describe(ferry_walk *ferry_walk_, void *ferry_object_)
 
-#define FERRY_BODY_(alias, body, self)                             \
-    static inline void body(FERRY_UNUSED_ ferry_walk *ferry_walk_, \
-                            FERRY_UNUSED_ const void *ferry_object_, FERRY_UNUSED_ alias *self)
+#define FERRY_BODY_(alias, body, self)                                                          \
+    static inline void body(FERRY_UNUSED_ ferry_walk *ferry_walk_,                              \
+                            FERRY_UNUSED_ const void *ferry_object_, FERRY_UNUSED_ alias *self, \
+                            FERRY_UNUSED_ size_t ferry_size_)
 
 #define FERRY_TYPE_(alias, describe, root_site, body, name, c_type, self)               \
     FERRY_DECLARE_(alias, describe, root_site, c_type);                                 \
-    FERRY_ASSERT_(FERRY_COPYABLE_(alias), "ferry: the type is not trivially copyable"); \
+    FERRY_ASSERT_(FERRY_COPYABLE_(alias),                                               \
+                  "ferry: the type is not trivially copyable; send it with ferry.hpp"); \
     FERRY_BODY_(alias, body, self);                                                     \
     static inline void describe(ferry_walk *ferry_walk_, void *ferry_object_)           \
     {                                                                                   \
         (void)root_site; /* for a type that is never a root */                          \
-        body(ferry_walk_, ferry_object_, (alias *)ferry_object_);                       \
+        body(ferry_walk_, ferry_object_, (alias *)ferry_object_, sizeof(alias));        \
     }                                                                                   \
     static inline const ferry_site *root_site(void)                                     \
     {                                                                                   \
         static const ferry_site ferry_site_ = {                                         \
-            describe, sizeof(alias), FERRY_ALIGNOF_(alias), FERRY_SITE_ONE,             \
-            __LINE__, __FILE__,      "ferry_body_" name,    NULL};                      \
+            describe,           sizeof(alias), FERRY_ALIGNOF_(alias),                   \
+            FERRY_SITE_ONE,     __LINE__,      __FILE__,                                \
+            "ferry_body_" name, NULL,          0};                                      \
         return &ferry_site_;                                                            \
     }                                                                                   \
     FERRY_BODY_(alias, body, self)
 
-#define FERRY_SITE_(kind, text, describe, size, align)                         \
-    static const ferry_site ferry_site_ = {describe, size,     align,    kind, \
-                                           __LINE__, __FILE__, __func__, text}
+#define FERRY_SITE_(kind, text, describe, size, align, holds_pointers)                         \
+    static const ferry_site ferry_site_ = {describe, size,     align, kind,          __LINE__, \
+                                           __FILE__, __func__, text,  holds_pointers}
 
-/* The next lines may loop over the array, so a body ends at once at a count that is bound to be
- * refused, or at an array of pointers that cannot be read. */
-#define FERRY_LINK_(kind, field, text, describe, size, align, count, holds_pointers)       \
-    FERRY_CHECK_POINTER_(field);                                                           \
-    FERRY_SITE_(kind, text, describe, size, align);                                        \
-    const void *ferry_slot_ = (const void *)&(field);                                      \
-    const void *ferry_target_ = ferry_walk_target_(ferry_slot_);                           \
-    const int64_t ferry_count_ = ferry_target_ ? FERRY_COUNT_(count) : 1;                  \
-    ferry_walk_link_(ferry_walk_, ferry_object_, &ferry_site_, ferry_slot_, ferry_count_); \
-    if ((uint64_t)ferry_count_ > PTRDIFF_MAX / (size) ||                                   \
-        ((holds_pointers) &&                                                               \
-         !ferry_walk_admit_(ferry_walk_, &ferry_site_, ferry_target_, ferry_count_)))      \
+#define FERRY_LINK_(kind, field, text, describe, size, align, count, holds_pointers)          \
+    FERRY_CHECK_POINTER_(field);                                                              \
+    FERRY_SITE_(kind, text, describe, size, align, holds_pointers);                           \
+    const void *ferry_slot_ = (const void *)&(field);                                         \
+    const int64_t ferry_count_ = ferry_walk_target_(ferry_slot_) ? FERRY_COUNT_(count) : 1;   \
+    if (!ferry_walk_link_(ferry_walk_, ferry_object_, ferry_size_, &ferry_site_, ferry_slot_, \
+                          ferry_count_))                                                      \
     return
+
+#define FERRY_CHECK_NOT_RESULT_()     \
+    FERRY_ASSERT_(                    \
+        !FERRY_IS_IN_(ferry_result_), \
+        "ferry: a result holds plain data only; use FERRY_ARRAY, FERRY_BYTES or FERRY_VALUE")
 
 #define FERRY_OBJECTS_(kind, field, text, alias, describe, count)                                 \
     do {                                                                                          \
         FERRY_ASSERT_(FERRY_FITS_(field, alias),                                                  \
                       "ferry: the field does not point to the named type");                       \
+        FERRY_CHECK_NOT_RESULT_();                                                                \
         FERRY_LINK_(kind, field, text, describe, sizeof(alias), FERRY_ALIGNOF_(alias), count, 0); \
     } while (0)
 
-#define FERRY_PLAIN_(kind, field, text, size, align, count)          \
-    do {                                                             \
-        FERRY_LINK_(kind, field, text, NULL, size, align, count, 0); \
+#define FERRY_BYTES_(field, text, size)                                  \
+    do {                                                                 \
+        FERRY_LINK_(FERRY_SITE_BYTES, field, text, NULL, 1, 1, size, 0); \
     } while (0)
 
 #define FERRY_ARRAY_(field, text, count)                                               \
@@ -293,20 +396,33 @@ static inline void ferry_walk_link_(ferry_walk *walk, const void *object, const 
         FERRY_ASSERT_(FERRY_FITS_(field, char) | FERRY_POINTS_TO_(field, signed char) | \
                           FERRY_POINTS_TO_(field, unsigned char),                       \
                       "ferry: the field does not point to a char type");                \
+        FERRY_CHECK_NOT_RESULT_();                                                      \
         FERRY_LINK_(FERRY_SITE_STRING, field, text, NULL, 1, 1, 1, 0);                  \
     } while (0)
 
-#define FERRY_INCLUDE_(kind, address, text, describe, size, align, count)                     \
-    do {                                                                                      \
-        FERRY_SITE_(kind, text, describe, size, align);                                       \
-        const void *ferry_address_ = (address);                                               \
-        if (ferry_address_)                                                                   \
-            ferry_walk_note_(ferry_walk_, &ferry_site_, ferry_address_, FERRY_COUNT_(count)); \
+#define FERRY_INSIDE_(field, text)                                                     \
+    do {                                                                               \
+        FERRY_CHECK_POINTER_(field);                                                   \
+        FERRY_SITE_(FERRY_SITE_INSIDE, text, NULL, 1, 1, 0);                           \
+        const void *ferry_slot_ = (const void *)&(field);                              \
+        if (!ferry_walk_inside_(ferry_walk_, ferry_object_, ferry_size_, &ferry_site_, \
+                                ferry_slot_))                                          \
+            return;                                                                    \
     } while (0)
 
-#define FERRY_NOTE_(kind, field, text, size, align, value) \
-    FERRY_SITE_(kind, text, NULL, size, align);            \
-    ferry_walk_note_(ferry_walk_, &ferry_site_, (const void *)&(field), value)
+#define FERRY_INCLUDE_(kind, address, text, describe, size, align, count)                      \
+    do {                                                                                       \
+        FERRY_SITE_(kind, text, describe, size, align, 0);                                     \
+        const void *ferry_address_ = (address);                                                \
+        if (ferry_address_ &&                                                                  \
+            !ferry_walk_note_(ferry_walk_, &ferry_site_, ferry_address_, FERRY_COUNT_(count))) \
+            return;                                                                            \
+    } while (0)
+
+#define FERRY_NOTE_(kind, field, text, size, align, value)                           \
+    FERRY_SITE_(kind, text, NULL, size, align, 0);                                   \
+    if (!ferry_walk_note_(ferry_walk_, &ferry_site_, (const void *)&(field), value)) \
+    return
 
 #define FERRY_OUT_(field, text)                            \
     do {                                                   \
@@ -330,12 +446,27 @@ static inline void ferry_walk_link_(ferry_walk *walk, const void *object, const 
         FERRY_NOTE_(FERRY_SITE_KEEP, field, text, 1, 1, 0); \
     } while (0)
 
-#define FERRY_SCRATCH_(field, text, count)                                                         \
-    do {                                                                                           \
-        FERRY_CHECK_POINTER_(field);                                                               \
-        FERRY_CHECK_ELEMENTS_(field);                                                              \
-        FERRY_NOTE_(FERRY_SITE_SCRATCH, field, text, sizeof *(field), FERRY_ELEMENT_ALIGN_(field), \
-                    FERRY_COUNT_(count));                                                          \
+#define FERRY_OWNED_(kind, field, text, count)                                       \
+    do {                                                                             \
+        FERRY_CHECK_POINTER_(field);                                                 \
+        FERRY_CHECK_ELEMENTS_(field);                                                \
+        FERRY_NOTE_(kind, field, text, sizeof *(field), FERRY_ELEMENT_ALIGN_(field), \
+                    FERRY_COUNT_(count));                                            \
     } while (0)
+
+#define FERRY_VALUE_(member, text)                                         \
+    do {                                                                   \
+        FERRY_NOTE_(FERRY_SITE_VALUE, member, text, sizeof(member), 1, 1); \
+    } while (0)
+
+/* Each loop runs once. The inner one names the direction for the lines within, and takes a `break`.
+ */
+#define FERRY_BLOCK_(kind, block, agrees)                                                    \
+    for (int ferry_entered_##block =                                                         \
+             ferry_walk_block_(ferry_walk_, kind, __func__, __FILE__, __LINE__);             \
+         FERRY_CHECK_BLOCK_(agrees), ferry_entered_##block >= 0;                             \
+         ferry_entered_##block = ferry_walk_leave_(ferry_walk_, ferry_entered_##block))      \
+        for (struct block *ferry_block_ = (struct block *)(void *)ferry_walk_; ferry_block_; \
+             ferry_block_ = NULL)
 
 #endif

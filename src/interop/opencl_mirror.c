@@ -10,8 +10,8 @@ ferry_status ferry_opencl_set_mirror(struct _cl_kernel *kernel, unsigned index,
                                      const ferry_mirror *mirror)
 {
     FY_TRY(fy_require_current(mirror));
-    const fy_record *block = mirror->block;
-    const uint64_t root_link = fy_link_for(&mirror->layout, (uintptr_t)mirror->roots.address);
+    const fy_record *block = mirror->image.block;
+    const uint64_t root_link = fy_root_link(mirror);
 
     const fy_opencl_argument root = {kernel, index + 1};
     FY_TRY(fy_opencl_require_link(root));

@@ -89,13 +89,15 @@ static fy_chunk *reuse_chunk(size_t size)
     return chunk;
 }
 
-/* Enough for the tables of a structure that takes a sixteenth of the machine. */
+/* Enough for the tables of a structure that takes a sixteenth of the machine, and never more
+ * than an eighth of a small one. */
 static size_t most_kept(void)
 {
     static _Atomic size_t most;
     if (!most) {
         const uint64_t share = fy_memory_total() / 64;
-        most = fy_max(ALWAYS_KEPT, share < SIZE_MAX / 16 ? (size_t)share : SIZE_MAX / 16);
+        most = fy_max(share && share < ALWAYS_KEPT / 8 ? 8 * (size_t)share : ALWAYS_KEPT,
+                      share < SIZE_MAX / 16 ? (size_t)share : SIZE_MAX / 16);
     }
     return most;
 }

@@ -33,4 +33,11 @@ typedef struct fy_cursor {
 
 void *fy_cursor_take(fy_cursor *cursor, size_t size);
 
+/* Undoes the last take. */
+static inline void fy_cursor_give_back(fy_cursor *cursor, void *taken)
+{
+    cursor->left += (size_t)(cursor->next - (char *)taken);
+    cursor->next = taken;
+}
+
 #endif

@@ -1,14 +1,15 @@
-/* Slots that lead out of the mirror, to another of ferry's blocks. */
+#include "mirror/outside.h"
+
 #include "memory/pools/address_map.h"
-#include "mirror/explain.h"
-#include "mirror/mirror.h"
+#include "mirror/trace/site.h"
+#include "mirror/transfer/chunk.h"
 
 /* What the device will see in a slot that is not translated, or 0. */
 static uintptr_t plain_value(const fy_special *special)
 {
-    if (special->kind == FY_SPECIAL_KEEP)
-        return fy_read_word((const void *)special->slot);
-    return special->kind == FY_SPECIAL_SET ? special->value : 0;
+    if (special->site->kind == FERRY_SITE_KEEP)
+        return fy_load((const void *)special->slot);
+    return special->site->kind == FERRY_SITE_SET ? special->value : 0;
 }
 
 /* Returns why the driver's kernels cannot follow a pointer into the slab, or NULL. */
@@ -26,22 +27,21 @@ static const char *share(const fy_driver *driver, const fy_slab *slab)
     return NULL;
 }
 
-ferry_status fy_share_outside_blocks(const ferry_mirror *mirror, const fy_window *window)
+ferry_status fy_share_outside_blocks(const fy_image *image, const fy_map *map, fy_window window)
 {
-    const fy_driver *driver = mirror->device->driver;
+    const fy_driver *driver = fy_driver_of(image);
     if (!driver->offset_links && !driver->backend->share)
         return FERRY_OK;
-    const fy_layout *layout = &mirror->layout;
-    const fy_special *end = fy_specials_from(layout, window->offset + window->size);
-    for (const fy_special *each = fy_specials_from(layout, window->offset); each < end; each++) {
+    FY_EACH_SPECIAL(special, map, window)
+    {
         size_t within = 0;
-        const fy_record *block = fy_live_block_at(plain_value(each), &within);
+        const fy_record *block = fy_live_block_at(plain_value(special), &within);
         const char *obstacle = block ? share(driver, block->slab) : NULL;
         if (obstacle)
-            return fy_fail_at_slot(layout, &mirror->roots, each->slot, FERRY_ERROR_DESCRIPTION,
-                                   "points into the %s from %s:%d, but on %s %s",
-                                   block->is_mirror ? "mirror" : "block", block->file, block->line,
-                                   driver->name, obstacle);
+            return fy_fail_at(special->site, FERRY_ERROR_DESCRIPTION,
+                              "points into the %s from %s:%d, but on %s %s",
+                              block->is_mirror ? "mirror" : "block", block->file, block->line,
+                              driver->name, obstacle);
     }
     return FERRY_OK;
 }

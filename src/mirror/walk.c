@@ -1,204 +1,139 @@
-/* The loop that runs a walk's steps, first on one thread and then, if it pays, on many. */
-#include "mirror/batch.h"
-#include "os/pages.h"
-#include "os/parallel.h"
+#include "mirror/walk.h"
 
-enum {
-    /* Smaller structures are done before helpers could wake, and need no atomics. */
-    OBJECTS_ALONE = 2048,
-    /* Within this many rounds a tree fills a batch and feeds the other threads, so a walk that does
-     * not is held up by a list. */
-    LEAN_ROUNDS = 24,
-    /* Handing steps over costs microseconds, so it takes this many, or that they have led far. */
-    STEPS_TO_SHARE = 192,
-    OBJECTS_TO_SHARE = 768
-};
+#include "mirror/diagnose/audit.h"
+#include "mirror/diagnose/explain.h"
+#include "mirror/map/build.h"
+#include "mirror/map/overlap.h"
+#include "os/environment.h"
 
-static bool others_are_waiting(const fy_walker *walker)
+#include <stdlib.h>
+
+typedef struct walking {
+    fy_walk *walk;
+    const ferry_mirror *mirror;
+    fy_trace_options trace;
+    fy_build_options build;
+    fy_fault fault;
+} walking;
+
+static bool are_the_same(fy_notes a, fy_notes b)
 {
-    return atomic_load_explicit(&walker->team->exchange.waiting, memory_order_relaxed) > 0;
+    return a.count == b.count &&
+           (a.count == 0 || memcmp(a.items, b.items, a.count * sizeof *a.items) == 0);
 }
 
-static bool is_held_up(fy_walker *walker)
+static ferry_status trace_and_map_constants(walking *job, fy_marks *marks, fy_notes constants)
 {
-    const size_t depth = fy_stack_depth(&walker->stack);
-    const bool waiting = others_are_waiting(walker);
-    walker->lean_rounds = depth < FY_BATCH_STEPS || waiting ? walker->lean_rounds + 1 : 0;
-    return walker->lean_rounds > LEAN_ROUNDS && depth < STEPS_TO_SHARE &&
-           (depth == 1 || waiting || walker->may_ask);
+    fy_layer *layer = job->walk->image.constant = calloc(1, sizeof *layer);
+    FY_TRY(fy_marks_init(marks));
+    if (!layer)
+        return fy_fail_memory(sizeof *layer, "side tables");
+    FY_TRY(fy_trace_constants(marks, &job->mirror->roots, constants, FY_TWO_WAY, job->trace));
+    return fy_build_map(&layer->map, marks, job->build, &job->fault);
 }
 
-/* Follows each step on the stack until one turns out to head a long list, which it takes off. */
-static bool find_list(fy_walker *walker, ferry_step *head)
+__attribute__((noinline)) static ferry_status map_constants(walking *job, fy_notes constants)
 {
-    fy_stack *stack = &walker->stack;
-    ferry_step heads[STEPS_TO_SHARE];
-    const size_t count = fy_stack_depth(stack);
-    memcpy(heads, stack->walk.top -= count, count * sizeof *heads);
-    bool found = false;
-    size_t tried = 0;
-    while (!found && tried < count && fy_stack_depth(stack) < FY_STACK_STEPS / 2) {
-        *head = heads[tried++];
-        found = fy_follow_list(walker, head);
-    }
-    for (; tried < count; tried++)
-        fy_walker_push(walker, heads[tried]);
-    return found;
-}
-
-/* A list cannot be shared, but what hangs off it can. So the thread that has one runs along it and
- * gives all else away. It stops when that piles up, since a batch is the faster way to work. */
-static void race_along_list(fy_walker *walker)
-{
-    fy_stack *stack = &walker->stack;
-    fy_exchange *exchange = &walker->team->exchange;
-    ferry_step head;
-    walker->lean_rounds = 0;
-    if (!find_list(walker, &head))
-        return;
-    while (!fy_first_error_is_set(&walker->team->marks->error)) {
-        if (fy_stack_depth(stack) > 0) {
-            if (!walker->brush.shared || exchange->packets > FY_MAX_THREADS)
-                break;
-            fy_stack_give_all(stack, exchange);
-        }
-        if (!fy_follow_list(walker, &head))
-            return;
-    }
-    fy_walker_push(walker, head);
-}
-
-/* A bare list never has more than one step in hand, and so stays on one thread. */
-static bool needs_help(const fy_walker *walker)
-{
-    return walker->may_ask && walker->objects >= OBJECTS_ALONE &&
-           (fy_stack_depth(&walker->stack) > 1 || walker->team->exchange.packets > 0);
-}
-
-static void share_steps(fy_walker *walker)
-{
-    if (needs_help(walker))
-        fy_call_helpers(walker);
-    if ((fy_stack_depth(&walker->stack) >= STEPS_TO_SHARE ||
-         walker->objects - walker->shared_at >= OBJECTS_TO_SHARE) &&
-        fy_stack_share(&walker->stack, &walker->team->exchange))
-        walker->shared_at = walker->objects;
-}
-
-/* Runs the steps that this thread has, and all that they lead to unless it gives them away. */
-static void drain_stack(fy_walker *walker)
-{
-    const fy_first_error *error = &walker->team->marks->error;
-    walker->shared_at = walker->objects;
-    while (fy_stack_depth(&walker->stack) > 0 && !fy_first_error_is_set(error)) {
-        if (is_held_up(walker))
-            race_along_list(walker);
-        else
-            fy_run_batch(walker);
-        if (walker->row.site)
-            fy_end_row(walker);
-        share_steps(walker);
-    }
-}
-
-__attribute__((noinline)) static void run_steps(fy_walker *walker, bool has_steps)
-{
-    walker->frame = (uintptr_t)__builtin_frame_address(0);
-    fy_exchange *exchange = &walker->team->exchange;
-    if (!has_steps && !fy_stack_refill(&walker->stack, exchange, false))
-        return;
-    do
-        drain_stack(walker);
-    while (!fy_first_error_is_set(&walker->team->marks->error) &&
-           fy_stack_refill(&walker->stack, exchange, true));
-    fy_flush_links(walker);
-    fy_insides_flush(&walker->insides, &walker->brush);
-}
-
-static void start_walker(fy_walker *walker, fy_team *team, bool shared)
-{
-    walker->stack.walk = (ferry_walk){.top = walker->stack.steps, .context = team->context};
-    walker->stack.emptied = NULL;
-    walker->brush = fy_brush_for(team->marks, shared);
-    walker->team = team;
-    walker->objects = 0;
-    walker->may_ask = false;
-    walker->lean_rounds = 0;
-    walker->mixed_until = 0;
-    walker->insides.count = 0;
-    memset(walker->plans, 0, sizeof walker->plans);
-    walker->stamped_reads = 1;
-    walker->stamped_slots = FY_NO_PATTERN;
-    walker->row = (fy_row){0};
-    walker->noted_cell = 0;
-    walker->noted_slots = 0;
-    memset(walker->recent_arrays, 0, sizeof walker->recent_arrays);
-    fy_walker_set_limit(walker);
-}
-
-static void help(void *team, int worker)
-{
-    (void)worker;
-    fy_walker helper;
-    start_walker(&helper, team, true);
-    run_steps(&helper, false);
-}
-
-void fy_call_helpers(fy_walker *walker)
-{
-    walker->may_ask = false;
-    walker->brush.shared = fy_parallel_start(walker->team->threads, help, walker->team);
-}
-
-static void lead(fy_team *team, const fy_roots *roots)
-{
-    const fy_line root = {&roots->site, 0, (uintptr_t)roots->address, roots->count};
-    if (!fy_observer_allows(team, &root))
-        return;
-    fy_walker leader;
-    start_walker(&leader, team, false);
-    fy_walker_push(&leader, (ferry_step){roots->address, roots->count, &roots->site});
-    leader.may_ask = team->threads > 1;
-    run_steps(&leader, true);
-    if (leader.brush.shared)
-        fy_parallel_finish();
-    const fy_stamp_pattern pattern = {team->planes.stamped_size / FY_GRANULE, team->stamped_slots,
-                                      team->planes.stamped_is_paired};
-    if (pattern.granules && !fy_first_error_is_set(&team->marks->error))
-        fy_develop_stamps(team->marks, &pattern, team->threads);
-}
-
-static void lead_until_stopped(fy_team *team, const fy_roots *roots)
-{
-    jmp_buf stop;
-    team->stop = &stop;
-    if (setjmp(stop) == 0)
-        lead(team, roots);
-    team->stop = NULL;
-}
-
-ferry_status fy_walk(fy_marks *marks, const fy_roots *roots, int threads,
-                     const fy_observer *observer)
-{
-    fy_team team = {.marks = marks,
-                    .context = roots->context,
-                    .observer = observer,
-                    .threads = observer ? 1 : threads,
-                    .stamped_slots = FY_NO_PATTERN,
-                    .exchange = {.marks = marks, .unfinished = 1}};
-    if (observer)
-        lead_until_stopped(&team, roots);
-    else
-        lead(&team, roots);
-    return fy_first_error_raise(&marks->error);
-}
-
-void fy_walk_again(const fy_roots *roots, const fy_observer *observer)
-{
-    fy_arena arena = {0};
     fy_marks marks;
-    if (fy_marks_init(&marks, &arena) == FERRY_OK)
-        (void)fy_walk(&marks, roots, 1, observer);
+    const ferry_status status = trace_and_map_constants(job, &marks, constants);
+    job->walk->bytes += marks.arena.size;
     fy_marks_free(&marks);
-    fy_arena_free(&arena);
+    return status;
+}
+
+static ferry_status keep_constants(fy_walk *walk, fy_notes constants)
+{
+    const size_t size = constants.count * sizeof *constants.items;
+    walk->constants = (fy_notes){size ? fy_map_take(&walk->image.moving.map, size, false) : NULL,
+                                 constants.count};
+    if (!walk->constants.items)
+        return size ? FERRY_ERROR_HOST_MEMORY : FERRY_OK;
+    memcpy(walk->constants.items, constants.items, size);
+    return FERRY_OK;
+}
+
+static ferry_status trace_and_map(walking *job, fy_marks *marks)
+{
+    fy_walk *walk = job->walk;
+    fy_image *image = &walk->image;
+    const ferry_mirror *mirror = job->mirror;
+    fy_notes constants;
+    FY_TRY(fy_marks_init(marks));
+    FY_TRY(fy_trace(marks, &mirror->roots, job->trace));
+    FY_TRY(fy_notes_sort(&constants, &marks->lists[FY_CONSTANTS], &marks->arena));
+    fy_notes_unique(&constants);
+
+    const bool can_stay =
+        constants.count > 0 && mirror->image.block && are_the_same(constants, mirror->constants);
+    walk->is_entangled |= can_stay && mirror->is_entangled;
+    job->build.with_cursors = fy_marks_have_cursors(marks);
+    if (walk->is_entangled)
+        FY_TRY(fy_trace_constants(marks, &mirror->roots, constants, FY_INPUT, job->trace));
+    else if (can_stay)
+        image->constant = mirror->image.constant;
+    else if (constants.count > 0)
+        FY_TRY(map_constants(job, constants));
+
+    job->build.with_cursors = false;
+    job->build.origin = image->constant ? fy_round_up(image->constant->map.limit, FY_CELL_SPAN) : 0;
+    FY_TRY(fy_build_map(&image->moving.map, marks, job->build, &job->fault));
+    /* A constant's description may name a slot in the rest, or the other way round. */
+    if (image->constant &&
+        (job->fault.kind == FY_FIELD_OUTSIDE ||
+         fy_maps_overlap(&image->moving.map, &image->constant->map, image->threads)))
+        job->fault.kind = FY_ENTANGLED;
+
+    const size_t size = fy_chunk_count(&image->moving.map) * sizeof(fy_checksum);
+    if (!(image->moving.checksums = fy_map_take(&image->moving.map, size, false)))
+        return FERRY_ERROR_HOST_MEMORY;
+    return keep_constants(walk, constants);
+}
+
+static ferry_status try_walk(walking *job)
+{
+    fy_marks marks;
+    const ferry_status status = trace_and_map(job, &marks);
+    job->walk->bytes += marks.arena.size;
+    fy_marks_free(&marks);
+    return status;
+}
+
+static ferry_status walk_twice_at_most(walking *job, fy_audit *audit)
+{
+    fy_walk *walk = job->walk;
+    ferry_status status = try_walk(job);
+    if (status == FERRY_OK && job->fault.kind == FY_ENTANGLED) {
+        fy_image_free(&walk->image, job->mirror->image.constant);
+        walk->is_entangled = true;
+        job->fault = (fy_fault){0};
+        if (audit)
+            fy_audit_restart(audit);
+        status = try_walk(job);
+    }
+    if (audit)
+        FY_TRY(
+            fy_audit_report(audit, status == FERRY_OK && !job->fault.kind ? &walk->image : NULL));
+    FY_TRY(status);
+    return fy_explain(&job->fault, &job->mirror->roots, NULL);
+}
+
+ferry_status fy_walk_mirror(fy_walk *walk, const ferry_mirror *mirror, bool audits)
+{
+    const int threads = mirror->image.threads;
+    *walk = (fy_walk){.image = {.device = mirror->image.device, .threads = threads}};
+    fy_audit *audit = audits ? fy_audit_begin() : NULL;
+    if (audits && !audit)
+        return ferry_last_status();
+
+    const fy_watcher watcher = fy_audit_watcher(audit);
+    const fy_loops *vector = fy_is_switched_on("FERRY_SIMD", true) ? fy_vector_loops() : NULL;
+    walking job = {walk,
+                   mirror,
+                   {audit ? 1 : threads, audit ? &watcher : NULL},
+                   .build = {.loops = vector ? vector : &fy_plain_loops, .threads = threads}};
+    const ferry_status status = walk_twice_at_most(&job, audit);
+    fy_audit_free(audit);
+    if (status != FERRY_OK)
+        fy_image_free(&walk->image, mirror->image.constant);
+    return status;
 }

@@ -52,8 +52,16 @@ void fy_first_error_keep(fy_first_error *first, ferry_status status)
         memcpy(first->message, last_message, sizeof last_message);
 }
 
+void fy_first_error_stop(fy_first_error *first)
+{
+    ferry_status none = FERRY_OK;
+    if (atomic_compare_exchange_strong(&first->status, &none, FERRY_ERROR_DESCRIPTION))
+        first->message[0] = '\0';
+}
+
 ferry_status fy_first_error_raise(const fy_first_error *first)
 {
     const ferry_status status = atomic_load(&first->status);
-    return status == FERRY_OK ? FERRY_OK : fy_fail(status, "%s", first->message);
+    return status == FERRY_OK || !first->message[0] ? status
+                                                    : fy_fail(status, "%s", first->message);
 }

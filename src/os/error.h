@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-enum { FY_ERROR_LENGTH = 1024 };
+enum { FY_ERROR_LENGTH = 4096 };
 
 /* Records a failure for this thread and returns `status`. Arguments may be ferry_last_error(). */
 __attribute__((cold, format(printf, 2, 3))) ferry_status fy_fail(ferry_status status,
@@ -33,6 +33,9 @@ static inline bool fy_first_error_is_set(const fy_first_error *first)
 
 /* Keeps this thread's last failure if `status` is one and none came before. */
 void fy_first_error_keep(fy_first_error *first, ferry_status status);
+
+/* Ends the job as a failure would, for a caller that words the reason itself. */
+void fy_first_error_stop(fy_first_error *first);
 
 /* After the threads have joined: makes the kept failure, if any, this thread's. */
 ferry_status fy_first_error_raise(const fy_first_error *first);

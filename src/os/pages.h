@@ -38,8 +38,15 @@ void *fy_pages_reserve(size_t size);
 /* Undoes either. */
 void fy_pages_free(void *pages, size_t size);
 
+/* Gives the free memory within malloc's heap back to the system, where it would not by itself. */
+void fy_heap_trim(void);
+
 /* Whether every page of the range is mapped. Touches none of them. */
 bool fy_pages_mapped(uintptr_t address, size_t size);
+
+/* True only if every page of the range can be read. False also if the system has no quick way to
+ * tell. */
+bool fy_pages_surely_readable(uintptr_t address, size_t size);
 
 /* Whether the byte can be read, as far as the system will say. Does not fault. */
 bool fy_byte_readable(const void *address);

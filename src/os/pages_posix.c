@@ -5,6 +5,8 @@
 #include "os/readable.h"
 
 #include <errno.h>
+#include <malloc.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -55,6 +57,13 @@ void fy_pages_free(void *pages, size_t size)
         (void)munmap(pages, size);
 }
 
+void fy_heap_trim(void)
+{
+#ifdef __GLIBC__
+    (void)malloc_trim(0);
+#endif
+}
+
 /* This kind of msync writes nothing. It only looks up the mappings, so any size costs the same. */
 bool fy_pages_mapped(uintptr_t address, size_t size)
 {
@@ -66,6 +75,25 @@ bool fy_pages_mapped(uintptr_t address, size_t size)
     const bool mapped = msync((void *)first, end - first, MS_ASYNC) == 0 || errno != ENOMEM;
     fy_end_doubtful_reads();
     return mapped;
+}
+
+static bool populates(uintptr_t first, size_t size)
+{
+    enum { POPULATE_READ = 22 }; /* Linux 5.14 */
+    fy_begin_doubtful_reads();
+    const bool done = madvise((void *)first, size, POPULATE_READ) == 0;
+    fy_end_doubtful_reads();
+    return done;
+}
+
+/* An emulator may accept any advice and do nothing, which shows on the page at 0. */
+bool fy_pages_surely_readable(uintptr_t address, size_t size)
+{
+    static _Atomic int heeds_advice;
+    if (!heeds_advice)
+        heeds_advice = populates(0, page_size()) ? -1 : 1;
+    const uintptr_t first = address & ~(uintptr_t)(page_size() - 1);
+    return heeds_advice > 0 && populates(first, address + size - first);
 }
 
 /* The slow way, for a sandbox or an emulator that refuses the quick one. */

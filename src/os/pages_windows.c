@@ -60,6 +60,11 @@ static bool find_stretch(uintptr_t address, stretch *found)
 }
 
 /* The heap keeps the addresses of pages that it has given back, so reserved is not enough. */
+void fy_heap_trim(void)
+{
+    (void)HeapCompact(GetProcessHeap(), 0);
+}
+
 bool fy_pages_mapped(uintptr_t address, size_t size)
 {
     stretch next;
@@ -67,6 +72,11 @@ bool fy_pages_mapped(uintptr_t address, size_t size)
         if (!find_stretch(at, &next) || !next.readable)
             return false;
     return true;
+}
+
+bool fy_pages_surely_readable(uintptr_t address, size_t size)
+{
+    return fy_pages_mapped(address, size);
 }
 
 bool fy_byte_readable(const void *address)

@@ -109,7 +109,7 @@ FERRY_TYPE(unused, int, number)
 
 void send_everything(ferry_device *device, const struct everything *all, cs *matrix)
 {
-    const ferry_send_options options = {matrix, 2};
+    const ferry_send_options options = {matrix, 2, 0};
     ferry_release(ferry_send(device, all, everything));
     ferry_release(ferry_send(device, matrix, cs));
     ferry_release(ferry_send(device, all->opaque, cs));

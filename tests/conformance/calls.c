@@ -87,7 +87,9 @@ TEST(two_mirrors_of_one_structure_are_independent)
     kernel_set_int(first, &list[1].value, 10);
     assert_ok(ferry_pull(first));
     assert_int_equal(list[1].value, 10);
-    assert_ok(ferry_pull(second));
+    assert_status(ferry_pull(second), FERRY_ERROR_HOST_CHANGED);
+    assert_int_equal(list[1].value, 10);
+    assert_ok(ferry_pull_overwriting(second));
     assert_int_equal(list[1].value, 1);
 }
 
@@ -221,7 +223,7 @@ TEST(ranges_lie_in_the_mirror_and_split_no_slot)
     }
     assert_int_equal(list[0].value, 5);
     assert_int_equal(kernel_int(mirror, &list[0].value), 0);
-    assert_ok(ferry_pull(mirror));
+    assert_ok(ferry_pull_overwriting(mirror));
 }
 
 TOPIC(calls, CASE(a_device_opens_again_by_its_own_name), CASE(open_never_falls_back),

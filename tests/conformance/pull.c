@@ -3,14 +3,17 @@
 
 #include <stdlib.h>
 
-TEST(the_device_wins)
+TEST(the_device_wins_only_if_asked_to)
 {
     struct node *list = make_list(2);
     ferry_mirror *mirror = SEND(list, node);
     list[0].value = 100;
     list[1].value = 101;
     kernel_set_int(mirror, &list[1].value, 11);
-    assert_ok(ferry_pull(mirror));
+    assert_status(ferry_pull(mirror), FERRY_ERROR_HOST_CHANGED);
+    assert_int_equal(list[0].value, 100);
+    assert_int_equal(list[1].value, 101);
+    assert_ok(ferry_pull_overwriting(mirror));
     assert_int_equal(list[0].value, 0);
     assert_int_equal(list[1].value, 11);
     assert_ptr_equal(list[0].next, &list[1]);
@@ -27,10 +30,8 @@ TEST(changed_links_come_back_and_count_as_the_hosts)
     assert_null(list[0].next);
     assert_ptr_equal(list[1].next, &list[0]);
     assert_ptr_equal(list[2].next, &list[1]);
-
-    kernel_set_int(mirror, &list[2].value, 12); /* the root no longer reaches it */
+    assert_not_sent(mirror, &list[2].value); /* the root no longer reaches it */
     assert_ok(ferry_pull(mirror));
-    assert_int_equal(list[2].value, 12);
 }
 
 /* A pull passes over links that are as it last saw them, and a range has changed that. */
@@ -198,17 +199,19 @@ FERRY_TYPE(linked_if_positive, struct node, n)
         FERRY_ONE(n->next, linked_if_positive);
 }
 
-TEST(which_slots_are_links_is_settled_at_send)
+TEST(the_new_values_say_which_slots_are_links)
 {
     struct node tail = {0, NULL};
     struct node head = {1, &tail};
     ferry_mirror *mirror = SEND(&head, linked_if_positive);
-    kernel_set_int(mirror, &head.value, 0);
-    kernel_relink(mirror, &head.next, &head);
     kernel_set_int(mirror, &tail.value, 1);
+    kernel_relink(mirror, &tail.next, &head);
+    assert_ok(ferry_pull(mirror));
+    assert_ptr_equal(tail.next, &head);
+
+    kernel_set_int(mirror, &tail.value, 0);
     kernel_set_word(mirror, &tail.next, 64);
     assert_ok(ferry_pull(mirror));
-    assert_ptr_equal(head.next, &head);
     assert_int_equal((uintptr_t)tail.next, 64);
 }
 
@@ -256,7 +259,8 @@ TEST(after_a_failed_push_only_push_and_release_work)
     assert_status(ferry_push(mirror), FERRY_ERROR_DESCRIPTION);
 }
 
-TOPIC(pull, CASE(the_device_wins), CASE(changed_links_come_back_and_count_as_the_hosts),
+TOPIC(pull, CASE(the_device_wins_only_if_asked_to),
+      CASE(changed_links_come_back_and_count_as_the_hosts),
       CASE(a_link_that_a_kernel_puts_back_after_a_range_comes_back),
       CASE(changes_to_links_do_not_cancel_out),
       CASE(a_relinked_host_is_refused_and_nothing_is_written),
@@ -264,6 +268,6 @@ TOPIC(pull, CASE(the_device_wins), CASE(changed_links_come_back_and_count_as_the
       CASE(a_node_that_was_unlinked_and_freed_is_not_touched),
       CASE(a_node_that_was_unlinked_and_unmapped_is_not_touched), CASE(string_literals_are_safe),
       CASE(read_only_nodes_are_safe), CASE(only_the_bytes_that_differ_are_written),
-      CASE(lengths_are_settled_at_send), CASE(which_slots_are_links_is_settled_at_send),
+      CASE(lengths_are_settled_at_send), CASE(the_new_values_say_which_slots_are_links),
       CASE(a_stray_link_keeps_the_hosts_while_the_rest_comes_back),
       CASE(after_a_failed_push_only_push_and_release_work))

@@ -120,7 +120,8 @@ TEST(keep_moves_plain_bits_both_ways)
 
     kernel_set_word(mirror, &handle.pointer, (uintptr_t)ferry_root(mirror));
     handle.bits = 43;
-    assert_ok(ferry_pull(mirror));
+    assert_status(ferry_pull(mirror), FERRY_ERROR_HOST_CHANGED);
+    assert_ok(ferry_pull_overwriting(mirror));
     assert_ptr_equal(handle.pointer, ferry_root(mirror));
     assert_int_equal(handle.bits, 42);
 }

@@ -106,7 +106,7 @@ static void one_threads_pinned_memory_is_enough(void **state)
     struct parcel parcel = make_parcel(MANY_ITEMS);
     ferry_mirror *mirror = send_parcel(device, &parcel);
     memset(parcel.items, 0, MANY_ITEMS * sizeof(int));
-    assert_ok(ferry_pull(mirror));
+    assert_ok(ferry_pull_overwriting(mirror));
     assert_as_made(&parcel, MANY_ITEMS);
     assert_ok(ferry_release(mirror));
     assert_ok(ferry_close(device));

@@ -123,7 +123,7 @@ static void send_file_and_function(ferry_device *device)
 
     static struct filter filter = {NULL, host_only, 21};
     filter.log = stderr;
-    const ferry_send_options options = {&on_device, 0};
+    const ferry_send_options options = {&on_device, 0, 0};
     ROUND_TRIP(device, ferry_send_with(device, &filter, filter, 1, &options), run_filter,
                filter.level == 42);
     EXPECT(filter.log == stderr && filter.apply == host_only);

@@ -35,7 +35,7 @@ static bool go_round(ferry_device *device, struct scene *scene, size_t rounds)
         ferry_mirror *mirror = scene_send(device, scene);
         REQUIRE(mirror);
         scene->items->value = -1;
-        REQUIRE(ferry_pull(mirror) == FERRY_OK && scene->items->value == 0);
+        REQUIRE(ferry_pull_overwriting(mirror) == FERRY_OK && scene->items->value == 0);
         REQUIRE(ferry_release(mirror) == FERRY_OK);
     }
     return true;

@@ -39,7 +39,7 @@ static bool child_works(void *unused)
 {
     (void)unused;
     scene_stamp(scene, 1);
-    REQUIRE(ferry_pull(inherited) == FERRY_OK && scene_has_stamp(scene, 0, true));
+    REQUIRE(ferry_pull_overwriting(inherited) == FERRY_OK && scene_has_stamp(scene, 0, true));
     REQUIRE(ferry_push(inherited) == FERRY_OK && ferry_release(inherited) == FERRY_OK);
     return sends() && use_everything(device);
 }
@@ -66,7 +66,7 @@ static bool survives_forks(void)
     scene = scene_make(LARGE);
     REQUIRE((device = ferry_open("cpu")) && (inherited = scene_send(device, scene)));
     REQUIRE(host_holds_on_some_threads(1 + BUSY_THREADS, take_part, NULL));
-    REQUIRE(ferry_pull(inherited) == FERRY_OK && scene_has_stamp(scene, 0, true));
+    REQUIRE(ferry_pull_overwriting(inherited) == FERRY_OK && scene_has_stamp(scene, 0, true));
     return ferry_release(inherited) == FERRY_OK && ferry_close(device) == FERRY_OK;
 }
 

@@ -11,6 +11,6 @@ bool plugin_run(void)
     ferry_mirror *mirror = scene_send(device, scene);
     REQUIRE(mirror);
     scene_stamp(scene, 1);
-    REQUIRE(ferry_pull(mirror) == FERRY_OK && scene_has_stamp(scene, 0, true));
+    REQUIRE(ferry_pull_overwriting(mirror) == FERRY_OK && scene_has_stamp(scene, 0, true));
     return ferry_release(mirror) == FERRY_OK && ferry_close(device) == FERRY_OK;
 }

@@ -103,7 +103,7 @@ static ferry_status push_values(program *p)
 
 static ferry_status pull(program *p)
 {
-    return ferry_pull(p->mirror);
+    return ferry_pull_overwriting(p->mirror);
 }
 
 static ferry_status check_pulled(program *p)

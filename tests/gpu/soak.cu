@@ -17,7 +17,7 @@ static void run_rounds(ferry_device *const (&devices)[2], int first, int last)
         host.root.value = host.items.front() = host.items.back() = round;
         ferry_mirror *mirror = host.send(devices[round % 2]);
         host.root.value = host.items.front() = host.items.back() = -1;
-        CHECK_OK(ferry_pull(mirror));
+        CHECK_OK(ferry_pull_overwriting(mirror));
         CHECK(host.holds(round));
         CHECK_OK(ferry_release(mirror));
     }

@@ -13,6 +13,7 @@ backend/registry
 memory
 memory/pools memory/copies
 memory/devices
+mirror/loops
 mirror/trace
 mirror/map
 mirror/transfer
@@ -40,9 +41,5 @@ includes | LAYERS=$layers awk '
     from ~ /^(memory|mirror)/ && to ~ /^backend\/(cpu|cuda|opencl)/ { fail($1 " names " to) }
     END { exit failed || NR == 0 }'
 
-# tsort names the files of any circle. The flat mirror engine, with its walker.h, has some.
-if [ -e mirror/walker.h ]; then
-    includes | grep -v '^mirror/[^/]* ' | tsort >/dev/null
-else
-    includes | tsort >/dev/null
-fi
+# tsort names the files of any circle.
+includes | tsort >/dev/null

@@ -11,7 +11,7 @@ TEST(an_attached_device_keeps_the_queue_and_has_the_cards_name)
     struct node *list = make_list(3);
     ferry_mirror *mirror = MADE(ferry_send(attached, list, node));
     list[2].value = -1;
-    assert_ok(ferry_pull(mirror));
+    assert_ok(ferry_pull_overwriting(mirror));
     assert_int_equal(list[2].value, 2);
     assert_ok(ferry_release(mirror));
     assert_ok(ferry_close(attached));

@@ -23,6 +23,8 @@ typedef struct place {
     uint16_t walked_as; /* a bit for each shape */
     bool is_end;        /* of an array, or the target of a FERRY_INSIDE */
     bool is_inside;     /* a slot that FERRY_INSIDE describes */
+    bool is_read;       /* by a description: a count, or what kind of slot this is */
+    uint8_t spare_for;  /* 1 + the shape of a FERRY_ONE that was NULL when it was sent */
 } place;
 
 typedef struct range {
@@ -35,11 +37,17 @@ typedef struct run {
     bool is_large_array; /* and nothing else */
 } run;
 
+typedef struct object {
+    size_t offset;
+    shape_id shape;
+} object;
+
 typedef struct model {
     const graph *graph;
     uint8_t *roles;
     place *places;
     run *runs;
+    struct object *objects;
     size_t run_count, object_count;
     /* What each side should hold. Links are host addresses on both. */
     unsigned char *host, *device;
@@ -80,7 +88,8 @@ range model_choose_range(const model *self, dice *rolls);
 void model_push(model *self, range bytes);
 void model_pull(model *self, range bytes);
 
-/* These change `host` or `device`: many places or few, as the dice fall. */
+/* These change `host` or `device`: many places or few, as the dice fall. They unlink nothing, and
+ * leave the descriptions true; tests/twin has the kernels that do more. */
 void model_edit_values(const model *self, dice *rolls, unsigned char *side);
 void model_edit_links(const model *self, dice *rolls, unsigned char *side, range bytes);
 

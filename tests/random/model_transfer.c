@@ -56,16 +56,33 @@ void model_edit_values(const model *self, dice *rolls, unsigned char *side)
 {
     const size_t stride = dice_one_in(rolls, 2) ? 16 : 1000;
     for (size_t at = 0; at < self->graph->size; at += 1 + dice_below(rolls, stride))
-        if (self->roles[at] == VALUE || self->roles[at] == KEEP || self->roles[at] == UNSENT)
+        if ((self->roles[at] == VALUE && !self->places[at].is_read) || self->roles[at] == KEEP ||
+            self->roles[at] == UNSENT)
             side[at] = (unsigned char)dice_roll(rolls);
+}
+
+/* Or NULL, if none turns up. */
+static uintptr_t choose_object(const model *self, dice *rolls, shape_id of)
+{
+    for (int tries = 0; tries < 16; tries++) {
+        const object found = self->objects[dice_below(rolls, self->object_count)];
+        if (found.shape == of)
+            return (uintptr_t)(self->graph->arena + found.offset);
+    }
+    return 0;
 }
 
 void model_edit_links(const model *self, dice *rolls, unsigned char *side, range bytes)
 {
     const size_t one_in = dice_one_in(rolls, 2) ? 2 : 50;
     for (size_t at = bytes.begin; at < bytes.end; at++) {
-        const bool may = self->roles[at] == LINK || (self->roles[at] == OUT && side != self->host);
-        if (may && dice_one_in(rolls, one_in))
-            store_word(side + at, dice_one_in(rolls, 8) ? 0 : model_choose_target(self, rolls));
+        const place *slot = &self->places[at];
+        const bool is_cursor = slot->is_inside || (self->roles[at] == OUT && side != self->host);
+        if ((!is_cursor && !slot->spare_for) || !dice_one_in(rolls, one_in))
+            continue;
+        const uintptr_t target = is_cursor
+                                     ? model_choose_target(self, rolls)
+                                     : choose_object(self, rolls, (shape_id)(slot->spare_for - 1));
+        store_word(side + at, dice_one_in(rolls, 8) ? 0 : target);
     }
 }

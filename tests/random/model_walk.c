@@ -7,14 +7,8 @@
 
 enum { LARGE_ARRAY = 4096 };
 
-typedef struct object {
-    size_t offset;
-    shape_id shape;
-} object;
-
 typedef struct walk {
     model *model;
-    object *queue;
     uint32_t *array_sizes; /* by place: 0 for nothing, an array's size, or MIXED */
 } walk;
 
@@ -47,7 +41,7 @@ static void reach_objects(walk *self, size_t offset, shape_id id, size_t count, 
     for (size_t i = 0; i < count; i++, offset += shapes[id].size) {
         if (!(of->places[offset].walked_as & 1U << id)) {
             of->places[offset].walked_as |= (uint16_t)(1U << id);
-            self->queue[of->object_count++] = (object){offset, id};
+            of->objects[of->object_count++] = (object){offset, id};
         }
     }
 }
@@ -97,6 +91,14 @@ static void visit(walk *self, object visited)
         memset(&self->model->roles[at], SLOT_TAIL, sizeof(void *));
         self->model->roles[at] = (uint8_t)role_of(slot);
         self->model->places[at].is_inside = slot.kind == EDGE_INSIDE;
+        if (slot.kind == EDGE_ONE && !slot.target)
+            self->model->places[at].spare_for = (uint8_t)(1 + slot.shape);
+        const size_t read =
+            of->members ? visited.offset + of->members[i].count : at + sizeof(void *);
+        const size_t read_size = of->members ? sizeof slot.count * (of->members[i].count > 0)
+                                             : sizeof slot - sizeof(void *);
+        for (size_t byte = 0; byte < read_size; byte++)
+            self->model->places[read + byte].is_read = true;
         if (slot.kind == EDGE_SET)
             store_word(self->model->device + at, slot.count);
         follow(self, slot);
@@ -158,14 +160,14 @@ model model_create(const graph *of, uint64_t seed)
                   .roles = allocate(size, 1),
                   .places = allocate(size, sizeof(place)),
                   .runs = allocate(size / 2, sizeof(run)),
+                  .objects = allocate(size / 4, sizeof(object)),
                   .host = allocate(size, 1),
                   .device = allocate(size, 1)};
-    walk walker = {&self, allocate(size / 4, sizeof(object)), allocate(size, sizeof(uint32_t))};
+    walk walker = {&self, allocate(size, sizeof(uint32_t))};
     reach_objects(&walker, 0, of->blocks[0].shape, of->blocks[0].count, false);
     for (size_t i = 0; i < self.object_count; i++)
-        visit(&walker, walker.queue[i]);
+        visit(&walker, self.objects[i]);
     find_runs(&walker);
-    free(walker.queue);
     free(walker.array_sizes);
 
     aim_insides(&self, &(dice){seed});
@@ -179,6 +181,7 @@ void model_destroy(model *self)
     free(self->roles);
     free(self->places);
     free(self->runs);
+    free(self->objects);
     free(self->host);
     free(self->device);
     *self = (model){0};

@@ -78,21 +78,37 @@ static void push_the_same_shape(uint64_t shape_seed)
     assert_int_equal(trial.image.layout, before.layout);
 }
 
-static void edit_both_sides(void)
+static void edit_device(void)
 {
     model *of = &trial.model;
-    model_edit_values(of, &trial.rolls, of->host);
     model_edit_values(of, &trial.rolls, of->device);
     model_edit_links(of, &trial.rolls, of->device, model_everything(of));
     image_store(&trial.image);
 }
 
-static void pull(const char *stage)
+static void pull(const char *stage, ferry_status (*call)(ferry_mirror *mirror))
 {
     hand_over(stage);
-    assert_ok(ferry_pull(trial.mirror));
+    assert_ok(call(trial.mirror));
     model_pull(&trial.model, model_everything(&trial.model));
     check_host();
+}
+
+/* The arena still holds the host's bytes as the last transfer left them. */
+static void pull_over_edits(void)
+{
+    model *of = &trial.model;
+    model_edit_values(of, &trial.rolls, of->host);
+    bool would_lose = false;
+    for (size_t at = 0; at < of->graph->size; at++)
+        would_lose |= of->roles[at] == VALUE && of->host[at] != trial.graph.arena[at] &&
+                      of->host[at] != of->device[at];
+    if (would_lose) {
+        hand_over("refused pull");
+        assert_status(ferry_pull(trial.mirror), FERRY_ERROR_HOST_CHANGED);
+        check_host();
+    }
+    pull("pull_overwriting", ferry_pull_overwriting);
 }
 
 static void push_values(void)
@@ -144,15 +160,18 @@ static uint64_t try_setting(setting with)
 
     walk("send", seed + 1);
     push_the_same_shape(seed + 1);
-    edit_both_sides();
-    pull("pull");
+    edit_device();
+    pull("pull", ferry_pull);
+    edit_device();
+    pull_over_edits();
     push_values();
     push_ranges();
-    edit_both_sides();
+    pull("pull after pushing ranges", ferry_pull_overwriting);
+    edit_device();
     pull_ranges();
-    pull("pull after the ranges");
+    pull("pull after pulling ranges", ferry_pull);
     walk("push of a new shape", seed + 2);
-    pull("pull with nothing changed");
+    pull("pull with nothing changed", ferry_pull);
 
     assert_ok(ferry_release(trial.mirror));
     trial.mirror = NULL;

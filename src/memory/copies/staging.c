@@ -233,12 +233,7 @@ static void work(void *context, int worker)
 
 static ferry_status start_transfer(job *run)
 {
-    fy_driver *driver = run->driver;
     const fy_transfer *transfer = run->transfer;
-    if (transfer->zeroed.size > 0)
-        FY_TRY(driver->backend->fill(driver, transfer->segment,
-                                     transfer->offset + transfer->zeroed.offset, 0,
-                                     transfer->zeroed.size));
     for (size_t batch = 0; batch < BAYS; batch++) {
         if (!transfer->upload && batch < run->batches)
             FY_TRY(queue_batch(run, batch));
@@ -269,9 +264,24 @@ static ferry_status move_all(job *run, size_t size)
     return fy_first_error_raise(&run->error);
 }
 
+static void visit_in_place(void *context, size_t begin, size_t end)
+{
+    const fy_transfer *transfer = context;
+    char *first = transfer->segment->address + transfer->offset;
+    for (size_t piece = begin; piece < end; piece++)
+        transfer->visit(transfer->context, piece,
+                        first + transfer->boundary(transfer->context, piece));
+}
+
 ferry_status fy_staging_run(fy_staging *staging, const fy_transfer *transfer)
 {
     fy_driver *driver = staging->driver;
+    if (driver->host_addressable) {
+        FY_TRY(fy_driver_wait(driver));
+        fy_parallel_for(transfer->pieces < 4 ? 1 : transfer->threads, transfer->pieces, 1,
+                        visit_in_place, (void *)transfer);
+        return FERRY_OK;
+    }
     FY_TRY(driver->backend->enter(driver));
     const size_t size = transfer->pieces * transfer->piece_size;
     job run;

@@ -9,10 +9,6 @@
 
 typedef struct fy_staging fy_staging;
 
-typedef struct fy_extent {
-    size_t offset, size;
-} fy_extent;
-
 typedef struct fy_transfer {
     bool upload;
     int threads;
@@ -20,7 +16,6 @@ typedef struct fy_transfer {
     size_t offset;     /* the offsets below count from here */
     size_t pieces;     /* they follow each other with no gap */
     size_t piece_size; /* from fy_piece_size; none is larger */
-    fy_extent zeroed;  /* also cleared, by an upload */
 
     /* These run on any thread. `boundary` gives where a piece begins, or for one past the last
      * where that ends. `visit` fills the buffer for an upload, or drains it. */

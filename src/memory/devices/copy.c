@@ -179,6 +179,8 @@ ferry_status ferry_copy(void *to, const void *from, size_t size)
     FY_TRY(fy_range_find(&destination, to, size, "destination"));
     FY_TRY(fy_range_find(&source, from, size, "source"));
     const ferry_status status = copy(&destination, &source, size);
+    if (status == FERRY_ERROR_DEVICE_LOST && (source.device || destination.device))
+        fy_device_explain(source.device ? source.device : destination.device, status);
     fy_range_release(&source);
     fy_range_release(&destination);
     return status;

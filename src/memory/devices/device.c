@@ -180,13 +180,34 @@ ferry_status ferry_wait(ferry_device *device)
 {
     if (!fy_require_device(device))
         return FERRY_ERROR_ARGUMENT;
-    return fy_driver_wait(device->driver);
+    return fy_device_explain(device, fy_driver_wait(device->driver));
+}
+
+ferry_status fy_device_explain(ferry_device *device, ferry_status status)
+{
+    if (status != FERRY_ERROR_DEVICE_LOST)
+        return status;
+    fy_first_error plain;
+    fy_first_error_init(&plain);
+    fy_first_error_keep(&plain, status);
+    fy_mutex_lock(&device->lock);
+    bool found = false;
+    for (fy_owned *owned = device->owned; owned && !found; owned = owned->next) {
+        if (atomic_exchange(&owned->in_use, true))
+            continue;
+        fy_first_error_raise(&plain);
+        found = owned->explain_loss(owned);
+        fy_spin_unlock(&owned->in_use);
+    }
+    fy_mutex_unlock(&device->lock);
+    return status;
 }
 
 void fy_device_own(ferry_device *device, fy_owned *owned)
 {
     fy_mutex_lock(&device->lock);
     FY_LIST_PUSH(device->owned, owned);
+    device->most_owned = fy_max(device->most_owned, ++device->owned_count);
     fy_mutex_unlock(&device->lock);
 }
 
@@ -194,5 +215,6 @@ void fy_device_disown(ferry_device *device, fy_owned *owned)
 {
     fy_mutex_lock(&device->lock);
     FY_LIST_REMOVE(device->owned, owned);
+    device->owned_count--;
     fy_mutex_unlock(&device->lock);
 }

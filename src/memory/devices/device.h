@@ -10,8 +10,12 @@
 typedef struct fy_owned {
     struct fy_owned *previous, *next;
     void (*release)(struct fy_owned *owned); /* calls fy_device_disown */
+
+    /* Adds to this thread's FERRY_ERROR_DEVICE_LOST, and is true if it found a likely cause. */
+    bool (*explain_loss)(const struct fy_owned *owned);
     const char *file;
     int line;
+    fy_spinlock in_use; /* by a transfer, or by `explain_loss` for another thread */
     char *_Atomic address;
     _Atomic size_t size;
 } fy_owned;
@@ -22,6 +26,7 @@ struct ferry_device {
     struct fy_staging *staging;
     fy_mutex lock; /* guards `owned` */
     fy_owned *owned;
+    size_t owned_count, most_owned;
     ferry_device *previous, *next; /* among all that are open, or among porters */
     size_t hires;                  /* of a porter */
 };
@@ -59,6 +64,9 @@ static inline ferry_status fy_require_no_capture(const ferry_device *device)
                ? FERRY_ERROR_CAPTURING
                : FERRY_OK;
 }
+
+/* If `status` is the device's loss, has its mirrors add what they know. Returns `status`. */
+ferry_status fy_device_explain(ferry_device *device, ferry_status status);
 
 void fy_device_own(ferry_device *device, fy_owned *owned);
 void fy_device_disown(ferry_device *device, fy_owned *owned);

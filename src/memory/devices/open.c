@@ -39,7 +39,11 @@ ferry_status ferry_close(ferry_device *device)
     fy_first_error_keep(&leaks, fy_report_leaks(device));
     while (device->owned)
         device->owned->release(device->owned);
+    /* The tables of many small mirrors lie in malloc's heap, among blocks that stay. */
+    const bool had_many = device->most_owned > 1000;
     fy_device_destroy(device);
+    if (had_many)
+        fy_heap_trim();
     if (was_last) {
         fy_close_idle_porters();
         fy_arena_trim();

@@ -213,7 +213,7 @@ static enum CXChildVisitResult find_bodies(CXCursor cursor, CXCursor parent, CXC
         return clang_isDeclaration(cursor.kind) ? CXChildVisit_Recurse : CXChildVisit_Continue;
     char *function = name_of(cursor);
     const char *name = after(function, "ferry_body_");
-    if (name && clang_isCursorDefinition(cursor) && clang_Cursor_getNumArguments(cursor) == 3) {
+    if (name && clang_isCursorDefinition(cursor) && clang_Cursor_getNumArguments(cursor) == 4) {
         list->items = grow_array(list->items, list->count, sizeof(description));
         list->items[list->count++] = (description){.name = must(strdup(name)), .body = cursor};
     }

@@ -1,0 +1,123 @@
+/* The loops for any processor. They read no word that has no sent byte. */
+#include "mirror/loops/hash.h"
+#include "mirror/loops/loops.h"
+#include "os/checkers.h"
+
+/* How many set bits follow each other from `first` on. */
+static size_t run_length(uint64_t bits, size_t first)
+{
+    const uint64_t gaps = ~(bits >> first);
+    return gaps ? fy_lowest(gaps) : 64;
+}
+
+static uint64_t pack_bits(uint64_t bits, uint64_t where)
+{
+    uint64_t packed = 0;
+    for (size_t used = 0; where & bits;) {
+        const size_t first = fy_lowest(where);
+        const size_t length = run_length(where, first);
+        packed |= (bits >> first & fy_low_bits(length)) << used;
+        used += length;
+        where &= where + (where & (0 - where));
+    }
+    return packed;
+}
+
+static uint64_t unpack_bits(uint64_t bits, uint64_t where)
+{
+    uint64_t unpacked = 0;
+    for (; bits; bits >>= 1, where &= where - 1)
+        unpacked |= where & (0 - where) & (0 - (bits & 1));
+    return unpacked;
+}
+
+static void pack_bytes(uint8_t *to, const uint8_t *from, uint64_t where)
+{
+    FY_EACH_BIT (index, 0, where)
+        *to++ = from[index];
+}
+
+static void scan_bytes(fy_byte_bits *to, const uint8_t *from, size_t cells)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    for (size_t cell = 0; cell < cells; cell++) {
+        fy_byte_bits bits = {0};
+        for (size_t at = 0; at < FY_CELL_WORDS; at += 8, from += 8) {
+            uint64_t bytes = 0;
+            memcpy(&bytes, from, sizeof bytes);
+            bits.any |= (uint64_t)fy_nonzero_bytes(bytes) << at;
+            bits.first |= (uint64_t)fy_nonzero_bytes(bytes & ones) << at;
+            bits.last |= (uint64_t)fy_nonzero_bytes(bytes & ones << (FY_WORD - 1)) << at;
+        }
+        to[cell] = bits;
+    }
+}
+
+/* An aligned word may be partly another object's, but is never partly unreadable. */
+FY_DOUBTFUL_READS static void gather(uintptr_t *to, const uint8_t *mask, size_t origin,
+                                     const fy_cell *cells, const uintptr_t *hosts, size_t count)
+{
+    typedef uintptr_t __attribute__((may_alias)) any_word;
+    for (size_t cell = 0; cell < count; cell++) {
+        const any_word *host = (const any_word *)hosts[cell];
+        ptrdiff_t at = (ptrdiff_t)(cells[cell].offset - origin) / (ptrdiff_t)FY_WORD;
+        FY_EACH_BIT (index, 0, cells[cell].room) {
+            to[at] = *(!mask || mask[at] ? &host[index] : &to[at]);
+            at++;
+        }
+    }
+}
+
+static void keep(uintptr_t *words, const uint8_t *mask, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        words[i] &= fy_spread(mask[i]);
+}
+
+static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count)
+{
+    for (size_t lane = 0; lane < FY_LANES; lane++) {
+        fy_sum own = {0};
+        for (size_t i = lane; i < count; i += FY_LANES) {
+            const uint64_t hash = fy_hash(words[i], i);
+            own.total += hash;
+            own.moment += hash * i;
+        }
+        lanes[lane] = own;
+    }
+}
+
+static fy_sum sum_links(const void *words, const uint64_t *links, size_t count)
+{
+    fy_sum all = {0};
+    for (size_t first = 0; first < count; first += FY_CELL_WORDS)
+        FY_EACH_BIT (i, first, links[first / FY_CELL_WORDS]) {
+            const uintptr_t link = fy_load((const char *)words + i * FY_WORD);
+            const uint64_t hash = link ? fy_hash(link, i) : 0;
+            all.total += hash;
+            all.moment += hash * i;
+        }
+    return all;
+}
+
+static void compare(uint64_t *differs, const uintptr_t *words, const void *others, size_t count)
+{
+    for (size_t first = 0; first < count; first += FY_CELL_WORDS) {
+        uint64_t bits = 0;
+        for (size_t i = first + FY_CELL_WORDS; i-- > first;)
+            bits = bits << 1 |
+                   (words[i] != (others ? fy_load((const char *)others + i * FY_WORD) : 0));
+        differs[first / FY_CELL_WORDS] = bits;
+    }
+}
+
+static bool any_within(const void *words, size_t count, uintptr_t first, size_t size)
+{
+    bool any = false;
+    for (size_t i = 0; i < count; i++)
+        any |= fy_load((const char *)words + i * FY_WORD) - first < size;
+    return any;
+}
+
+const fy_loops fy_plain_loops = {pack_bits, unpack_bits, pack_bytes, scan_bytes, gather,
+                                 keep,      sum,         sum_links,  compare,    any_within};

@@ -1,0 +1,84 @@
+#include "mirror/trace/stack.h"
+
+typedef struct fy_packet {
+    struct fy_packet *next;
+    size_t count;
+    ferry_step steps[FY_PACKET_STEPS];
+} fy_packet;
+
+static fy_packet *pop(fy_packet **list)
+{
+    fy_packet *packet = *list;
+    if (packet)
+        *list = packet->next;
+    return packet;
+}
+
+static void push(fy_packet **list, fy_packet *packet)
+{
+    packet->next = *list;
+    *list = packet;
+}
+
+void fy_stack_give(fy_stack *stack, size_t count, fy_exchange *exchange, fy_marker *marker)
+{
+    assert(count > 0 && count <= stack->depth && count <= FY_PACKET_STEPS);
+    fy_spin_lock(&exchange->lock);
+    fy_packet *packet = pop(&exchange->empty);
+    fy_spin_unlock(&exchange->lock);
+    if (packet || (packet = fy_cursor_take(&marker->cursor, sizeof *packet))) {
+        packet->count = count;
+        memcpy(packet->steps, stack->steps, count * sizeof *stack->steps);
+        fy_spin_lock(&exchange->lock);
+        push(&exchange->full, packet);
+        exchange->packets++;
+        fy_spin_unlock(&exchange->lock);
+    } else {
+        fy_first_error_keep(&marker->marks->error, FERRY_ERROR_HOST_MEMORY);
+    }
+    stack->depth -= count;
+    memmove(stack->steps, stack->steps + count, stack->depth * sizeof *stack->steps);
+}
+
+static bool take_packet(fy_stack *stack, fy_exchange *exchange)
+{
+    fy_spin_lock(&exchange->lock);
+    fy_packet *packet = pop(&exchange->full);
+    if (packet) {
+        exchange->working++; /* first, so that nobody sees neither workers nor packets */
+        exchange->packets--;
+    }
+    fy_spin_unlock(&exchange->lock);
+    if (!packet)
+        return false;
+    stack->depth = packet->count;
+    memcpy(stack->steps, packet->steps, packet->count * sizeof *stack->steps);
+    fy_spin_lock(&exchange->lock);
+    push(&exchange->empty, packet);
+    fy_spin_unlock(&exchange->lock);
+    return true;
+}
+
+static bool is_over(fy_exchange *exchange)
+{
+    if (exchange->working > 0)
+        return false;
+    fy_spin_lock(&exchange->lock);
+    const bool over = exchange->working == 0 && !exchange->full;
+    fy_spin_unlock(&exchange->lock);
+    return over;
+}
+
+bool fy_stack_refill(fy_stack *stack, fy_exchange *exchange, const fy_marks *marks,
+                     bool was_working)
+{
+    assert(stack->depth == 0);
+    exchange->working -= was_working;
+    exchange->waiting++;
+    bool filled = false;
+    for (unsigned rounds = 0; !fy_first_error_is_set(&marks->error); fy_back_off(&rounds))
+        if ((filled = exchange->packets > 0 && take_packet(stack, exchange)) || is_over(exchange))
+            break;
+    exchange->waiting--;
+    return filled;
+}

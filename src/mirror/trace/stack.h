@@ -1,0 +1,36 @@
+/* Steps that wait: on each thread's stack, and in packets that any thread may take. */
+#ifndef FY_STACK_H
+#define FY_STACK_H
+
+#include "mirror/trace/marks.h"
+
+enum { FY_STACK_STEPS = 1024, FY_PACKET_STEPS = 256 };
+
+typedef struct fy_exchange {
+    _Alignas(64) _Atomic int waiting; /* threads with nothing to do */
+    _Atomic size_t packets;
+    _Alignas(64) fy_spinlock lock;
+    _Atomic int working;
+    struct fy_packet *full, *empty;
+} fy_exchange;
+
+typedef struct fy_stack {
+    size_t depth;
+    ferry_step steps[FY_STACK_STEPS];
+} fy_stack;
+
+/* Hands over the oldest `count` steps, which lead furthest; at most a packet's worth. */
+void fy_stack_give(fy_stack *stack, size_t count, fy_exchange *exchange, fy_marker *marker);
+
+/* Fills an empty stack, and waits while others may yet give. False when the trace is over. */
+bool fy_stack_refill(fy_stack *stack, fy_exchange *exchange, const fy_marks *marks,
+                     bool was_working);
+
+/* Whether more threads wait than there are packets for. */
+static inline bool fy_exchange_is_starved(const fy_exchange *exchange)
+{
+    return (size_t)atomic_load_explicit(&exchange->waiting, memory_order_relaxed) >
+           atomic_load_explicit(&exchange->packets, memory_order_relaxed);
+}
+
+#endif

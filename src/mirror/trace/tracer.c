@@ -1,0 +1,93 @@
+#include "mirror/trace/tracer.h"
+
+#include "mirror/trace/site.h"
+#include "os/parallel.h"
+
+_Static_assert(FY_RECENT_STEPS == 1 << (64 - 56), "fy_tracer_defer keeps eight bits");
+
+void fy_tracer_call_helpers(fy_tracer *tracer)
+{
+    fy_team *team = tracer->team;
+    tracer->may_ask = false;
+    tracer->marker.shared = fy_parallel_start(team->options.threads, team->help, team);
+}
+
+/* A description that runs for long names its object early, or each thread that came upon a link to
+ * it meanwhile would run it again. */
+static void claim_running_object(fy_tracer *tracer)
+{
+    const fy_body *body = &tracer->body;
+    fy_marks *marks = tracer->marker.marks;
+    fy_leaf *leaf = body->object % FY_WORD == 0 ? fy_find_leaf(marks, body->object) : NULL;
+    if (!leaf || !body->site)
+        return;
+    const uint8_t tag = fy_shape_tag(&marks->shapes, (fy_shape){.describe = body->site->describe},
+                                     body->site->align);
+    fy_set_tag(tracer, &leaf->tags[body->object % FY_LEAF_SPAN / FY_WORD], tag);
+}
+
+void fy_tracer_overflow(fy_tracer *tracer)
+{
+    fy_stack_give(&tracer->stack, FY_PACKET_STEPS, &tracer->team->exchange, &tracer->marker);
+    if (tracer->may_ask && tracer->team->exchange.packets > 4) /* a loop over a large array */
+        fy_tracer_call_helpers(tracer);
+}
+
+void fy_tracer_enqueue(fy_tracer *tracer, ferry_step step)
+{
+    ferry_walk *walk = &tracer->walk;
+    if (walk->top == tracer->queue + FY_QUEUE_STEPS) {
+        if (tracer->head == tracer->queue && tracer->marker.shared)
+            claim_running_object(tracer);
+        for (; walk->top - tracer->head > FY_QUEUE_STEPS / 2; tracer->head++)
+            fy_tracer_push(tracer, *tracer->head);
+        const size_t waiting = (size_t)(walk->top - tracer->head);
+        tracer->head = memmove(tracer->queue, tracer->head, waiting * sizeof step);
+        walk->top = tracer->head + waiting;
+    }
+    *walk->top++ = step;
+}
+
+void fy_tracer_flush_links(fy_tracer *tracer)
+{
+    if (tracer->noted_links)
+        fy_mark_slots(&tracer->marker, tracer->noted_site, FERRY_LINKS_, tracer->noted_cell,
+                      tracer->noted_links);
+    tracer->noted_links = 0;
+}
+
+/* What stands for a line whose link is off the grid of words, once the line itself is forgotten. */
+static const ferry_site loose_link = {
+    .kind = FERRY_SITE_INSIDE, .size = 1, .body = "?", .field = "a link"};
+
+void fy_tracer_mark(fy_tracer *tracer, const ferry_site *site, size_t plane, uintptr_t word)
+{
+    const uintptr_t cell = word - word % FY_CELL_SPAN;
+    const uint64_t bit = UINT64_C(1) << word % FY_CELL_SPAN / FY_WORD;
+    if (plane == FERRY_CURSORS_ && !tracer->marker.marks->has_cursors)
+        tracer->marker.marks->has_cursors = true;
+
+    if (word % FY_WORD != 0) {
+        if (plane == FERRY_LINKS_)
+            fy_add_note(&tracer->marker, FY_SPECIALS,
+                        (fy_note){word, fy_load((const void *)word), &loose_link});
+        else if (plane == FERRY_HIDDEN_)
+            fy_paint_bytes(&tracer->marker, site, FY_EXCEPTED, word, FY_WORD, 1);
+    } else if (plane != FERRY_LINKS_) {
+        fy_mark_slots(&tracer->marker, site, plane, word, bit);
+    } else {
+        if (cell != tracer->noted_cell)
+            fy_tracer_flush_links(tracer);
+        tracer->noted_cell = cell;
+        tracer->noted_site = site;
+        tracer->noted_links |= bit;
+    }
+}
+
+void fy_tracer_mark_slots(fy_tracer *tracer, const ferry_site *site, uintptr_t object)
+{
+    for (size_t plane = 0; plane < FERRY_PLANES_; plane++)
+        FY_EACH_BIT (word, 0, fy_plane_of(tracer->walk.slots, plane))
+            fy_tracer_mark(tracer, site, plane, object + word * FY_WORD);
+    tracer->walk.slots[0] = tracer->walk.slots[1] = 0;
+}

@@ -1,0 +1,133 @@
+/* One thread's part in a trace. Descriptions put their steps in its queue. Those that stay in the
+ * leaf are visited at once, while its marks and memory are at hand; the rest wait on the stack. */
+#ifndef FY_TRACER_H
+#define FY_TRACER_H
+
+#include "mirror/trace/site.h"
+#include "mirror/trace/stack.h"
+#include "mirror/trace/watcher.h"
+
+enum { FY_QUEUE_STEPS = 512, FY_RECENT_STEPS = 256, FY_DEEPEST_INCLUDE = 8 };
+
+/* What the threads of one trace share. */
+typedef struct fy_team {
+    fy_exchange exchange;
+    _Alignas(64) fy_marks *marks;
+    void *context;
+    fy_trace_options options;
+    ferry_site_kind block; /* that all of this trace lies under */
+    fy_paint paint;
+    void (*help)(void *team, int worker);
+} fy_team;
+
+/* The object whose description is running. */
+typedef struct fy_body {
+    uintptr_t object;
+    size_t size; /* it grows if the object includes a larger type at its address */
+    const ferry_site *site;
+} fy_body;
+
+typedef struct fy_tracer {
+    ferry_walk walk;  /* first, so that descriptions lead here */
+    ferry_step *head; /* of the queue, which ends at walk.top */
+    fy_body body;
+    fy_marker marker;
+    fy_team *team;
+    ferry_site_kind block; /* that the running line lies under */
+    bool is_plain;         /* no watcher, and all is two-way */
+    bool may_ask;          /* for helpers */
+    size_t visits, detours, lines;
+    uintptr_t frame; /* descriptions have their locals below this */
+
+    /* Descriptions that are running within the body's. */
+    size_t depth;
+    fy_body included[FY_DEEPEST_INCLUDE];
+
+    /* Links outside the object, such as an array's, are marked a cell at a time. */
+    uintptr_t noted_cell;
+    uint64_t noted_links;
+    const ferry_site *noted_site;
+
+    ferry_step recent[FY_RECENT_STEPS];
+    ferry_step queue[FY_QUEUE_STEPS];
+    fy_stack stack;
+} fy_tracer;
+
+static inline bool fy_tracer_has_failed(const fy_tracer *tracer)
+{
+    return fy_first_error_is_set(&tracer->marker.marks->error);
+}
+
+static inline void fy_tracer_fail(fy_tracer *tracer, ferry_status status)
+{
+    fy_first_error_keep(&tracer->marker.marks->error, status);
+}
+
+/* With no room in the queue, every line comes to the library. */
+static inline void fy_tracer_set_block(fy_tracer *tracer, ferry_site_kind block)
+{
+    const bool sees_all = tracer->team->options.watcher || block != tracer->team->block;
+    tracer->block = block;
+    tracer->walk.limit = tracer->queue + (sees_all ? 0 : FY_QUEUE_STEPS);
+}
+
+/* False if it has one already. */
+FY_INLINE bool fy_set_tag(const fy_tracer *tracer, uint8_t *tag, uint8_t value)
+{
+    uint8_t none = 0;
+    if (tracer->marker.shared)
+        return __atomic_compare_exchange_n(tag, &none, value, false, __ATOMIC_RELEASE,
+                                           __ATOMIC_RELAXED);
+    if (*tag)
+        return false;
+    *tag = value;
+    return true;
+}
+
+void fy_tracer_overflow(fy_tracer *tracer);
+
+FY_INLINE void fy_tracer_push(fy_tracer *tracer, ferry_step step)
+{
+    if (FY_RARELY(tracer->stack.depth == FY_STACK_STEPS))
+        fy_tracer_overflow(tracer);
+    tracer->stack.steps[tracer->stack.depth++] = step;
+}
+
+/* Puts a step on the stack, unless it was there lately. Many links to one parent, one name or one
+ * array then cost a comparison each. */
+FY_INLINE void fy_tracer_defer(fy_tracer *tracer, ferry_step step)
+{
+    ferry_step *recent = &tracer->recent[(uintptr_t)step.target * FY_GOLDEN >> 56];
+    if (recent->target == step.target && recent->site == step.site && recent->count == step.count)
+        return;
+    *recent = step;
+    fy_tracer_push(tracer, step);
+}
+
+/* Adds a step to the queue, and makes room if it must. */
+void fy_tracer_enqueue(fy_tracer *tracer, ferry_step step);
+
+void fy_tracer_call_helpers(fy_tracer *tracer);
+
+/* Marks a word of any object in one plane. */
+void fy_tracer_mark(fy_tracer *tracer, const ferry_site *site, size_t plane, uintptr_t word);
+void fy_tracer_flush_links(fy_tracer *tracer);
+
+/* Marks the slots that a description noted inline, one by one. */
+void fy_tracer_mark_slots(fy_tracer *tracer, const ferry_site *site, uintptr_t object);
+
+/* The size of `count` elements at `address`. Fails the trace, and returns SIZE_MAX, if they cannot
+ * be there. */
+static inline size_t fy_tracer_check_size(fy_tracer *tracer, const ferry_site *site,
+                                          uintptr_t address, int64_t count)
+{
+    const size_t size = fy_size_of(site, count);
+    if (size < FY_LARGE_SIZE && address < UINTPTR_MAX - 2 * FY_LEAF_SPAN &&
+        site->align <= FY_MOST_ALIGNED)
+        return size;
+    const ferry_status status = fy_check_size(site, address, count);
+    fy_tracer_fail(tracer, status);
+    return status == FERRY_OK ? size : SIZE_MAX;
+}
+
+#endif

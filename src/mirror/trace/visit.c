@@ -1,0 +1,188 @@
+#include "mirror/trace/visit.h"
+
+#include "mirror/trace/site.h"
+
+/* An array of described objects is cut up until its parts are this small, and where another slice
+ * has been before, smaller still. */
+#define ELEMENTS_AT_ONCE (16 * FY_KIB)
+#define ELEMENTS_AGAIN ((size_t)256)
+
+static void mark_memory(fy_tracer *tracer, const ferry_site *site, uintptr_t begin, size_t size)
+{
+    fy_marker *marker = &tracer->marker;
+    const fy_paint paint = tracer->team->paint;
+    if (size < FY_LARGE_SIZE)
+        fy_paint_bytes(marker, site, paint, begin, size, fy_alignment_to_keep(site, begin, size));
+    else if (fy_region_for(marker, site, begin))
+        fy_add_note(marker, FY_LARGE + paint, (fy_note){begin, size, site});
+}
+
+/* ---- Objects --------------------------------------------------------------------------------- */
+
+static void spill_shape(fy_tracer *tracer, const fy_leaf *leaf, const fy_shape *shape,
+                        size_t inside)
+{
+    fy_leaf *next = fy_leaf_for(&tracer->marker, tracer->body.site, leaf->host + FY_LEAF_SPAN);
+    if (!next)
+        return;
+    const uint64_t both = (UINT32_MAX >> inside) * (1 + (UINT64_C(1) << FERRY_INLINE_WORDS_));
+    fy_or_shared(&next->spilled_words, fy_low_bits(shape->words - inside));
+    for (size_t i = 0; i < FERRY_PLANES_ / 2; i++)
+        fy_or_shared(&next->spilled_slots[i], shape->slots[i] >> inside & both);
+}
+
+/* Whether the tag now has this value. Another thread may have come first with the same. */
+static bool settle_tag(const fy_tracer *tracer, uint8_t *tag, uint8_t value)
+{
+    return value &&
+           (fy_set_tag(tracer, tag, value) || __atomic_load_n(tag, __ATOMIC_RELAXED) == value);
+}
+
+void fy_finish_object(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
+{
+    const fy_body body = tracer->body;
+    const ferry_site *site = body.site;
+    fy_marker *marker = &tracer->marker;
+    fy_shapes *shapes = &marker->marks->shapes;
+    const bool has_words = tracer->team->paint == FY_TWO_WAY && fy_is_small(site, body.object);
+    fy_shape shape = {site->describe,
+                      has_words ? body.size / FY_WORD : 0,
+                      {tracer->walk.slots[0], tracer->walk.slots[1]}};
+    const size_t inside = (leaf->host + FY_LEAF_SPAN - body.object) / FY_WORD;
+    const bool may_spill = has_words || inside >= FERRY_INLINE_WORDS_;
+
+    if (tag && may_spill && settle_tag(tracer, tag, fy_shape_tag(shapes, shape, site->align))) {
+        if (shape.words > inside)
+            spill_shape(tracer, leaf, &shape, inside);
+    } else {
+        tracer->detours++;
+        fy_tracer_mark_slots(tracer, site, body.object);
+        if (has_words)
+            fy_mark_words(marker, site, body.object, shape.words);
+        shape = (fy_shape){.describe = site->describe};
+        if (tag && !settle_tag(tracer, tag, fy_shape_tag(shapes, shape, site->align)))
+            fy_claim(marker, leaf, site->describe, body.object, 0);
+    }
+    if (!has_words && body.size > site->size)
+        mark_memory(tracer, site, body.object, body.size);
+}
+
+static bool has_tag_of(const fy_tracer *tracer, const fy_leaf *leaf, const ferry_site *site,
+                       uintptr_t object)
+{
+    const uint8_t tag =
+        __atomic_load_n(&leaf->tags[object % FY_LEAF_SPAN / FY_WORD], __ATOMIC_ACQUIRE);
+    return object % FY_WORD == 0 &&
+           tracer->marker.marks->shapes.by_tag[tag].describe == site->describe;
+}
+
+/* Runs the description unless it has run here before. It marks the memory only of a small object.
+ */
+static void visit_object(fy_tracer *tracer, fy_leaf *leaf, const ferry_site *site, uintptr_t object)
+{
+    if (has_tag_of(tracer, leaf, site, object))
+        return;
+    fy_marks *marks = tracer->marker.marks;
+    uint8_t *tag = &leaf->tags[object % FY_LEAF_SPAN / FY_WORD];
+    const bool taken = object % FY_WORD != 0 || __atomic_load_n(tag, __ATOMIC_RELAXED);
+    if ((taken || marks->shapes.count == FY_TAGS) &&
+        !fy_claim(&tracer->marker, leaf, site->describe, object, 0))
+        return;
+    if (site->align < FY_WORD && site->size >= FY_WORD && !marks->has_loose_types)
+        marks->has_loose_types = true;
+    tracer->lines = 0;
+    fy_raise_align(leaf, fy_min(site->align, object & (0 - object)));
+    fy_run_body(tracer, site, object);
+    fy_finish_object(tracer, leaf, taken ? NULL : tag);
+}
+
+/* ---- Arrays of objects ----------------------------------------------------------------------- */
+
+static void run_elements(fy_tracer *tracer, const ferry_site *site, uintptr_t first, size_t count)
+{
+    const bool is_small = tracer->is_plain && fy_is_small(site, first);
+    fy_leaf *leaf = NULL;
+    tracer->visits += count;
+    for (uintptr_t object = first; count-- > 0; object += site->size) {
+        if ((!leaf || object - leaf->host >= FY_LEAF_SPAN) &&
+            !(leaf = fy_leaf_for(&tracer->marker, site, object)))
+            return;
+        if (!is_small || !fy_visit_small(tracer, leaf, site, object))
+            visit_object(tracer, leaf, site, object);
+    }
+}
+
+static bool may_have_been_visited(const fy_tracer *tracer, const ferry_site *site, uintptr_t object)
+{
+    const fy_leaf *leaf = fy_find_leaf(tracer->marker.marks, object);
+    return leaf && (leaf->visited || has_tag_of(tracer, leaf, site, object));
+}
+
+static bool is_worth_halving(const fy_tracer *tracer, const ferry_site *site, uintptr_t first,
+                             size_t count)
+{
+    const size_t size = count * site->size;
+    return count > 1 && (size > ELEMENTS_AT_ONCE ||
+                         (size > ELEMENTS_AGAIN &&
+                          (may_have_been_visited(tracer, site, first) ||
+                           may_have_been_visited(tracer, site, first + size - site->size))));
+}
+
+/* Halves the elements at the roundest address among them, and leaves one half for any thread, as a
+ * step with a negative count. Any two slices of an array thus fall into the same aligned blocks,
+ * and each block is claimed once, so a million overlapping slices cost a few steps each. */
+static void visit_elements(fy_tracer *tracer, const ferry_site *site, uintptr_t first, size_t count)
+{
+    const size_t size = site->size;
+    while (is_worth_halving(tracer, site, first, count)) {
+        const uintptr_t last = first + (count - 1) * size;
+        const size_t level = fy_highest(first ^ last);
+        const uintptr_t half = (uintptr_t)1 << level;
+        if (first % half < size && last % half + size >= half) {
+            fy_leaf *leaf = fy_leaf_for(&tracer->marker, site, first);
+            if (!leaf || !fy_claim(&tracer->marker, leaf, site->describe, first, level + 1))
+                return;
+        }
+        const size_t below = fy_units(last - last % half - first, size);
+        fy_tracer_push(tracer, (ferry_step){(const void *)(first + below * size),
+                                            -(int64_t)(count - below), site});
+        count = below;
+    }
+    run_elements(tracer, site, first, count);
+}
+
+/* ---- Steps ----------------------------------------------------------------------------------- */
+
+/* A long string is read in aligned stretches, each by whoever claims it, so that many pointers into
+ * one text do not each read to its end. The stretches touch, and are joined later. */
+void fy_visit_long_string(fy_tracer *tracer, const ferry_site *site, uintptr_t begin)
+{
+    uintptr_t end = begin - begin % FY_LARGE_SIZE + FY_LARGE_SIZE;
+    for (size_t length = FY_LARGE_SIZE; length == FY_LARGE_SIZE;
+         end += fy_min(length + 1, FY_LARGE_SIZE)) {
+        if (((const char *)end)[-1] == '\0' || !fy_claim_stretch(&tracer->marker, site, end))
+            break;
+        length = strnlen((const char *)end, FY_LARGE_SIZE);
+    }
+    fy_add_note(&tracer->marker, FY_LARGE + tracer->team->paint,
+                (fy_note){begin, end - begin, site});
+}
+
+void fy_visit_any(fy_tracer *tracer, ferry_step step)
+{
+    const ferry_site *site = step.site;
+    const uintptr_t target = (uintptr_t)step.target;
+    if (step.count < 0) {
+        visit_elements(tracer, site, target, (size_t)-step.count);
+        return;
+    }
+    const size_t size = fy_tracer_check_size(tracer, site, target, step.count);
+    if (size == SIZE_MAX || size == 0)
+        return;
+    const bool single = step.count == 1 && site->kind != FERRY_SITE_MANY;
+    if (!single || !site->describe || tracer->team->paint != FY_TWO_WAY ||
+        !fy_is_small(site, target))
+        mark_memory(tracer, site, target, size);
+    if (site->describe && !fy_tracer_has_failed(tracer))
+        visit_elements(tracer, site, target, (size_t)step.count);
+}

@@ -1,0 +1,219 @@
+#include "mirror/transfer/keep.h"
+
+#include "mirror/transfer/chunk.h"
+
+/* Reading this much more costs less than another command. */
+#define WORTH_BRIDGING (64 * FY_KIB)
+
+static void add_residents(fy_keeping *keeping, fy_succession maps, const fy_map *map)
+{
+    FY_EACH_SPECIAL(special, map, FY_EVERYWHERE)
+    {
+        for (size_t i = 0; i < 2 && special->site->kind == FERRY_SITE_RESIDENT && special->value;
+             i++) {
+            const size_t offset =
+                maps.old[i] ? fy_offset_of(maps.old[i], special->slot) : FY_NOWHERE;
+            const fy_special *old =
+                offset != FY_NOWHERE ? fy_special_at(maps.old[i], offset) : NULL;
+            if (old && old->site->kind == FERRY_SITE_RESIDENT && old->value == special->value) {
+                keeping->items[keeping->count++] =
+                    (fy_kept){special->place, old->place, special->value, .is_result = false};
+                break;
+            }
+        }
+    }
+}
+
+static bool is_before(const fy_note *a, const fy_note *b)
+{
+    return a->address != b->address ? a->address < b->address : a->value < b->value;
+}
+
+static void add_results(fy_keeping *keeping, const fy_map *old, const fy_map *map)
+{
+    size_t at = 0;
+    for (size_t i = 0; i < map->results.count; i++) {
+        const fy_note *result = &map->results.items[i];
+        while (at < old->results.count && is_before(&old->results.items[at], result))
+            at++;
+        if (at == old->results.count || is_before(result, &old->results.items[at]))
+            continue;
+        const size_t from = fy_offset_of(old, result->address);
+        const size_t to = fy_offset_of(map, result->address);
+        if (from != FY_NOWHERE && to != FY_NOWHERE)
+            keeping->items[keeping->count++] = (fy_kept){to, from, result->value, .is_result = true,
+                                                         .on_host = to >= map->results_end};
+    }
+}
+
+/* Neighbours that move alike become one, with the padding between them. */
+static void join_items(fy_keeping *keeping)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < keeping->count; i++) {
+        const fy_kept item = keeping->items[i];
+        fy_kept *last = count ? &keeping->items[count - 1] : NULL;
+        if (last && item.to <= last->to + last->size &&
+            item.to - last->to == item.from - last->from && item.is_result == last->is_result &&
+            item.on_host == last->on_host)
+            last->size = fy_max(last->size, item.to + item.size - last->to);
+        else
+            keeping->items[count++] = item;
+        keeping->any_moves |= !item.on_host && item.to != item.from;
+    }
+    keeping->count = count;
+}
+
+ferry_status fy_plan_keeping(fy_keeping *keeping, fy_succession maps)
+{
+    *keeping = (fy_keeping){0};
+    size_t most = maps.new[1]->results.count;
+    for (size_t i = 0; i < 2; i++)
+        most += maps.new[i] && maps.new[i]->begin > maps.new[i]->origin ? maps.new[i]->special_count
+                                                                        : 0;
+    if (!maps.old[1] || most == 0)
+        return FERRY_OK;
+    if (!(keeping->items = fy_arena_take(&keeping->arena, 2 * most, sizeof(fy_kept))))
+        return FERRY_ERROR_HOST_MEMORY;
+    for (size_t i = 0; i < 2; i++)
+        if (maps.new[i] && maps.new[i]->begin > maps.new[i]->origin)
+            add_residents(keeping, maps, maps.new[i]);
+    add_results(keeping, maps.old[1], maps.new[1]);
+    fy_sort(keeping->items, keeping->items + most, keeping->count, sizeof(fy_kept));
+    join_items(keeping);
+    return FERRY_OK;
+}
+
+/* ---- Saving ---------------------------------------------------------------------------------- */
+
+static bool has_twin(const fy_image *image, const fy_kept *item)
+{
+    return image->twin && item->is_result && item->from < image->moving.map.packed_end;
+}
+
+/* Reads the items from `first` on that lie close together, and returns the next. */
+static size_t read_some(fy_keeping *keeping, fy_commands *commands, size_t first)
+{
+    const fy_kept *items = keeping->items;
+    fy_window window = {items[first].from, items[first].from + items[first].size};
+    size_t end = first + 1;
+    for (; end < keeping->count && items[end].on_host &&
+           items[end].from - window.end < WORTH_BRIDGING;
+         end++)
+        window.end = items[end].from + items[end].size;
+
+    const size_t size = window.end - window.begin;
+    const bool twin = has_twin(commands->image, &items[end - 1]);
+    char *bytes = fy_arena_take(&keeping->arena, 1 + twin, size);
+    if (!bytes) {
+        commands->status = FERRY_ERROR_HOST_MEMORY;
+        return keeping->count;
+    }
+    fy_command_read(commands, bytes, window.begin, size);
+    if (twin)
+        fy_command_read(commands, bytes + size, fy_twin_of(commands->image, window.begin), size);
+    for (size_t i = first; i < end; i++) {
+        const char *own = bytes + (items[i].from - window.begin);
+        keeping->twin_carried[keeping->carried_count] =
+            (fy_carried){items[i].to, items[i].size, own + (twin ? size : 0)};
+        keeping->carried[keeping->carried_count++] = (fy_carried){items[i].to, items[i].size, own};
+    }
+    return end;
+}
+
+static fy_location saved_at(const fy_keeping *keeping, size_t offset)
+{
+    fy_location place = fy_location_in(keeping->saved);
+    place.offset += offset;
+    return place;
+}
+
+ferry_status fy_save_kept(fy_keeping *keeping, fy_image *old, bool moves)
+{
+    size_t on_device = 0;
+    size_t on_host = 0;
+    for (fy_kept *item = keeping->items; item && item < keeping->items + keeping->count; item++) {
+        item->saved = on_device;
+        on_device += item->on_host ? 0 : item->size * (old->twin && item->is_result ? 2 : 1);
+        on_host += item->on_host;
+    }
+    if (moves && on_device > 0 && !(keeping->saved = fy_take_beside(old, on_device)))
+        return ferry_last_status();
+    if (on_host > 0 &&
+        !(keeping->carried = fy_arena_take(&keeping->arena, 2 * on_host, sizeof(fy_carried))))
+        return FERRY_ERROR_HOST_MEMORY;
+    keeping->twin_carried = on_host ? keeping->carried + on_host : NULL;
+
+    fy_commands commands = {.image = old};
+    for (size_t i = 0; i < keeping->count && commands.status == FERRY_OK;) {
+        const fy_kept *item = &keeping->items[i];
+        i = item->on_host ? read_some(keeping, &commands, i) : i + 1;
+        if (item->on_host || !keeping->saved)
+            continue;
+        fy_command_copy(&commands, saved_at(keeping, item->saved), fy_location_of(old, item->from),
+                        item->size);
+        if (old->twin && item->is_result)
+            fy_command_copy(
+                &commands, saved_at(keeping, item->saved + item->size),
+                fy_location_of(old, has_twin(old, item) ? fy_twin_of(old, item->from) : item->from),
+                item->size);
+    }
+    return fy_commands_end(&commands);
+}
+
+/* ---- Restoring ------------------------------------------------------------------------------- */
+
+static void zero(fy_commands *commands, fy_window window)
+{
+    const fy_image *image = commands->image;
+    const fy_window results = fy_overlap(window, (fy_window){image->moving.map.begin, SIZE_MAX});
+    fy_command_zero(commands, window.begin, window.end - window.begin);
+    if (image->twin)
+        fy_command_zero(commands, fy_twin_of(image, results.begin), results.end - results.begin);
+}
+
+/* Zeroes the solids and the resident memory within a window. Padding alone is not worth a command.
+ */
+static void zero_new(fy_commands *commands, const fy_map *map, fy_window window)
+{
+    bool any = false;
+    FY_EACH_SOLID(solid, map, window)
+    any = true;
+    if (window.begin < window.end && (any || window.begin < map->residents_end))
+        zero(commands, window);
+}
+
+static void restore_layer(const fy_keeping *keeping, fy_commands *commands, const fy_map *map)
+{
+    const fy_image *image = commands->image;
+    size_t done = map->origin;
+    for (size_t i = 0; i < keeping->count; i++) {
+        const fy_kept *item = &keeping->items[i];
+        if (item->to < map->origin || item->to >= map->results_end)
+            continue;
+        zero_new(commands, map, (fy_window){done, item->to});
+        done = fy_max(done, item->to + item->size);
+        if (keeping->saved)
+            fy_command_copy(commands, fy_location_of(image, item->to),
+                            saved_at(keeping, item->saved), item->size);
+        if (keeping->saved && image->twin && item->is_result)
+            fy_command_copy(commands, fy_location_of(image, fy_twin_of(image, item->to)),
+                            saved_at(keeping, item->saved + item->size), item->size);
+    }
+    zero_new(commands, map, (fy_window){done, map->results_end});
+}
+
+void fy_restore_kept(const fy_keeping *keeping, fy_commands *commands)
+{
+    const fy_image *image = commands->image;
+    if (image->constant)
+        restore_layer(keeping, commands, &image->constant->map);
+    restore_layer(keeping, commands, &image->moving.map);
+}
+
+void fy_keeping_free(fy_keeping *keeping)
+{
+    if (keeping->saved)
+        fy_pool_give(keeping->saved);
+    fy_arena_free(&keeping->arena);
+}

@@ -1,0 +1,139 @@
+#include "mirror/transfer/patch.h"
+
+#include "mirror/transfer/chunk.h"
+#include "os/parallel.h"
+
+enum { FIRST_PAGE = 128, LARGEST_PAGE = 4000, WORTH_A_THREAD = 1024, WRITE_AHEAD = 24 };
+
+static void end_page(fy_pen *pen)
+{
+    if (pen->page) {
+        pen->page->length = (size_t)(pen->next - pen->page->entries);
+        pen->patch->length += pen->page->length;
+    }
+}
+
+bool fy_pen_turn_page(fy_pen *pen, size_t room)
+{
+    fy_patch *patch = pen->patch;
+    const size_t last = pen->page ? (size_t)(pen->end - pen->page->entries) : 0;
+    const size_t capacity = fy_max(fy_max(room, FIRST_PAGE), fy_min(4 * last, LARGEST_PAGE));
+    fy_page *page =
+        fy_arena_take(&patch->arena, 1, sizeof *page + capacity * sizeof *page->entries);
+    if (!page) {
+        patch->ran_out = true;
+        return false;
+    }
+    end_page(pen);
+    page->next = atomic_exchange(&patch->pages, page);
+    patch->page_count++;
+    pen->page = page;
+    pen->next = page->entries;
+    pen->end = page->entries + capacity;
+    return true;
+}
+
+void fy_pen_close(fy_pen *pen)
+{
+    end_page(pen);
+    if (pen->has_values)
+        pen->patch->has_values = true;
+}
+
+void fy_pen_sums(fy_pen *pen, size_t chunk, const fy_sum change[FY_LANES])
+{
+    for (size_t lane = 0; lane < FY_LANES; lane++) {
+        if ((change[lane].total | change[lane].moment) && fy_pen_has_room(pen, 4)) {
+            const uint64_t entry[] = {0, chunk * FY_SUMS + lane, change[lane].total,
+                                      change[lane].moment};
+            memcpy(pen->next, entry, sizeof entry);
+            pen->next += 4;
+            pen->has_values = true;
+        }
+    }
+}
+
+void fy_pen_suspect(fy_pen *pen, size_t offset, uintptr_t value)
+{
+    if (!fy_note_add(&pen->patch->suspects, &pen->suspects, &pen->cursor,
+                     (fy_note){offset, value, NULL}))
+        pen->patch->ran_out = true;
+}
+
+ferry_status fy_patch_status(const fy_patch *patch)
+{
+    return patch->ran_out ? fy_fail_memory(LARGEST_PAGE * sizeof(uint64_t), "a pull's changes")
+                          : FERRY_OK;
+}
+
+/* ---- Applying -------------------------------------------------------------------------------- */
+
+typedef struct applying {
+    fy_page **pages;
+    fy_checksum *checksums;
+    uint64_t sign;
+} applying;
+
+static size_t entry_length(const uint64_t *entry)
+{
+    return entry[0] ? 2 + fy_ones(entry[1] | !entry[1]) : 4;
+}
+
+static void apply_entry(const applying *job, const uint64_t *entry)
+{
+    char *host = (char *)(uintptr_t)entry[0];
+    const uint64_t *difference = entry + 2;
+    if (!host) { /* two pages may have changes to one chunk */
+        fy_sum *sum = &job->checksums[entry[1] / FY_SUMS].sums[entry[1] % FY_SUMS];
+        __atomic_fetch_add(&sum->total, job->sign * entry[2], __ATOMIC_RELAXED);
+        __atomic_fetch_add(&sum->moment, job->sign * entry[3], __ATOMIC_RELAXED);
+    } else if (!entry[1]) {
+        FY_EACH_BIT (byte, 0, fy_nonzero_bytes(*difference)) {
+
+            host[byte] = (char)(host[byte] ^ (char)(*difference >> 8 * byte));
+        }
+    } else {
+        FY_EACH_BIT (word, 0, entry[1])
+            fy_store(host + word * FY_WORD,
+                     fy_load(host + word * FY_WORD) ^ (uintptr_t)*difference++);
+    }
+}
+
+static void apply_pages(void *context, size_t begin, size_t end)
+{
+    const applying *job = context;
+    for (fy_page *const *page = job->pages + begin; page < job->pages + end; page++) {
+        const uint64_t *const last = (*page)->entries + (*page)->length;
+        const uint64_t *ahead = (*page)->entries;
+        for (const uint64_t *entry = ahead; entry < last; entry += entry_length(entry)) {
+            for (; ahead < last && ahead < entry + 3 * (size_t)WRITE_AHEAD;
+                 ahead += entry_length(ahead))
+                __builtin_prefetch(
+                    ahead[0] ? (const void *)(uintptr_t)(ahead[0] +
+                                                         fy_lowest(ahead[1] | UINT64_C(1) << 63) %
+                                                             63 * FY_WORD)
+                             : (const void *)&job->checksums[ahead[1] / FY_SUMS]
+                                   .sums[ahead[1] % FY_SUMS],
+                    1);
+            apply_entry(job, entry);
+        }
+    }
+}
+
+ferry_status fy_patch_apply(fy_patch *patch, const fy_image *image, fy_layer *layer, bool undo)
+{
+    if (patch->page_count == 0)
+        return FERRY_OK;
+    if (!patch->listed) {
+        if (!(patch->listed =
+                  fy_arena_take(&patch->arena, patch->page_count, sizeof *patch->listed)))
+            return FERRY_ERROR_HOST_MEMORY;
+        size_t count = patch->page_count;
+        for (fy_page *page = patch->pages; page; page = page->next)
+            patch->listed[--count] = page;
+    }
+    const int threads = (int)fy_min((size_t)image->threads, patch->length / WORTH_A_THREAD + 1);
+    fy_parallel_for(threads, patch->page_count, 1, apply_pages,
+                    &(applying){patch->listed, layer->checksums, undo ? UINT64_MAX : 1});
+    return FERRY_OK;
+}

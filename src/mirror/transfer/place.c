@@ -1,0 +1,175 @@
+#include "mirror/transfer/place.h"
+
+#include "mirror/transfer/keep.h"
+
+/* Where links are offsets into the block, a lead keeps them from being 0. */
+static size_t lead_of(const fy_image *image)
+{
+    return fy_driver_of(image)->offset_links ? FY_LARGE_ALIGN : 0;
+}
+
+static size_t align_of(const fy_image *image)
+{
+    return fy_max(image->moving.map.align, image->constant ? image->constant->map.align : 1);
+}
+
+size_t fy_image_size(const fy_image *image)
+{
+    const fy_map *map = &image->moving.map;
+    return lead_of(image) + (image->twin ? image->twin + fy_twin_size(map) : map->limit);
+}
+
+/* Room for the rest to grow in, so that the constants can stay. It doubles each time it runs out.
+ */
+static size_t slack_of(const fy_image *image, size_t size)
+{
+    const size_t constant = image->moving.map.origin;
+    return image->constant && size < SIZE_MAX / 4
+               ? fy_max(fy_max(size - constant, constant / 16), 64 * FY_KIB)
+               : 0;
+}
+
+static void locate(fy_image *image, fy_record *block)
+{
+    const fy_location place = fy_location_in(block);
+    const uintptr_t native = (uintptr_t)place.segment->native + place.offset;
+    const size_t skipped = fy_round_up(native + lead_of(image), align_of(image)) - native;
+    image->block = block;
+    image->start = place.offset + skipped;
+    image->link_base = fy_driver_of(image)->offset_links ? skipped : native + skipped;
+}
+
+static fy_record *take_block(const fy_image *image, size_t size, fy_origin origin)
+{
+    fy_pool *pool = image->device->pools[FY_SEGMENT_DEVICE];
+    const size_t slack = slack_of(image, size);
+    fy_record *block = slack ? fy_pool_take(pool, size + slack, origin) : NULL;
+    if (!block && !(block = fy_pool_take(pool, size, origin)) && image->twin)
+        fy_fail(ferry_last_status(),
+                "%s; %zu bytes of that are the second copy that track_changes asks for",
+                ferry_last_error(), fy_twin_size(&image->moving.map));
+    return block;
+}
+
+/* The old block stays if it fits, so addresses stay when the shape does. */
+static ferry_status place(fy_image *next, fy_image *old, fy_keeping *keeping, fy_origin origin,
+                          bool *stayed)
+{
+    const size_t size = fy_image_size(next) + align_of(next) - FY_LARGE_ALIGN;
+    fy_record *block = old->block;
+    const bool has_room = block && next->constant && size <= FY_RELAXED(block->size) &&
+                          FY_RELAXED(block->size) / 8 <= size + slack_of(next, size);
+    fy_image trial = *next;
+    if (has_room || (block && !next->constant && fy_pool_resize(block, size))) {
+        locate(&trial, block);
+        FY_TRY(fy_save_kept(keeping, old,
+                            keeping->any_moves || trial.start != old->start ||
+                                (old->twin && fy_twin_of(&trial, 0) != fy_twin_of(old, 0))));
+        *stayed = trial.start == old->start;
+        old->block = NULL;
+        *next = trial;
+        return FERRY_OK;
+    }
+
+    /* With nothing to keep, the old block makes room for the new. */
+    if (block && keeping->count == 0) {
+        fy_pool_give(block);
+        old->block = NULL;
+    }
+    if (!(block = take_block(next, size, origin)))
+        return ferry_last_status();
+    const ferry_status status = old->block ? fy_save_kept(keeping, old, true) : FERRY_OK;
+    if (status != FERRY_OK) {
+        fy_pool_give(block);
+        return status;
+    }
+    if (old->block)
+        fy_pool_give(old->block);
+    old->block = NULL;
+    locate(next, block);
+    return FERRY_OK;
+}
+
+static ferry_status upload_moving(fy_image *image, const fy_keeping *keeping, fy_upload_kind kind,
+                                  fy_fault *fault)
+{
+    const fy_map *map = &image->moving.map;
+    fy_upload upload = {kind,
+                        &image->moving,
+                        {map->results_end, map->end},
+                        keeping->carried,
+                        keeping->carried_count};
+    FY_TRY(fy_upload_window(image, &upload, fault));
+    FY_TRY(fy_refresh_twin(image, upload.window));
+    if (!image->twin || keeping->carried_count == 0)
+        return FERRY_OK;
+    /* Results that were kept may have changes that no pull has fetched yet. */
+    upload = (fy_upload){FY_TO_TWIN,
+                         &image->moving,
+                         {map->packed_begin, map->packed_end},
+                         keeping->twin_carried,
+                         keeping->carried_count};
+    return fy_upload_window(image, &upload, &(fy_fault){0});
+}
+
+static void zero_scratch(fy_commands *commands)
+{
+    const fy_layer *const layers[] = {&commands->image->moving, commands->image->constant};
+    for (size_t i = 0; i < 2 && layers[i]; i++)
+        fy_command_zero(commands, layers[i]->map.scratch,
+                        layers[i]->map.limit - layers[i]->map.scratch);
+}
+
+static ferry_status fill(fy_image *image, const fy_keeping *keeping, bool with_constants,
+                         fy_fault *fault)
+{
+    const fy_map *constant = image->constant ? &image->constant->map : NULL;
+    fy_commands commands = {.image = image};
+    fy_restore_kept(keeping, &commands);
+    zero_scratch(&commands);
+    FY_TRY(fy_commands_end(&commands));
+    if (constant && with_constants)
+        FY_TRY(fy_upload_window(
+            image,
+            &(fy_upload){FY_AFTER_WALK, image->constant, {constant->begin, constant->end}, NULL, 0},
+            fault));
+    return upload_moving(image, keeping, FY_AFTER_WALK, fault);
+}
+
+ferry_status fy_succeed(fy_image *next, fy_image *old, fy_origin origin, bool tracks_changes,
+                        fy_fault *fault)
+{
+    const fy_map *map = &next->moving.map;
+    const bool had_block = old->block != NULL;
+    bool stayed = false;
+    if (tracks_changes) /* the comparison runs on to a round size */
+        next->twin =
+            fy_round_up(fy_max(map->limit, map->begin + fy_twin_size(map)), FY_LARGE_ALIGN);
+
+    fy_keeping keeping;
+    ferry_status status = fy_plan_keeping(
+        &keeping, (fy_succession){{had_block && old->constant ? &old->constant->map : NULL,
+                                   had_block ? &old->moving.map : NULL},
+                                  {next->constant ? &next->constant->map : NULL, map}});
+    if (status == FERRY_OK)
+        status = place(next, old, &keeping, origin, &stayed);
+    if (status == FERRY_OK) {
+        next->moved = old->moved;
+        status = fill(next, &keeping, next->constant != old->constant || !stayed, fault);
+    }
+    fy_keeping_free(&keeping);
+    return status;
+}
+
+ferry_status fy_upload_values(fy_image *image, fy_fault *fault)
+{
+    const fy_map *map = &image->moving.map;
+    fy_keeping keeping;
+    ferry_status status = fy_plan_keeping(&keeping, (fy_succession){{NULL, map}, {NULL, map}});
+    if (status == FERRY_OK)
+        status = fy_save_kept(&keeping, image, false);
+    if (status == FERRY_OK)
+        status = upload_moving(image, &keeping, FY_VALUES, fault);
+    fy_keeping_free(&keeping);
+    return status;
+}

@@ -1,0 +1,60 @@
+/* Running the descriptions on a mirror's host objects again, to learn which words are links now,
+ * and which objects are still reached. Nothing outside the mirror is followed or read. */
+#ifndef FY_RETRACE_H
+#define FY_RETRACE_H
+
+#include "mirror/trace/trace.h"
+#include "mirror/transfer/image.h"
+#include "os/readable.h"
+
+/* A word that a kernel changed, and that was a link or looks like one. */
+typedef struct fy_suspect {
+    size_t offset;
+    uintptr_t address;
+    uintptr_t before, raw; /* the host's word, and the device's */
+    uintptr_t target;      /* if `raw` is a link to `spot` */
+    fy_spot spot;
+    bool was_link;
+    _Atomic(const ferry_site *) site; /* the line that describes it now */
+    atomic_bool is_stray;
+} fy_suspect;
+
+typedef struct fy_retrace {
+    const fy_image *image;
+    const fy_readable *readable; /* NULL if all of the mirror is */
+    bool trusts_host;            /* the host may have links that were never sent */
+    fy_arena arena;
+
+    /* Bitmaps of the words from the map's `begin` on. */
+    size_t bitmap_words;
+    uint64_t *suspected, *links, *cursors, *reached;
+
+    fy_suspect *suspects; /* by offset */
+    size_t suspect_count;
+
+    /* Words that turn out to be links though they were not suspected. */
+    fy_spinlock lock;
+    struct fy_late_suspect *late;
+    size_t late_count;
+
+    fy_fault fault; /* why some description could not be run to its end */
+    atomic_bool ran_out;
+} fy_retrace;
+
+/* The caller has set the first three members. */
+ferry_status fy_retrace_prepare(fy_retrace *retrace);
+
+/* Writes each suspect that is described as a link to the host as one. Any late ones join the list.
+ */
+ferry_status fy_retrace_run(fy_retrace *retrace, const fy_roots *roots);
+
+static inline size_t fy_word_index(const fy_map *map, size_t offset)
+{
+    return (offset - map->begin) / FY_WORD;
+}
+
+/* Whether a description may go on past this line without leaving the mirror, or looping for ever.
+ */
+fy_verdict fy_keep_within(const fy_image *image, const fy_readable *readable, const fy_line *line);
+
+#endif
