@@ -30,6 +30,7 @@ void copies(int rows, int columns, int other)
     cudaMemcpy(&few[4], device, sizeof few, cudaMemcpyDeviceToHost);                   // <- here
     cudaMemcpyToSymbol(taps, few, sizeof few, 4);                                      // <- here
     cudaMemcpy2D(few, 16, device, 16, 16, 3, cudaMemcpyDeviceToHost);                  // <- here
+    cudaMemcpy(device, &host, bytes, cudaMemcpyHostToDevice);                          // <- here
 #endif
     cudaFree(device);
     free(host);

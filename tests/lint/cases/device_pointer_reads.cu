@@ -6,6 +6,7 @@
 #include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
 #include <thrust/reduce.h>
+#include <vector>
 
 struct list {
     int count;
@@ -67,6 +68,8 @@ void wrong(int count, float *host)
     thrust::reduce(items, items + count);     // <- here
     thrust::reduce(thrust::host, items, items + count); // <- here
     *host = *thrust::raw_pointer_cast(many.data()); // <- here
+    std::vector<float> fetched(items, items + count); // <- here
+    printf("%s", (char *)items);              // <- here
     cudaFree(items);
     cudaFree(all);
 }

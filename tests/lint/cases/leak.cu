@@ -82,6 +82,19 @@ bool tested_for_null(bool wanted)
     return true;
 }
 
+[[noreturn]] void give_up();
+
+int ended(int count)
+{
+    float *items;
+    cudaMalloc(&items, 64);
+    if (count < 0) {
+        give_up();
+        return 0;
+    }
+    return cudaFree(items);
+}
+
 #ifndef FIXED
 int early(int count)
 {
@@ -108,6 +121,15 @@ cudaError_t second_fails()
         return status;
     cudaFree(both.second);
     return cudaFree(both.first);
+}
+
+void thrown(int count)
+{
+    float *items;
+    cudaMalloc(&items, 64); // <- here
+    if (count < 0)
+        throw count;
+    cudaFree(items);
 }
 
 void each_round(int rounds)

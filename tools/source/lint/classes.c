@@ -15,7 +15,7 @@ CXType element_type(CXType type)
     return type;
 }
 
-static bool is_library_class(CXType type, const char *space, const char *name)
+bool is_library_class(CXType type, const char *space, const char *name)
 {
     const CXCursor declared = clang_getTypeDeclaration(clang_getCanonicalType(type));
     return is_spelled(declared, name) && is_in_namespace(declared, space);
@@ -92,6 +92,8 @@ static enum CXChildVisitResult see_member(CXCursor member, CXCursor parent, CXCl
         facts->destructor = member;
         facts->has_destructor = true;
     }
+    if (is_spelled(member, "operator()"))
+        facts->call_operator = member;
     facts->has_own_copy |= copies(member) && is_written;
     if (clang_CXXMethod_isVirtual(member) &&
         !has_child(facts->virtual_function, CXCursor_CUDADeviceAttr))
@@ -109,7 +111,7 @@ const class_facts *facts_of(subject *file, CXType type)
         return facts;
     facts = ARENA_NEW(&file->memory, class_facts);
     *facts = (class_facts){
-        .destructor = none, .virtual_function = none, .container = none, .handle = none};
+        .destructor = none, .call_operator = none, .virtual_function = none, .container = none, .handle = none};
     table_set(&file->classes, &file->memory, declared, 0, facts);
     if (type.kind != CXType_Record)
         return facts;

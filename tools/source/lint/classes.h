@@ -13,11 +13,12 @@ typedef struct part {
     long long offset; /* negative if it is not known */
 } part;
 
-/* Cursors are null where there is no such thing. All but the first four fields cover its parts too.
+/* Cursors are null where there is no such thing. All but the first five fields cover its parts too.
  */
 typedef struct class_facts {
     const part *last_part;
     CXCursor destructor; /* for a template's instance, the template's */
+    CXCursor call_operator; /* likewise; the last, if there are several */
     unsigned base_count;
     bool is_library; /* it is from a system header, and is no plain struct */
 
@@ -30,6 +31,9 @@ typedef struct class_facts {
 const class_facts *facts_of(subject *file, CXType type);
 
 CXType element_type(CXType type);
+
+/* The patterns are of its outermost namespace and its name. */
+bool is_library_class(CXType type, const char *space, const char *name);
 
 /* One that keeps its elements on the host's heap. */
 bool is_container(CXType type);

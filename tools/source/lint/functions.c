@@ -40,20 +40,6 @@ bool is_launch(CXCursor call)
            is_spelled(second, "@(__cudaPushCallConfiguration|cudaConfigureCall)");
 }
 
-static enum CXChildVisitResult find_operator(CXCursor member, CXCursor parent, CXClientData found)
-{
-    (void)parent;
-    *(CXCursor *)found = member;
-    return is_spelled(member, "operator()") ? CXChildVisit_Break : CXChildVisit_Continue;
-}
-
-CXCursor lambda_function(CXCursor lambda)
-{
-    CXCursor found = clang_getNullCursor();
-    clang_visitChildren(clang_getTypeDeclaration(plain_type(lambda)), find_operator, &found);
-    return found;
-}
-
 function *function_of(const subject *file, CXCursor declaration)
 {
     return is_function(declaration)
@@ -115,7 +101,8 @@ static void see_store(outliner *state, CXCursor target)
                           !has_static_storage(variable) && !is_reference(plain_type(variable));
     if (!is_local && (is_pointer(target) || facts_of(state->file, plain_type(target))->has_pointer))
         state->current->traits |= TRAIT_STORES_POINTERS;
-    count_use(state, target, -1);
+    if (!is_reference(plain_type(variable)))
+        count_use(state, target, -1);
 }
 
 static void see_call(outliner *state, CXCursor call)
@@ -161,7 +148,7 @@ static enum CXChildVisitResult outline(CXCursor code, CXCursor parent, CXClientD
         return CXChildVisit_Continue;
     }
     if (code.kind == CXCursor_CompoundStmt && parent.kind == CXCursor_LambdaExpr) {
-        add_callee(state, add_function(state, lambda_function(parent)));
+        add_callee(state, add_function(state, facts_of(state->file, plain_type(parent))->call_operator));
         return CXChildVisit_Continue;
     }
     if (code.kind == CXCursor_DeclRefExpr || code.kind == CXCursor_MemberRefExpr) {

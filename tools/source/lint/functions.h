@@ -17,9 +17,6 @@ void find_functions(subject *file);
 /* The definition that goes with a declaration, or NULL. */
 function *function_of(const subject *file, CXCursor declaration);
 
-/* The operator() of a lambda expression. */
-CXCursor lambda_function(CXCursor lambda);
-
 bool is_kernel(CXCursor declaration);
 bool runs_on_device(CXCursor declaration);
 bool runs_on_host(CXCursor declaration);

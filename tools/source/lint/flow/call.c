@@ -18,7 +18,7 @@ bool returns_reference(CXCursor expression)
 static bool can_follow(const flow *f, const function *called)
 {
     if (!called || called->is_broken || f->frame->depth == MOST_FRAMES ||
-        f->steps + called->size > f->most_steps || clang_Cursor_isVariadic(called->definition))
+        f->steps + called->size > f->most_steps)
         return false;
     for (const frame *each = f->frame; each; each = each->caller)
         if (clang_equalCursors(each->definition, called->definition))
@@ -71,7 +71,8 @@ void run_function(flow *f, frame *called)
     if (called->definition.kind == CXCursor_Constructor)
         initialise_members(f, called->self, called->self_type, called->definition);
     run(f, last_child(called->definition));
-    check_leaving(f, clang_getNullCursor(), 0, unknown);
+    if (clang_getCursorResultType(called->definition).kind == CXType_Void || is_spelled(called->definition, "main"))
+        check_leaving(f, clang_getNullCursor(), 0, unknown);
     meet(f, &called->returns.arrivals, (fork_point){.departures = ~0U});
     called->has_returned = called->caller != NULL;
     f->frame = caller;
@@ -119,6 +120,8 @@ static value follow_call(flow *f, const function *called, CXCursor expression, v
     for (unsigned i = 0; (int)i < count; i++)
         pass_argument(f, inner, clang_Cursor_getArgument(called->definition, i),
                       argument_at(expression, first_argument + i));
+    for (int i = (int)first_argument + count; i < clang_Cursor_getNumArguments(expression); i++)
+        expose(f, evaluate(f, argument_at(expression, (unsigned)i)));
     inner->result = result.is == VALUE_POINTER ? result : new_block(f, MEMORY_STACK, expression);
     if (result.is != VALUE_POINTER)
         inner->result.block->origin.frame = inner;

@@ -216,8 +216,7 @@ static value value_within(flow *f, CXCursor expression)
         evaluate_delete(f, expression);
         return unknown;
     case CXCursor_CXXThrowExpr:
-        f->departures += !f->now.failed_after;
-        f->now.is_reached = false;
+        run_throw(f, expression);
         return unknown;
     default:
         break;

@@ -27,6 +27,7 @@ typedef struct frame {
     struct frame *caller;
     CXCursor call, definition;
     unsigned depth;
+    unsigned tries; /* the try blocks that are open */
     value self, result;
     CXType self_type;
     jump *breaks, *continues, returns;
@@ -120,9 +121,11 @@ value truth_of(flow *f, value given);
 
 /* statement.c and loop.c */
 void run(flow *f, CXCursor statement);
+void run_throw(flow *f, CXCursor expression);
+void end_path(flow *f);
 void run_loop(flow *f, CXCursor loop);
 
-/* object.c */
+/* object.c and destroy.c */
 void initialise(flow *f, value place, CXType type, CXCursor expression);
 void initialise_members(flow *f, value place, CXType type, CXCursor constructor);
 void copy_object(flow *f, value to, value from, CXType type, CXCursor given);
@@ -141,20 +144,22 @@ bool returns_reference(CXCursor expression);
 void call_method(flow *f, CXCursor method, value self, CXType type, CXCursor at);
 void run_function(flow *f, frame *called);
 
-/* library.c */
+/* containers.c and library.c */
 bool call_library(flow *f, CXCursor expression, value self, value *result);
 void call_unknown(flow *f, CXCursor expression, value self, unsigned first_argument);
 value status_of(flow *f, CXCursor expression);
 value vector_elements(flow *f, value place, CXCursor vector);
 void destroy_vector(flow *f, value place, CXType type, CXCursor at);
 
-/* gpu.c */
+/* roles.c and gpu.c */
+bool has_role(const call *made, char role);
+bool goes_to_device(const call *made);
 value call_api(flow *f, const api *known, CXCursor expression);
 
 /* launch.c */
 void launch(flow *f, CXCursor expression);
 void launch_listed(flow *f, const call *made);
-void launch_lambda(flow *f, value closure, CXCursor lambda);
+void launch_functor(flow *f, value functor, CXCursor expression);
 void note_symbol(flow *f, block *symbol);
 void note_upload(flow *f, value destination, CXCursor given, const call *made);
 void check_uploads(flow *f);

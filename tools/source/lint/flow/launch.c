@@ -228,12 +228,12 @@ void launch_listed(flow *f, const call *made)
         run_kernel(&r, arguments, count);
 }
 
-void launch_lambda(flow *f, value closure, CXCursor lambda)
+void launch_functor(flow *f, value functor, CXCursor expression)
 {
-    reach r = begin(f, lambda_function(lambda), lambda);
-    reach_within(&r, closure, plain_type(lambda), size_of(plain_type(lambda)), 0);
-    forget(f, closure,
-           number_value(number_of(size_of(plain_type(lambda))))); /* it has been checked */
+    const CXType type = plain_type(expression);
+    reach r = begin(f, facts_of(f->file, type)->call_operator, expression);
+    r.use.expression = expression;
+    reach_within(&r, functor, type, size_of(type), 0);
 }
 
 void note_symbol(flow *f, block *variable)

@@ -14,6 +14,11 @@ static void depart(flow *f, meeting *to)
     go_to(f, to);
 }
 
+void end_path(flow *f)
+{
+    depart(f, &(meeting){0});
+}
+
 static void leave(flow *f, CXCursor statement, jump *to, value returned)
 {
     const cleanup *all = f->cleanups;
@@ -168,6 +173,16 @@ static void run_return(flow *f, CXCursor statement)
     f->cleanups = all;
 }
 
+/* Handlers are not followed. A failed call that throws is taken to end the program. */
+void run_throw(flow *f, CXCursor expression)
+{
+    pass_over(f, operand_of(expression));
+    if (f->frame->tries || f->now.failed_after)
+        end_path(f);
+    else
+        leave(f, expression, &(jump){.kept = f->frame->returns.kept}, unknown);
+}
+
 static enum CXChildVisitResult run_child(CXCursor child, CXCursor parent, CXClientData f)
 {
     (void)parent;
@@ -207,8 +222,10 @@ static void run_reached(flow *f, CXCursor statement)
     case CXCursor_DeclStmt:
         clang_visitChildren(statement, run_child, f);
         break;
-    case CXCursor_CXXTryStmt: /* nothing is taken to throw */
+    case CXCursor_CXXTryStmt: /* no call is taken to throw */
+        f->frame->tries++;
         run(f, child_at(statement, 0));
+        f->frame->tries--;
         break;
     case CXCursor_NullStmt:
         break;

@@ -198,8 +198,10 @@ void capture(flow *f, value closure, CXCursor lambda)
     for (size_t i = 0; i < all.count; i++)
         capture_one(f, moved(closure, number_of(all.fields[i]->offset)), all.fields[i],
                     all.variables[i], lambda);
-    if (!runs_on_host(lambda_function(lambda)))
-        launch_lambda(f, closure, lambda);
+    if (runs_on_host(facts_of(f->file, plain_type(lambda))->call_operator))
+        return;
+    launch_functor(f, closure, lambda); /* whatever it is given to */
+    forget(f, closure, number_value(number_of(size_of(plain_type(lambda)))));
 }
 
 static enum CXChildVisitResult expose_named(CXCursor code, CXCursor parent, CXClientData data)

@@ -29,7 +29,7 @@ static void see_event(subject *file, const event *seen)
               !seen->is_return ? "the last pointer to it is lost here"
               : clang_Cursor_isNull(seen->at.cursor)
                   ? "free it before the function ends"
-                  : "the function returns here, and no pointer to it is left");
+                  : "the function ends here, and no pointer to it is left");
     if (ends_program)
         lint_soften(finding, "the program ends there, so little is lost");
     else if (follows_failure(seen))

@@ -8,7 +8,7 @@
 
 static const char count_names[] = "@([nNmM]|n[xyz]|N[XYZ]|@(n|N|num|NUM)@(_|[A-Z])*|num*|*@([cC]"
                                   "ount|COUNT|[eE]lem?(ent)s|ELEMENTS)|"
-                                  "?(n)@(rows|cols|columns)|width|height)";
+                                  "?(n)@(rows|cols|columns)|width|height|len?(gth))";
 static const char byte_names[] = "*@([bB]yte|BYTE|[sS]ize|SIZE|[cC]har|[pP]itch)*";
 
 /* 0 for bytes and void, and where the type does not tell. */
@@ -19,7 +19,7 @@ static long long element_size(CXCursor pointer)
     return size > 1 ? size : 0;
 }
 
-/* A product of things that are named as counts. CUDA itself calls a size_t of bytes `count`. */
+/* A product of things that are named as counts. A size_t of bytes is often `count` or `length`. */
 static bool is_named_count(CXCursor size, unsigned depth)
 {
     size = strip_casts(size);
@@ -33,7 +33,7 @@ static bool is_named_count(CXCursor size, unsigned depth)
     char *text = text_of(size);
     const bool is_count =
         matches_pattern(text, count_names) && !matches_pattern(text, byte_names) &&
-        !(matches_pattern(text, "count") && clang_Type_getSizeOf(plain_type(size)) > 4);
+        !(matches_pattern(text, "@(count|len*)") && clang_Type_getSizeOf(plain_type(size)) > 4);
     free(text);
     return is_count;
 }
@@ -46,19 +46,17 @@ static bool is_literal(CXCursor size)
     return found;
 }
 
-static void report_count(subject *file, const event *seen, long long element, const block *proof)
+static void report_count(subject *file, const event *seen, long long element, const block *proof, bool is_certain)
 {
     const event at_size = about(seen, call_argument(seen->made, 's'));
-    json_t *finding =
-        flow_error(file, &count_as_bytes_rule, &at_size, seen->at,
-                   "%s needs a size in bytes, but $ %s a number of elements, of %lld bytes each",
-                   seen->made->name, proof ? "is" : "seems to be", element);
+    json_t *finding = flow_error(file, &count_as_bytes_rule, &at_size, seen->at,
+                                 "%s needs a size in bytes, but $ %s a number of elements, of %lld bytes each",
+                                 seen->made->name, is_certain ? "is" : "seems to be", element);
     if (proof)
         lint_note(finding, proof->origin.cursor, "the memory has that many elements");
-    else
+    if (!is_certain)
         lint_soften(finding, NULL);
-    lint_note(finding, clang_getNullCursor(),
-              "multiply it by the size of one, as in 'count * sizeof *pointer'");
+    lint_note(finding, clang_getNullCursor(), "multiply it by the size of one, as in 'count * sizeof *pointer'");
 }
 
 static bool may_be_count(const call *made)
@@ -82,15 +80,13 @@ static void see_copy(subject *file, const event *seen)
             clang_Type_getSizeOf(target_type(plain_type(strip_casts(end.expression)))) == 1;
         if (each && end.pointer.is == VALUE_POINTER && target->has_size &&
             number_is(end.pointer.amount, 0) &&
-            number_equals(number_multiply(size, number_of(each)), target->size) &&
-            (!is_constant(size) || size.addend % each ||
-             is_named_count(call_argument(seen->made, 's'), 0))) {
-            report_count(file, seen, each, target);
+            number_equals(number_multiply(size, number_of(each)), target->size)) {
+            report_count(file, seen, each, target, !is_constant(size) || size.addend % each || is_named_count(call_argument(seen->made, 's'), 0));
             return;
         }
     }
     if (element && !has_bytes && is_named_count(call_argument(seen->made, 's'), 0))
-        report_count(file, seen, element, NULL);
+        report_count(file, seen, element, NULL, false);
 }
 
 /* An allocation is judged last, since an overrun of it says more. */
@@ -105,7 +101,7 @@ static void see_count(subject *file, const event *seen)
     const long long element =
         element_size(clang_Cursor_isNull(out) ? call_argument(seen->made, 'f') : out);
     if (element && is_named_count(call_argument(seen->made, 's'), 0))
-        report_count(file, seen, element, NULL);
+        report_count(file, seen, element, NULL, false);
 }
 
 const rule count_as_bytes_rule = {
