@@ -40,6 +40,9 @@ bool is_call_to(CXCursor call, const char *name);
 
 CXCursor argument_at(CXCursor call, unsigned index);
 
+/* Of a function or a function template. */
+CXCursor parameter_at(CXCursor function, unsigned index);
+
 /* Without typedefs. libclang gives a parameter that was declared as an array that array type. */
 CXType plain_type(CXCursor cursor);
 

@@ -2,6 +2,7 @@
 #include "common/command.h"
 #include "source/lint/descriptions.h"
 #include "source/lint/rule.h"
+#include "source/lint/rules/undescribed_member.h"
 #include "source/lint/syntax.h"
 #include "source/model_store.h"
 
@@ -241,9 +242,11 @@ static void see_file(subject *file)
         }
     }
     descriptions_free(all);
+    for (const function *each = file->functions; each; each = each->next)
+        check_describe(file, each);
 }
 
 const rule undescribed_pointer_rule = {
     .kind = "undescribed-pointer",
-    .summary = "A FERRY_TYPE leaves out a pointer, or sends pointers as plain data.",
+    .summary = "A description leaves out a pointer or a container, or sends pointers as plain data.",
     .see_file = see_file};
