@@ -24,3 +24,10 @@ endforeach()
 
 ferry_add_lint_test(own_tree own_tree.sh ${PROJECT_SOURCE_DIR} ${CMAKE_BINARY_DIR})
 ferry_add_lint_test(large large.sh)
+
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME lint_random_functions
+             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/random_functions.py
+                     $<TARGET_FILE:ferry_command>)
+endif()

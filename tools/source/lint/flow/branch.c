@@ -34,17 +34,41 @@ static state failure(flow *f, value status)
     return failed;
 }
 
+/* A condition's outcome is kept like a variable, so that a second test of it goes the same way. */
+static const cell *outcome_of(flow *f, number condition)
+{
+    const CXCursor none = clang_getNullCursor();
+    cell *found = table_get(&f->outcomes, none, (uintptr_t)condition.term);
+    if (!found) {
+        found = ARENA_NEW(&f->memory, cell);
+        *found = (cell){.within = &f->nowhere, .id = ++f->ids};
+        table_set(&f->outcomes, &f->memory, none, (uintptr_t)condition.term, found);
+    }
+    return found;
+}
+
+static state take_arm(flow *f, state start, const cell *outcome, bool holds)
+{
+    f->now = start;
+    f->now.path = tick(f);
+    if (outcome)
+        set_entry(f, outcome->id, (entry){.place = outcome, .held = number_value(number_of(holds))});
+    return f->now;
+}
+
 static state split_on(flow *f, value truth)
 {
+    const cell *outcome = truth.is == VALUE_NUMBER && !is_known(truth) ? outcome_of(f, truth.amount) : NULL;
+    if (outcome && is_known(held_in(&f->now, outcome)))
+        truth = held_in(&f->now, outcome);
     const bool is_status = truth.marks & MARK_STATUS;
     state other = f->now;
     /* After one failure, a status no longer says what a second test of it will find. */
-    if (truth.is != VALUE_NUMBER || !is_constant(truth.amount) ||
-        (is_status && other.failed_after)) {
-        f->now.may_leak = other.may_leak |= is_status;
-        f->now.path = tick(f);
-        other.path = tick(f);
-        return other;
+    if (!is_known(truth) || (is_status && other.failed_after)) {
+        other.may_leak |= is_status;
+        const state fails = take_arm(f, other, outcome, false);
+        take_arm(f, other, outcome, true);
+        return fails;
     }
     if (is_status)
         other = failure(f, truth);

@@ -41,6 +41,8 @@ struct flow {
     const rule *const *rules;
     arena memory;
     table names; /* variables and captures */
+    table outcomes; /* of conditions */
+    block nowhere; /* which their cells are in */
     state now;
     frame *frame;
     const cleanup *cleanups;
