@@ -40,6 +40,7 @@ static void overrun(void)
 {
     static const char bytes[128];
     cl_mem buffer = clCreateBuffer(context, 0, 64, NULL, NULL);
+    /* ferry-lint: ignore copy-out-of-bounds */
     clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 128, bytes, 0, NULL, NULL); /* the overrun */
     clReleaseMemObject(buffer);
 }

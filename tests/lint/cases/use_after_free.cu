@@ -40,6 +40,15 @@ void right(int rounds, int count)
     touch<<<1, 1>>>(extended.items);
 }
 
+void allocated_by_graph(cudaGraphExec_t graph, float *items)
+{
+    for (int i = 0; i < 2; i++) {
+        cudaGraphLaunch(graph, 0);
+        touch<<<1, 1>>>(items);
+        cudaFree(items);
+    }
+}
+
 #ifndef FIXED
 static float *dangling(int count)
 {

@@ -8,9 +8,8 @@
 /* The first pattern that matches counts. Each begins with two plain letters. */
 /* clang-format off */
 static const api functions[] = {
-    {"cudaMalloc",                    "os",          ACTION_ALLOCATE, MEMORY_DEVICE, "??", false},
-    {"cudaMalloc?(FromPool)Async",    "os",          ACTION_ALLOCATE, MEMORY_DEVICE, "??", false},
-    {"cuMemAlloc?(?(FromPool)Async)", "os",          ACTION_ALLOCATE, MEMORY_DEVICE, "??", false},
+    {"cu@(daMa|MemA)lloc?(Async)",    "os",          ACTION_ALLOCATE, MEMORY_DEVICE, "??", false},
+    {"cu@(daMa|MemA)llocFromPoolAsync", "os",        ACTION_ALLOCATE, MEMORY_UNKNOWN, "??", false},
     {"cu@(daMa|MemA)llocPitch",       "oPsn",        ACTION_ALLOCATE, MEMORY_DEVICE, "??", false},
     {"cu@(daMa|MemA)llocManaged",     "os",          ACTION_ALLOCATE, MEMORY_MANAGED, "??", false},
     {"cu@(daMa|MemA)llocHost",        "os",          ACTION_ALLOCATE, MEMORY_PINNED, "??", false},
@@ -83,6 +82,7 @@ static const api functions[] = {
     {"cuda@(DeviceReset|ThreadExit)", "",            ACTION_ADOPT, 0, "??", false},
     {"cu@(CtxDestroy|DevicePrimaryCtxRe*)", "",      ACTION_ADOPT, 0, "??", false},
     {"cu?(da)StreamBeginCapture*",    "",            ACTION_ADOPT, 0, "??", false},
+    {"cu?(da)GraphLaunch",            "",            ACTION_REPLAY, 0, "??", true},
     {"exit",                          "",            ACTION_EXIT, 0, "??", true},
     {"abort",                         "",            ACTION_EXIT, 0, "??", true},
     {"__builtin_@(trap|unreachable)", "",            ACTION_EXIT, 0, "??", true},
@@ -93,6 +93,7 @@ static const api functions[] = {
     {"clEnqueueUnmapMemObject",       "-F",          ACTION_NONE, 0, "??", false},
     {"cu?(da)@(EventRecord|StreamWaitEvent|GetError*|GetLastError|PeekAtLastError)",
                                       "",            ACTION_NONE, 0, "??", true},
+    {"clGetMemObjectInfo",            "F",           ACTION_NONE, 0, "??", true},
     {"cl@(Flush|ReleaseEvent)",       "",            ACTION_NONE, 0, "??", true},
 };
 /* clang-format on */

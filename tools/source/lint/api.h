@@ -42,7 +42,8 @@ typedef enum action {
     ACTION_UNMAP,
     ACTION_SET_ARGUMENT,
     ACTION_LAUNCH,
-    ACTION_ADOPT, /* memory may be freed from now on with no call that names it */
+    ACTION_ADOPT,  /* memory may be freed from now on with no call that names it */
+    ACTION_REPLAY, /* a graph may allocate again at the addresses that it gave before */
     ACTION_EXIT
 } action;
 

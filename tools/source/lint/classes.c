@@ -110,8 +110,11 @@ const class_facts *facts_of(subject *file, CXType type)
     if (facts)
         return facts;
     facts = ARENA_NEW(&file->memory, class_facts);
-    *facts = (class_facts){
-        .destructor = none, .call_operator = none, .virtual_function = none, .container = none, .handle = none};
+    *facts = (class_facts){.destructor = none,
+                           .call_operator = none,
+                           .virtual_function = none,
+                           .container = none,
+                           .handle = none};
     table_set(&file->classes, &file->memory, declared, 0, facts);
     if (type.kind != CXType_Record)
         return facts;

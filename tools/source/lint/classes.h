@@ -17,7 +17,7 @@ typedef struct part {
  */
 typedef struct class_facts {
     const part *last_part;
-    CXCursor destructor; /* for a template's instance, the template's */
+    CXCursor destructor;    /* for a template's instance, the template's */
     CXCursor call_operator; /* likewise; the last, if there are several */
     unsigned base_count;
     bool is_library; /* it is from a system header, and is no plain struct */

@@ -148,7 +148,8 @@ static enum CXChildVisitResult outline(CXCursor code, CXCursor parent, CXClientD
         return CXChildVisit_Continue;
     }
     if (code.kind == CXCursor_CompoundStmt && parent.kind == CXCursor_LambdaExpr) {
-        add_callee(state, add_function(state, facts_of(state->file, plain_type(parent))->call_operator));
+        add_callee(state,
+                   add_function(state, facts_of(state->file, plain_type(parent))->call_operator));
         return CXChildVisit_Continue;
     }
     if (code.kind == CXCursor_DeclRefExpr || code.kind == CXCursor_MemberRefExpr) {

@@ -172,13 +172,15 @@ CXCursor argument_at(CXCursor call, unsigned index)
 
 static enum CXChildVisitResult see_parameter(CXCursor child, CXCursor parent, CXClientData search)
 {
-    return child.kind == CXCursor_ParmDecl ? see_child(child, parent, search) : CXChildVisit_Continue;
+    return child.kind == CXCursor_ParmDecl ? see_child(child, parent, search)
+                                           : CXChildVisit_Continue;
 }
 
 CXCursor parameter_at(CXCursor function, unsigned index)
 {
     child_search search = {.wanted = index};
-    return clang_visitChildren(function, see_parameter, &search) ? search.latest : clang_getNullCursor();
+    return clang_visitChildren(function, see_parameter, &search) ? search.latest
+                                                                 : clang_getNullCursor();
 }
 
 CXType plain_type(CXCursor cursor)

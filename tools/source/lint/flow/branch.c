@@ -52,13 +52,15 @@ static state take_arm(flow *f, state start, const cell *outcome, bool holds)
     f->now = start;
     f->now.path = tick(f);
     if (outcome)
-        set_entry(f, outcome->id, (entry){.place = outcome, .held = number_value(number_of(holds))});
+        set_entry(f, outcome->id,
+                  (entry){.place = outcome, .held = number_value(number_of(holds))});
     return f->now;
 }
 
 static state split_on(flow *f, value truth)
 {
-    const cell *outcome = truth.is == VALUE_NUMBER && !is_known(truth) ? outcome_of(f, truth.amount) : NULL;
+    const cell *outcome =
+        truth.is == VALUE_NUMBER && !is_known(truth) ? outcome_of(f, truth.amount) : NULL;
     if (outcome && is_known(held_in(&f->now, outcome)))
         truth = held_in(&f->now, outcome);
     const bool is_status = truth.marks & MARK_STATUS;

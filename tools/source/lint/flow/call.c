@@ -71,7 +71,8 @@ void run_function(flow *f, frame *called)
     if (called->definition.kind == CXCursor_Constructor)
         initialise_members(f, called->self, called->self_type, called->definition);
     run(f, last_child(called->definition));
-    if (clang_getCursorResultType(called->definition).kind == CXType_Void || is_spelled(called->definition, "main"))
+    if (clang_getCursorResultType(called->definition).kind == CXType_Void ||
+        is_spelled(called->definition, "main"))
         check_leaving(f, clang_getNullCursor(), 0, unknown);
     meet(f, &called->returns.arrivals, (fork_point){.departures = ~0U});
     called->has_returned = called->caller != NULL;

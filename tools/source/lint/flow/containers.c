@@ -56,7 +56,9 @@ static void construct_vector(flow *f, CXCursor expression, value place)
 static number offset_given(flow *f, CXCursor expression, long long size)
 {
     const CXCursor index = argument_at(expression, 1);
-    return clang_Cursor_isNull(index) ? number_of(0) : number_multiply(amount_of(f, evaluate(f, index)), number_of(size));
+    return clang_Cursor_isNull(index)
+               ? number_of(0)
+               : number_multiply(amount_of(f, evaluate(f, index)), number_of(size));
 }
 
 static bool call_vector(flow *f, CXCursor expression, CXCursor vector, value self, value *result)
@@ -89,15 +91,21 @@ static bool call_host_owner(flow *f, CXCursor expression, CXCursor object, value
 {
     const CXCursor first = argument_at(expression, 0);
     const CXType type = plain_type(object);
-    if (is_spelled(expression, "unique_ptr") && is_plain_owner(f, plain_type(expression)) && is_pointer(first)) {
+    if (is_spelled(expression, "unique_ptr") && is_plain_owner(f, plain_type(expression)) &&
+        is_pointer(first)) {
         const value given = evaluate(f, first);
         if (given.is == VALUE_POINTER)
-            tell(f, (event){.is = EVENT_RELEASE, .at = here(f, expression), .expression = first, .pointer = given, .frees = MEMORY_NEW});
+            tell(f, (event){.is = EVENT_RELEASE,
+                            .at = here(f, expression),
+                            .expression = first,
+                            .pointer = given,
+                            .frees = MEMORY_NEW});
         expose(f, given);
         return true;
     }
-    const bool is_string = is_library_class(type, "std", "basic_string") &&
-                           is_library_class(clang_Type_getTemplateArgumentAsType(type, 2), "std", "allocator");
+    const bool is_string =
+        is_library_class(type, "std", "basic_string") &&
+        is_library_class(clang_Type_getTemplateArgumentAsType(type, 2), "std", "allocator");
     if (!is_spelled(expression, "@(get|c_str|data)") || !(is_string || is_plain_owner(f, type)))
         return false;
     *result = foreign_block(f, is_string ? MEMORY_HOST_VECTOR : MEMORY_NEW, expression);
@@ -155,5 +163,5 @@ bool call_library(flow *f, CXCursor expression, value self, value *result)
     if (vector_memory(plain_type(object)) || is_library_class(plain_type(object), "std", "array"))
         return call_vector(f, expression, object, self, result);
     return call_host_owner(f, expression, object, result) ||
- call_thrust_pointer(f, expression, object, self, result);
+           call_thrust_pointer(f, expression, object, self, result);
 }

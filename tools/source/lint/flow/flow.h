@@ -36,8 +36,9 @@ typedef struct block {
     struct cell *cells;
     struct holder *holders;
     unsigned id, cell_count, holder_count, visit;
-    bool is_blank;  /* a cell that was not set holds nothing yet */
-    bool may_alias; /* it may be another block under a second name */
+    bool is_blank;     /* a cell that was not set holds nothing yet */
+    bool may_alias;    /* it may be another block under a second name */
+    bool holds_weakly; /* nothing can get a pointer back out of it */
     bool was_launched;
 } block;
 

@@ -173,6 +173,8 @@ static void set_argument(flow *f, const call *made)
         has_role(made, 'x') ? call_value(made, 'x') : held_at(f, call_value(made, 'f'));
     const number offset =
         number_multiply(amount_of(f, call_value(made, 'a')), number_of(sizeof(void *)));
+    if (call_value(made, 'K').is == VALUE_POINTER)
+        call_value(made, 'K').block->holds_weakly = true;
     store_weakly(f, moved(call_value(made, 'K'), offset), sizeof(void *), given);
 }
 
@@ -219,6 +221,9 @@ static value perform(flow *f, const call *made)
         break;
     case ACTION_ADOPT:
         f->now.may_leak = true;
+        break;
+    case ACTION_REPLAY:
+        f->latest_replay = tick(f);
         break;
     case ACTION_EXIT:
         end_path(f);

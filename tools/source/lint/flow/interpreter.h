@@ -40,9 +40,9 @@ struct flow {
     subject *file;
     const rule *const *rules;
     arena memory;
-    table names; /* variables and captures */
+    table names;    /* variables and captures */
     table outcomes; /* of conditions */
-    block nowhere; /* which their cells are in */
+    block nowhere;  /* which their cells are in */
     state now;
     frame *frame;
     const cleanup *cleanups;
@@ -51,6 +51,7 @@ struct flow {
     struct upload *uploads;
     struct symbol *symbols;
     unsigned ids, clock, allocation_count;
+    unsigned latest_replay;   /* when a graph was last launched */
     unsigned departures;      /* how often a path has left the code round it */
     unsigned depth;           /* of the recursion */
     size_t steps, most_steps; /* beyond these no loop or call is followed */
@@ -69,7 +70,7 @@ void tell_use(flow *f, CXCursor expression, value pointer, user by);
 
 /* state.c */
 memory kind_of(value pointer);
-value either(flow *f, value one, value other);
+value either(flow *f, const cell *place, value one, value other);
 
 /* memory.c. A place is a pointer, or is unknown. */
 value number_value(number amount);

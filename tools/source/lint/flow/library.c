@@ -20,13 +20,18 @@ typedef enum venue { RUNS_ANYWHERE, RUNS_ON_HOST, RUNS_ON_DEVICE, RUNS_ON_DEVICE
 /* Thrust runs on the host unless a policy or an iterator's type says otherwise. */
 static venue venue_of(CXCursor expression)
 {
-    const CXCursor callee = clang_getCursorReferenced(expression), first = argument_at(expression, 0);
+    const CXCursor callee = clang_getCursorReferenced(expression),
+                   first = argument_at(expression, 0);
     if (callee.kind == CXCursor_Constructor)
-        return vector_memory(plain_type(expression)) == MEMORY_HOST_VECTOR ? RUNS_ON_HOST : RUNS_ANYWHERE;
-    if (!is_in_namespace(callee, "@(std|thrust)") || callee.kind != CXCursor_FunctionDecl || !is_spelled(callee, algorithms))
+        return vector_memory(plain_type(expression)) == MEMORY_HOST_VECTOR ? RUNS_ON_HOST
+                                                                           : RUNS_ANYWHERE;
+    if (!is_in_namespace(callee, "@(std|thrust)") || callee.kind != CXCursor_FunctionDecl ||
+        !is_spelled(callee, algorithms))
         return RUNS_ANYWHERE;
-    if (is_spelled(declaration_of(first), "@(host|seq|device|par*)") && is_in_namespace(declaration_of(first), "thrust"))
-        return is_spelled(declaration_of(first), "@(host|seq)") ? RUNS_ON_HOST : RUNS_ON_DEVICE_BY_POLICY;
+    if (is_spelled(declaration_of(first), "@(host|seq|device|par*)") &&
+        is_in_namespace(declaration_of(first), "thrust"))
+        return is_spelled(declaration_of(first), "@(host|seq)") ? RUNS_ON_HOST
+                                                                : RUNS_ON_DEVICE_BY_POLICY;
     for (int i = 0; i < clang_Cursor_getNumArguments(expression); i++) {
         const CXType type = plain_type(argument_at(expression, (unsigned)i));
         if (is_type_named(type, "*thrust::*@(device_ptr|iterator)<*"))
@@ -40,11 +45,13 @@ static bool prints_as_text(CXCursor expression, CXCursor argument)
     if (target_type(plain_type(argument)).kind != CXType_Char_S)
         return false;
     const CXCursor format = strip_casts(argument_at(expression, is_spelled(expression, "fprintf")));
-    return is_spelled(expression, "?(f)printf") ? format.kind == CXCursor_StringLiteral && !is_spelled(format, "*%p*")
-                                                : is_spelled(expression, "@(?(f)puts|operator<<|str@(len|?(n)c@(py|mp|at)))");
+    return is_spelled(expression, "?(f)printf")
+               ? format.kind == CXCursor_StringLiteral && !is_spelled(format, "*%p*")
+               : is_spelled(expression, "@(?(f)puts|operator<<|str@(len|?(n)c@(py|mp|at)))");
 }
 
-static void tell_argument(flow *f, CXCursor expression, venue where, CXCursor argument, value passed)
+static void tell_argument(flow *f, CXCursor expression, venue where, CXCursor argument,
+                          value passed)
 {
     if (!is_pointer(argument)) {
         if (where >= RUNS_ON_DEVICE && plain_type(argument).kind == CXType_Record)
@@ -84,7 +91,8 @@ static bool may_be_called(CXType type)
 static bool never_returns(CXCursor callee)
 {
     return is_type_named(clang_getCursorType(callee), "*noreturn*") ||
-           (!is_from_system(callee) && has_child(callee, CXCursor_UnexposedAttr) && clang_getCursorResultType(callee).kind == CXType_Void) ||
+           (!is_from_system(callee) && has_child(callee, CXCursor_UnexposedAttr) &&
+            clang_getCursorResultType(callee).kind == CXType_Void) ||
            (is_from_system(callee) &&
             is_spelled(callee, "@(terminate|?(_|quick_)[eE]xit|MPI_Abort)"));
 }

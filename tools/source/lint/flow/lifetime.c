@@ -18,6 +18,10 @@ entry life_of(const flow *f, const block *target)
 const site *freed_at(const event *seen, const block *target)
 {
     const entry now = life_of(seen->flow, target);
+    const bool may_be_graphs =
+        !target->allocation || matches_pattern(target->allocation->name, "*Async");
+    if (may_be_graphs && now.freed_when < seen->flow->latest_replay)
+        return NULL;
     return now.is == LIFE_FREED ||
                    (now.is == LIFE_FREED_ON_A_PATH && now.path == seen->flow->now.path)
                ? now.freed
@@ -51,6 +55,7 @@ void release(flow *f, event seen)
         *freed = seen.at;
         after.is = LIFE_FREED;
         after.freed = freed;
+        after.freed_when = f->now.latest_free;
     }
     set_entry(f, target->id, after);
 }

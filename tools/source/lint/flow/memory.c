@@ -151,7 +151,7 @@ static void blur(flow *f, value place, long long size, value stored, const cell 
     for (const cell *each = place.block->cells; each; each = each->next)
         if (each != exact && may_overlap(place.amount, size, each->offset, each->size) &&
             entry_in(&f->now, each->id))
-            put(f, each, either(f, held_in(&f->now, each), stored));
+            put(f, each, either(f, each, held_in(&f->now, each), stored));
 }
 
 void store(flow *f, value place, long long size, value stored)
@@ -231,7 +231,7 @@ void expose(flow *f, value pointer)
     for (block *next = pointer.block; next;) {
         const block *current = next;
         next = current->next_to_expose;
-        for (const cell *each = current->cells; each; each = each->next) {
+        for (const cell *each = current->cells; each && !current->holds_weakly; each = each->next) {
             const entry *item = entry_in(&f->now, each->id);
             if (!item || item->held.is != VALUE_POINTER || item->held.block->is_exposed)
                 continue;

@@ -251,4 +251,3 @@ value evaluate_new(flow *f, CXCursor expression)
         pass_over(f, initial);
     return place;
 }
-

@@ -70,15 +70,17 @@ memory kind_of(value given)
     return example_of(given) ? example_of(given)->kind : MEMORY_UNKNOWN;
 }
 
-value either(flow *f, value one, value other)
+value either(flow *f, const cell *place, value one, value other)
 {
     if (one.is == other.is && one.is != VALUE_UNKNOWN && one.block == other.block) {
         one.marks |= other.marks;
         if (number_equals(one.amount, other.amount))
             return one;
     }
-    expose(f, one);
-    expose(f, other);
+    if (!place->within->holds_weakly) {
+        expose(f, one);
+        expose(f, other);
+    }
     return (value){.like = kind_of(one) && kind_of(one) == kind_of(other) ? example_of(one) : NULL,
                    .marks = (one.marks | other.marks) & ~(unsigned)MARK_OVERFLOW,
                    .upload = one.upload};
@@ -94,7 +96,7 @@ static const entry *join_cells(joining *j, const entry *const items[2])
         return items[known]; /* the block does not exist on the other path */
     if (!items[!known] && place->within->is_blank && !place->within->is_exposed)
         held[!known] = (value){.like = example_of(held[known]), .upload = held[known].upload};
-    const value joined = either(j->flow, held[0], held[1]);
+    const value joined = either(j->flow, place, held[0], held[1]);
     j->has_lost |= joined.is != held[0].is || kind_of(joined) != kind_of(held[0]);
     return keep(j->flow, (entry){.place = place, .epoch = j->result.epoch, .held = joined});
 }
@@ -122,6 +124,7 @@ static const entry *join_lives(joining *j, const entry *const items[2])
         const int side = is_freed_on(j->sides[0], items[0]) ? 0 : 1;
         joined.is = is_freed_on(j->sides[side], items[side]) ? LIFE_FREED_ON_A_PATH : LIFE_UNKNOWN;
         joined.freed = items[side]->freed;
+        joined.freed_when = items[side]->freed_when;
         joined.path = j->result.path;
     }
     j->has_lost |= items[0]->is == LIFE_LIVE && joined.is != LIFE_LIVE;

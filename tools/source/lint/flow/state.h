@@ -30,7 +30,7 @@ typedef struct entry {
         struct {
             life is;
             const site *freed;
-            unsigned path;
+            unsigned path, freed_when;
             int references, maps; /* negative if not known */
         };
     };

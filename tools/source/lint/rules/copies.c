@@ -74,13 +74,16 @@ static void report_overrun(subject *file, const event *seen, const copy_end *end
     json_t *finding =
         is_constant(bytes) && is_constant(end->pointer.amount)
             ? flow_error(file, &copy_out_of_bounds_rule, &at_end, target->origin,
-                         "%s: the %s is %lld bytes at offset %lld, but $ has only %lld", seen->made->name, end_name(end),
-                         bytes.addend, end->pointer.amount.addend, target->size.addend)
+                         "%s: the %s is %lld bytes at offset %lld, but $ has only %lld",
+                         seen->made->name, end_name(end), bytes.addend, end->pointer.amount.addend,
+                         target->size.addend)
             : flow_error(file, &copy_out_of_bounds_rule, &at_end, target->origin,
                          "%s: the %s runs past the end of $", seen->made->name, end_name(end));
     note_origin(finding, target);
     lint_note(finding, clang_getNullCursor(), "%s",
-              is_pointer(address_operand(end->expression)) ? "pass the pointer itself, without the '&'" : "check both sizes and the offset, which are in bytes, not elements");
+              is_pointer(address_operand(end->expression))
+                  ? "pass the pointer itself, without the '&'"
+                  : "check both sizes and the offset, which are in bytes, not elements");
     target->is_overrun = true;
 }
 
@@ -89,8 +92,9 @@ static bool has_stray_ampersand(const copy_end *end, const copy_end *other, numb
 {
     const CXCursor variable = address_operand(end->expression);
     const CXType element = target_type(plain_type(strip_casts(other->expression)));
-    return !is_constant(bytes) && !clang_Cursor_isNull(declaration_of(variable)) && is_pointer(variable) &&
-           is_number(target_type(plain_type(variable))) && is_number(element) && clang_Type_getSizeOf(element) > 1;
+    return !is_constant(bytes) && !clang_Cursor_isNull(declaration_of(variable)) &&
+           is_pointer(variable) && is_number(target_type(plain_type(variable))) &&
+           is_number(element) && clang_Type_getSizeOf(element) > 1;
 }
 
 static void see_bounds(subject *file, const event *seen)
@@ -106,11 +110,12 @@ static void see_bounds(subject *file, const event *seen)
     for (const copy_end *end = ends; end < ends + 2; end++) {
         const block *target = end->pointer.block;
         const value bytes = extent_of(seen->made, end);
-        if (end->pointer.is != VALUE_POINTER || bytes.is != VALUE_NUMBER || number_is(bytes.amount, 0) ||
-            (end->side == 'y' && target->kind != MEMORY_SYMBOL))
+        if (end->pointer.is != VALUE_POINTER || bytes.is != VALUE_NUMBER ||
+            number_is(bytes.amount, 0) || (end->side == 'y' && target->kind != MEMORY_SYMBOL))
             continue;
         if (has_stray_ampersand(end, &ends[end == ends], bytes.amount) ||
-            (target->has_size && !target->has_pitch && number_exceeds(number_add(end->pointer.amount, bytes.amount), target->size))) {
+            (target->has_size && !target->has_pitch &&
+             number_exceeds(number_add(end->pointer.amount, bytes.amount), target->size))) {
             report_overrun(file, seen, end, bytes.amount);
             return;
         }

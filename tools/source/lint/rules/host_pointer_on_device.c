@@ -43,7 +43,7 @@ static void see_capture(subject *file, const event *seen)
 static bool is_read_on_device(subject *file, const event *seen)
 {
     if (clang_Cursor_isNull(seen->member))
-        return true;
+        return seen->type.kind != CXType_Void;
     return is_opencl(seen->made->known) ? kernel_reads_member(file, seen->member)
                                         : device_makes_use_of(file, seen->member);
 }

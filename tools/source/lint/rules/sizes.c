@@ -46,17 +46,20 @@ static bool is_literal(CXCursor size)
     return found;
 }
 
-static void report_count(subject *file, const event *seen, long long element, const block *proof, bool is_certain)
+static void report_count(subject *file, const event *seen, long long element, const block *proof,
+                         bool is_certain)
 {
     const event at_size = about(seen, call_argument(seen->made, 's'));
-    json_t *finding = flow_error(file, &count_as_bytes_rule, &at_size, seen->at,
-                                 "%s needs a size in bytes, but $ %s a number of elements, of %lld bytes each",
-                                 seen->made->name, is_certain ? "is" : "seems to be", element);
+    json_t *finding =
+        flow_error(file, &count_as_bytes_rule, &at_size, seen->at,
+                   "%s needs a size in bytes, but $ %s a number of elements, of %lld bytes each",
+                   seen->made->name, is_certain ? "is" : "seems to be", element);
     if (proof)
         lint_note(finding, proof->origin.cursor, "the memory has that many elements");
     if (!is_certain)
         lint_soften(finding, NULL);
-    lint_note(finding, clang_getNullCursor(), "multiply it by the size of one, as in 'count * sizeof *pointer'");
+    lint_note(finding, clang_getNullCursor(),
+              "multiply it by the size of one, as in 'count * sizeof *pointer'");
 }
 
 static bool may_be_count(const call *made)
@@ -81,7 +84,9 @@ static void see_copy(subject *file, const event *seen)
         if (each && end.pointer.is == VALUE_POINTER && target->has_size &&
             number_is(end.pointer.amount, 0) &&
             number_equals(number_multiply(size, number_of(each)), target->size)) {
-            report_count(file, seen, each, target, !is_constant(size) || size.addend % each || is_named_count(call_argument(seen->made, 's'), 0));
+            report_count(file, seen, each, target,
+                         !is_constant(size) || size.addend % each ||
+                             is_named_count(call_argument(seen->made, 's'), 0));
             return;
         }
     }

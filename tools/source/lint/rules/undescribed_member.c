@@ -11,7 +11,8 @@
 
 enum { MOST_HELPERS = 32, MOST_DEPTH = 16 };
 
-static const char owners[] = "@(@(unique|shared|weak)_ptr|function|any|span|basic_string_view|reference_wrapper)";
+static const char owners[] =
+    "@(@(unique|shared|weak)_ptr|function|any|span|basic_string_view|reference_wrapper)";
 static const char wrappers[] = "@(array|pair|tuple|optional|variant|atomic)";
 static const char lines_with_counts[] = "@(many|array|bytes|scratch|resident|set|include_bytes)";
 
@@ -48,7 +49,8 @@ static char *member_name(CXCursor access)
 /* Takes the name. */
 static void count(json_t *counts, char *name, int change)
 {
-    json_object_set_new_nocheck(counts, name, json_integer(json_integer_value(json_object_get(counts, name)) + change));
+    json_object_set_new_nocheck(
+        counts, name, json_integer(json_integer_value(json_object_get(counts, name)) + change));
     free(name);
 }
 
@@ -99,9 +101,11 @@ static void read_call(reading *state, CXCursor call)
 
 static void read_member(reading *state, CXCursor access)
 {
-    const CXCursor object = strip_implicit(operand_of(access)), named = clang_getCursorReferenced(access);
+    const CXCursor object = strip_implicit(operand_of(access)),
+                   named = clang_getCursorReferenced(access);
     count(state->named, member_name(access), state->change);
-    if (object.kind == CXCursor_MemberRefExpr && named.kind == CXCursor_FieldDecl && !is_pointer(object)) {
+    if (object.kind == CXCursor_MemberRefExpr && named.kind == CXCursor_FieldDecl &&
+        !is_pointer(object)) {
         count(state->named, member_name(object), -state->change);
         count(state->opened, member_name(object), state->change);
     }
@@ -109,7 +113,8 @@ static void read_member(reading *state, CXCursor access)
 
 static CXCursor class_of(CXType type)
 {
-    return clang_getCursorDefinition(clang_getTypeDeclaration(element_type(is_reference(type) ? target_type(clang_getCanonicalType(type)) : type)));
+    return clang_getCursorDefinition(clang_getTypeDeclaration(
+        element_type(is_reference(type) ? target_type(clang_getCanonicalType(type)) : type)));
 }
 
 static enum CXChildVisitResult read_code(CXCursor code, CXCursor parent, CXClientData data)
@@ -118,11 +123,15 @@ static enum CXChildVisitResult read_code(CXCursor code, CXCursor parent, CXClien
     reading *state = data;
     if (code.kind == CXCursor_MemberRefExpr)
         read_member(state, code);
-    else if (code.kind == CXCursor_TypeRef || code.kind == CXCursor_TemplateRef) /* a cast to a base */
-        count(state->named, name_of(code.kind == CXCursor_TypeRef ? class_of(plain_type(code)) : code), state->change);
+    else if (code.kind == CXCursor_TypeRef ||
+             code.kind == CXCursor_TemplateRef) /* a cast to a base */
+        count(state->named,
+              name_of(code.kind == CXCursor_TypeRef ? class_of(plain_type(code)) : code),
+              state->change);
     else if (state->change > 0 && code.kind == CXCursor_CallExpr)
         read_call(state, code);
-    else if (state->change > 0 && code.kind == CXCursor_IfStmt && clang_isExpression(child_at(code, 0).kind))
+    else if (state->change > 0 && code.kind == CXCursor_IfStmt &&
+             clang_isExpression(child_at(code, 0).kind))
         take_back(state, child_at(code, 0));
     else if (code.kind == CXCursor_UnexposedDecl) /* a structured binding */
         state->is_unclear = true;
@@ -132,15 +141,18 @@ static enum CXChildVisitResult read_code(CXCursor code, CXCursor parent, CXClien
 static bool holds_pointer(subject *file, CXType type, unsigned depth)
 {
     type = element_type(type);
-    if (type.kind == CXType_Pointer || is_reference(type) || is_container(type) || is_library_class(type, "std", owners))
+    if (type.kind == CXType_Pointer || is_reference(type) || is_container(type) ||
+        is_library_class(type, "std", owners))
         return true;
     const class_facts *facts = facts_of(file, type);
     bool holds = false;
     if (is_library_class(type, "std", wrappers))
         for (int i = 0; i < clang_Type_getNumTemplateArguments(type) && depth < MOST_DEPTH; i++)
-            holds |= holds_pointer(file, clang_Type_getTemplateArgumentAsType(type, (unsigned)i), depth + 1);
+            holds |= holds_pointer(file, clang_Type_getTemplateArgumentAsType(type, (unsigned)i),
+                                   depth + 1);
     else if (facts->has_pointer) /* which takes any class of a library's to have one */
-        for (const part *each = facts->last_part; each && !holds && depth < MOST_DEPTH; each = each->earlier)
+        for (const part *each = facts->last_part; each && !holds && depth < MOST_DEPTH;
+             each = each->earlier)
             holds = holds_pointer(file, each->type, depth + 1);
     return holds;
 }
@@ -150,11 +162,14 @@ static void report(const reading *state, CXCursor member, const char *name)
     const CXCursor at = state->describer->definition;
     char *described = name_of(class_of(plain_type(parameter_at(at, 1))));
     const bool is_raw = element_type(plain_type(member)).kind == CXType_Pointer;
-    json_t *finding = lint_error(state->file, &undescribed_pointer_rule, at,
-                                 "the description of '%s' leaves out '%s', so the device gets a host address", described, name);
+    json_t *finding =
+        lint_error(state->file, &undescribed_pointer_rule, at,
+                   "the description of '%s' leaves out '%s', so the device gets a host address",
+                   described, name);
     lint_note(finding, member, "it is declared here");
     lint_note(finding, clang_getNullCursor(), "%s, or leave it behind with w.host_only",
-              is_raw ? "describe it with w.one, w.many, w.string or w.inside" : "name it in w(...)");
+              is_raw ? "describe it with w.one, w.many, w.string or w.inside"
+                     : "name it in w(...)");
     free(described);
 }
 
@@ -168,7 +183,8 @@ static void check_member(const reading *state, CXCursor member, unsigned depth)
     const bool is_anonymous = !is_base && clang_Cursor_isAnonymousRecordDecl(held);
     char *name = name_of(is_base ? held : member);
     if (!is_counted(state->named, name) && holds_pointer(state->file, type, 0)) {
-        if (is_base ? facts_of(state->file, type)->is_library : !is_anonymous && !is_counted(state->opened, name))
+        if (is_base ? facts_of(state->file, type)->is_library
+                    : !is_anonymous && !is_counted(state->opened, name))
             report(state, member, name);
         else if (held.kind != CXCursor_UnionDecl && depth < MOST_DEPTH)
             check_class(state, type, depth + 1);
@@ -196,8 +212,9 @@ void check_describe(subject *file, const function *describer)
 {
     const CXCursor definition = describer->definition;
     const CXType self = plain_type(parameter_at(definition, 1));
-    if (describer->is_broken || !is_spelled(definition, "describe") || !is_walk(plain_type(parameter_at(definition, 0))) ||
-        !is_reference(self) || class_of(self).kind == CXCursor_UnionDecl)
+    if (describer->is_broken || !is_spelled(definition, "describe") ||
+        !is_walk(plain_type(parameter_at(definition, 0))) || !is_reference(self) ||
+        class_of(self).kind == CXCursor_UnionDecl)
         return;
     reading state = {file, describer, must(json_object()), must(json_object()), .change = 1};
     follow(&state, describer);

@@ -248,5 +248,6 @@ static void see_file(subject *file)
 
 const rule undescribed_pointer_rule = {
     .kind = "undescribed-pointer",
-    .summary = "A description leaves out a pointer or a container, or sends pointers as plain data.",
+    .summary =
+        "A description leaves out a pointer or a container, or sends pointers as plain data.",
     .see_file = see_file};
