@@ -3,7 +3,6 @@
 #include "source/lint/flow/flow.h"
 #include "source/lint/syntax.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 static const char count_names[] = "@([nNmM]|n[xyz]|N[XYZ]|@(n|N|num|NUM)@(_|[A-Z])*|num*|*@([cC]"
@@ -38,10 +37,14 @@ static bool is_named_count(CXCursor size, unsigned depth)
     return is_count;
 }
 
-static bool is_literal(CXCursor size)
+/* A number that is written out, or that is named as bytes. */
+static bool is_plainly_bytes(CXCursor size)
 {
-    char *text = text_of(strip_casts(size));
-    const bool found = isdigit((unsigned char)*text) || matches_pattern(text, "*@([bB]yte|BYTE)*");
+    size = strip_casts(size);
+    char *text = text_of(size);
+    const bool found = matches_pattern(text, "*@([bB]yte|BYTE)*") ||
+                       (size.kind == CXCursor_IntegerLiteral &&
+                        !matches_pattern(text, "[a-zA-Z_]*([a-zA-Z0-9_])"));
     free(text);
     return found;
 }
@@ -66,7 +69,8 @@ static bool may_be_count(const call *made)
 {
     const value size = call_value(made, 's');
     return is_gpu_api(made->known) && size.is == VALUE_NUMBER &&
-           !(size.marks & (MARK_SIZEOF | MARK_PITCH)) && !is_literal(call_argument(made, 's'));
+           !(size.marks & (MARK_SIZEOF | MARK_PITCH)) &&
+           !is_plainly_bytes(call_argument(made, 's'));
 }
 
 static void see_copy(subject *file, const event *seen)
@@ -81,7 +85,7 @@ static void see_copy(subject *file, const event *seen)
         element = each ? each : element;
         has_bytes |=
             clang_Type_getSizeOf(target_type(plain_type(strip_casts(end.expression)))) == 1;
-        if (each && end.pointer.is == VALUE_POINTER && target->has_size &&
+        if (each && !number_is(size, each) && end.pointer.is == VALUE_POINTER && target->has_size &&
             number_is(end.pointer.amount, 0) &&
             number_equals(number_multiply(size, number_of(each)), target->size)) {
             report_count(file, seen, each, target,
