@@ -89,14 +89,20 @@ static bool is_of_preprocessor(CXDiagnostic diagnostic)
     return says(clang_getDiagnosticCategoryText(diagnostic), "@(Lexical|User-Defined)*");
 }
 
-/* Which side may use what is for nvcc to judge, and its rules are not clang's. */
-static bool is_about_sides(CXDiagnostic diagnostic)
+/* On which side may use what, and on hints for the device's compiler, nvcc's rules are not clang's.
+ * The tree is still sound after these errors. */
+static bool is_for_nvcc_to_judge(CXDiagnostic diagnostic)
 {
-    return says(clang_getDiagnosticCategoryText(diagnostic), "Inline Assembly*") ||
-           says(clang_getDiagnosticSpelling(diagnostic),
-                "@(reference to __*__ @(function|variable) *|* not allowed in __host__ *|"
-                "*initialization is not supported for __*|kernel launch from __*|"
-"'@(device|host)' and 'global' attributes *|'global' and '@(device|host)' attributes *)");
+    static const char *const patterns[] = {
+        "reference to __*__ @(function|variable) *",  "* not allowed in __host__ *",
+        "*initialization is not supported for __*",   "kernel launch from __*",
+        "'@(device|host)' and 'global' attributes *", "'global' and '@(device|host)' attributes *",
+        "__shared__ variable * cannot be 'extern'",   "*'#pragma ?(no)unroll*",
+        "invalid value '*'; must be positive"};
+    bool is = says(clang_getDiagnosticCategoryText(diagnostic), "Inline Assembly*");
+    for (size_t i = 0; !is && i < sizeof patterns / sizeof *patterns; i++)
+        is = says(clang_getDiagnosticSpelling(diagnostic), patterns[i]);
+    return is;
 }
 
 static bool involves_users_code(CXDiagnostic diagnostic)
@@ -116,7 +122,7 @@ static bool counts(CXDiagnostic diagnostic, const source *from)
 {
     if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error)
         return false;
-    if (is_cuda(source_language(from)) && is_about_sides(diagnostic))
+    if (is_cuda(source_language(from)) && is_for_nvcc_to_judge(diagnostic))
         return false;
     return needs_stand_ins(from) || is_of_preprocessor(diagnostic) ||
            involves_users_code(diagnostic);
