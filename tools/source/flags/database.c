@@ -62,14 +62,15 @@ database database_read(const char *build)
     json_t *entries = load(path);
     database read = {must(calloc(json_array_size(entries) + 1, sizeof(compilation))), 0};
     for (const json_t *entry; (entry = json_array_get(entries, read.count)); read.count++) {
-        const char *directory = json_text_of(entry, "directory");
+        const char *place = json_text_of(entry, "directory");
         const char *file = json_text_of(entry, "file");
         compilation *added = &read.entries[read.count];
         added->command = command_of(entry);
-        if (!directory || !file || !added->command.count)
+        if (!place || !file || !added->command.count)
             give_up("entry %zu of %s lacks its directory, file or command", read.count + 1, path);
-        added->directory = path_from(folder, directory);
-        added->file = resolved(path_from(added->directory, file));
+        added->directory = path_from(folder, place);
+        added->path = path_from(added->directory, file);
+        added->file = resolved(must(strdup(added->path)));
     }
     qsort(read.entries, read.count, sizeof(compilation), compare_entries);
     json_decref(entries);
@@ -81,6 +82,7 @@ database database_read(const char *build)
 void database_free(database *build)
 {
     for (size_t i = 0; i < build->count; i++) {
+        free(build->entries[i].path);
         free(build->entries[i].file);
         free(build->entries[i].directory);
         words_free(&build->entries[i].command);
@@ -130,7 +132,7 @@ static bool has_same_stem(const char *a, const char *b)
 
 static language language_of(const compilation *entry)
 {
-    return source_language(&(source){.path = entry->file, .flags = entry->command.items});
+    return source_language(&(source){.path = entry->path, .flags = entry->command.items});
 }
 
 /* A fitting language counts most, then the same name, then the nearest folder. */

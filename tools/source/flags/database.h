@@ -6,7 +6,8 @@
 #include "source/flags/words.h"
 
 typedef struct compilation {
-    char *file; /* absolute; without symbolic links, if it exists */
+    char *path; /* absolute, as the compiler was given it */
+    char *file; /* the same without symbolic links, to look it up by */
     char *directory;
     words command;
 } compilation;

@@ -28,12 +28,12 @@ static void add_job(plan *work, const char *path, words flags)
     fclose(text);
     if (json_object_get(work->planned, must(key))) {
         words_free(&flags);
-        free(tidy);
     } else {
         json_object_set_new_nocheck(work->planned, key, json_null());
         work->list.items = grow_array(work->list.items, work->list.count, sizeof(job));
-        work->list.items[work->list.count++] = (job){tidy, flags};
+        work->list.items[work->list.count++] = (job){must(strdup(path)), flags};
     }
+    free(tidy);
     free(key);
 }
 
@@ -91,8 +91,8 @@ jobs jobs_plan(const selection *wanted)
     plan work = {wanted, database_read(wanted->build), {0}, must(json_object())};
     for (size_t i = 0; !*wanted->paths && i < work.build.count; i++) {
         const compilation *entry = &work.build.entries[i];
-        if (is_source(entry->file) && !is_excluded(entry->file, wanted->excluded))
-            add_job(&work, entry->file, flags_of_entry(entry, wanted->flags));
+        if (is_source(entry->path) && !is_excluded(entry->path, wanted->excluded))
+            add_job(&work, entry->path, flags_of_entry(entry, wanted->flags));
     }
     for (char *const *path = wanted->paths; *path; path++) {
         struct stat status;
