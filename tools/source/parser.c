@@ -64,16 +64,13 @@ static CXIndex new_index(void)
     return must(index);
 }
 
-/* `mended` has texts to be read in place of some files. */
-static int parse_plainly(unit *into, const source *from, words line, mended_files mended)
+static int parse_plainly(unit *into, const source *from, words line)
 {
     size_t count = needs_stand_ins(from) ? stand_in_count : 0;
-    struct CXUnsavedFile *files = must(calloc(count + 1 + mended.count, sizeof *files));
+    struct CXUnsavedFile *files = must(calloc(count + 1, sizeof *files));
     memcpy(files, stand_ins, count * sizeof *files);
     if (from->text)
         files[count++] = (struct CXUnsavedFile){from->path, from->text, strlen(from->text)};
-    for (size_t i = 0; i < mended.count; i++)
-        files[count++] = mended.items[i];
     const unsigned options =
         CXTranslationUnit_KeepGoing | (from->bodies ? 0 : CXTranslationUnit_SkipFunctionBodies);
     const enum CXErrorCode failure =
@@ -122,16 +119,16 @@ static unit *run_clang(const source *from)
     words line = clang_line_for(from);
     unit *parsed = must(calloc(1, sizeof *parsed));
     parsed->index = new_index();
-    int failure = suits_indexer(parsed->index, from, line)
-                      ? parse_by_indexer(parsed, from, line)
-                      : parse_plainly(parsed, from, line, (mended_files){0});
+    int (*const parse)(unit *, const source *, words) =
+        suits_indexer(parsed->index, from, line) ? parse_by_indexer : parse_plainly;
+    int failure = parse(parsed, from, line);
     const mended_files mended = !failure && is_cuda(source_language(from))
-                                    ? mend_spaced_launches(parsed->tree)
+                                    ? mend_spaced_launches(parsed->tree, &line)
                                     : (mended_files){0};
     if (mended.count) {
         clang_disposeTranslationUnit(parsed->tree);
         parsed->tree = NULL;
-        failure = parse_plainly(parsed, from, line, mended);
+        failure = parse(parsed, from, line);
     }
     mended_files_free(mended);
     words_free(&line);

@@ -3,13 +3,17 @@
 #include "common/command.h"
 #include "source/parser.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define BLANKS " \t\r\n"
 
 typedef struct mending {
     CXTranslationUnit tree;
+    words *line;
     mended_files files;
 } mending;
 
@@ -59,6 +63,21 @@ static bool mend(char *text)
     return changed;
 }
 
+/* libclang's indexer cannot be given a text itself: see parser.c. */
+static void replace_file(mending *work, CXFile file, const char *text)
+{
+    const int descriptor = memfd_create("mended", 0);
+    if (descriptor < 0 || dprintf(descriptor, "%s", text) < 0)
+        give_up("cannot keep a file in memory: %s", strerror(errno));
+    mended_files *files = &work->files;
+    files->descriptors = grow_array(files->descriptors, files->count, sizeof descriptor);
+    files->descriptors[files->count++] = descriptor;
+    char *name = take_string(clang_getFileName(file));
+    words_add_all(work->line, "-Xclang -remap-file -Xclang");
+    words_take(work->line, format_text("%s;/proc/self/fd/%d", name, descriptor));
+    free(name);
+}
+
 static void mend_file(CXFile file, CXSourceLocation *includers, unsigned depth, CXClientData data)
 {
     (void)includers, (void)depth;
@@ -69,28 +88,21 @@ static void mend_file(CXFile file, CXSourceLocation *includers, unsigned depth, 
         clang_Location_isInSystemHeader(clang_getLocationForOffset(work->tree, file, 0)))
         return;
     char *text = must(strndup(original, size));
-    if (!mend(text)) {
-        free(text);
-        return;
-    }
-    mended_files *files = &work->files;
-    files->items = grow_array(files->items, files->count, sizeof *files->items);
-    files->items[files->count++] =
-        (struct CXUnsavedFile){take_string(clang_getFileName(file)), text, strlen(text)};
+    if (mend(text))
+        replace_file(work, file, text);
+    free(text);
 }
 
-mended_files mend_spaced_launches(CXTranslationUnit tree)
+mended_files mend_spaced_launches(CXTranslationUnit tree, words *line)
 {
-    mending work = {.tree = tree};
+    mending work = {.tree = tree, .line = line};
     clang_getInclusions(tree, mend_file, &work);
     return work.files;
 }
 
 void mended_files_free(mended_files files)
 {
-    for (size_t i = 0; i < files.count; i++) {
-        free((void *)files.items[i].Filename);
-        free((void *)files.items[i].Contents);
-    }
-    free(files.items);
+    for (size_t i = 0; i < files.count; i++)
+        close(files.descriptors[i]);
+    free(files.descriptors);
 }

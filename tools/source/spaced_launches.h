@@ -3,16 +3,19 @@
 #ifndef TOOLS_SPACED_LAUNCHES_H
 #define TOOLS_SPACED_LAUNCHES_H
 
-#include <clang-c/Index.h>
-#include <stddef.h>
+#include "source/flags/words.h"
 
+#include <clang-c/Index.h>
+
+/* Files in memory. */
 typedef struct mended_files {
-    struct CXUnsavedFile *items;
+    int *descriptors;
     size_t count;
 } mended_files;
 
-/* The user's files in the tree that have such launches. The result outlives the tree. */
-mended_files mend_spaced_launches(CXTranslationUnit tree);
+/* Mends the user's files in the tree that have such launches, and adds the flags that have clang
+ * read them instead. */
+mended_files mend_spaced_launches(CXTranslationUnit tree, words *line);
 
 void mended_files_free(mended_files files);
 

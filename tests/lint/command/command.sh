@@ -138,7 +138,8 @@ static_assert(__CUDA_ARCH_LIST__ == 900, "");
 struct shape { __host__ __device__ int corners(); };
 int shape::corners() { return max(1, min(N, 4)); }
 __device__ float rounded(float x) {
-    __shared__ float last;
+    extern __shared__ float last;
+#pragma unroll
     asm("cvt.rni.f32.f32 %0, %1;" : "=f"(last) : "f"(x));
     __syncthreads();
     return last;
@@ -162,6 +163,9 @@ void launch() { fill<int> << <1, 8 >> 1 >> > (0); fill<<<1, 1>>>(0); }
 $(mistake f)
 SOURCE
     exits 1 b.cu
+    finds b.cu:6:$kind
+    echo '#include "b.cu"' >includer.cu
+    exits 1 includer.cu
     finds b.cu:6:$kind
 
     printf '__host__ int side();\n__device__ long side();\n' >c.cu
@@ -197,6 +201,11 @@ folders() {
     finds src/d_test.c:2:$kind
     exits 2 -p build --exclude src
     says excluded
+    echo '#include "beside_the_link.h"' >vendor/target
+    : >src/beside_the_link.h
+    ln -s ../vendor/target src/link.c
+    compiled src/link.c 'cc -c ../src/link.c'
+    exits 0 -p build
     exits 2 empty
     says 'no C, C++'
 }

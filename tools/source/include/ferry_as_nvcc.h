@@ -43,6 +43,8 @@ __attribute__((device)) void operator delete[](void *, void *) throw();
  * that were written. */
 #pragma clang force_cuda_host_device begin
 
+extern "C" void __nv_tex_surf_handler(const char *operation, ...);
+
 #include <cuda_runtime.h>
 
 /* nvcc has these built in too, from CUDA 12.8. */
