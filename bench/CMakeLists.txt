@@ -19,6 +19,14 @@ foreach(command shapes first cliffs trip calls memory demo)
     ferry_program_test(bench.${command} ferry_bench ${command} --quick)
 endforeach()
 
+# build_against.sh may have put this folder into an older tree.
+if(PROJECT_VERSION VERSION_GREATER_EQUAL 0.2)
+    target_sources(ferry_bench PRIVATE steps/changes.c steps/command.c steps/exchange.c steps/loop.c)
+    ferry_kernels(ferry_bench steps/kernels.c)
+    target_compile_definitions(ferry_bench PRIVATE HAVE_STEPS)
+    ferry_program_test(bench.steps ferry_bench steps --quick)
+endif()
+
 include(${PROJECT_SOURCE_DIR}/examples/opencl/Launch.cmake)
 if(TARGET opencl_launch)
     target_compile_definitions(ferry_bench PRIVATE HAVE_OPENCL)

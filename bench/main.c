@@ -8,17 +8,28 @@
 #include <getopt.h>
 #include <sched.h>
 
-extern const command shapes_command, first_command, cliffs_command, trip_command, calls_command,
-    memory_command, opencl_command, mpi_command, demo_command;
+extern const command shapes_command, first_command, cliffs_command, steps_command, trip_command,
+    calls_command, memory_command, opencl_command, mpi_command, demo_command;
 
-static const command *const commands[] = {&shapes_command, &first_command,
-                                          &cliffs_command, &trip_command,
-                                          &calls_command,  &memory_command,
-                                          &opencl_command,
-#ifdef HAVE_MPI
-                                          &mpi_command,
+/* clang-format off */
+static const command *const commands[] = {
+    &shapes_command,
+    &first_command,
+    &cliffs_command,
+#ifdef HAVE_STEPS
+    &steps_command,
 #endif
-                                          &demo_command,   NULL};
+    &trip_command,
+    &calls_command,
+    &memory_command,
+    &opencl_command,
+#ifdef HAVE_MPI
+    &mpi_command,
+#endif
+    &demo_command,
+    NULL,
+};
+/* clang-format on */
 
 enum { EXIT_USAGE = 2, MOST_CASES = 64, MOST_THREADS = 4096, FEWEST_OBJECTS = 32 };
 enum { QUICK_SHRINK = 500 };
