@@ -311,6 +311,12 @@ FERRY_API ferry_mirror *ferry_send_many_(ferry_device *device, const void *roots
                                          const ferry_send_options *options, size_t options_size,
                                          const char *file, int line);
 
+/* What ferry::send calls. Descriptions get `adapter`, and the context stays the program's. */
+FERRY_API ferry_mirror *ferry_send_adapted_(ferry_device *device, const void *root,
+                                            const ferry_site *site,
+                                            const ferry_send_options *options, size_t options_size,
+                                            const void *adapter, const char *file, int line);
+
 #ifdef __cplusplus
 }
 #endif

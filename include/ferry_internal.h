@@ -45,8 +45,14 @@
 extern "C++" {
 #include <type_traits>
 
+struct ferry_walk;
+
 namespace ferry_internal
 {
+/* ferry.hpp finds a FERRY_TYPE by this argument, in the type's namespace or the global one. */
+template <class Type, class = ferry_walk> struct named {
+};
+
 template <class Type> struct unrestricted {
     using type = Type;
 };
@@ -87,6 +93,15 @@ template <bool Agrees> constexpr void check_block()
 #define FERRY_CHECK_BLOCK_(condition) ferry_internal::check_block<condition>()
 #define FERRY_ROOT_(root, type) \
     (ferry_internal::check_root<decltype(root), type>(), (const void *)(root))
+#define FERRY_OFFER_TO_CPP_(alias, describe)                                    \
+    extern "C++" {                                                              \
+    FERRY_UNUSED_ static constexpr ferry_describe *                             \
+    ferry_description_(ferry_internal::named<std::remove_cv_t<alias>> /*type*/, \
+                       struct ferry_tag_##alias * /*one of several*/)           \
+    {                                                                           \
+        return describe;                                                        \
+    }                                                                           \
+    }
 #else
 #define FERRY_ASSERT_(condition, why) _Static_assert(condition, why)
 #define FERRY_ALIGNOF_(type) _Alignof(type)
@@ -95,6 +110,7 @@ template <bool Agrees> constexpr void check_block()
 #define FERRY_POINTS_TO_(field, type)                                        \
     (FERRY_HAS_TYPE_(field, type *) | FERRY_HAS_TYPE_(field, const type *) | \
      FERRY_HAS_TYPE_(field, volatile type *) | FERRY_HAS_TYPE_(field, const volatile type *))
+#define FERRY_OFFER_TO_CPP_(alias, describe)
 #define FERRY_COPYABLE_(type) 1
 #define FERRY_ELEMENT_COPYABLE_(field) 1
 #define FERRY_IS_IN_(block) FERRY_HAS_TYPE_(ferry_block_, struct block *)
@@ -166,8 +182,9 @@ typedef enum ferry_site_kind {
     FERRY_SITE_INCLUDE,
     FERRY_SITE_INCLUDE_BYTES,
     FERRY_SITE_VALUE,
-    FERRY_SITE_FIXED,     /* for ferry.hpp: words that a kernel must not change */
+    FERRY_SITE_FIXED,     /* for ferry.hpp: words, or one byte, that no kernel may change */
     FERRY_SITE_HOST_ONLY, /* for ferry.hpp: bytes that are zero on the device, and never pulled */
+    FERRY_SITE_STALE,     /* for ferry.hpp: bytes that may hold leftovers, which no audit reads */
     /* The heads of blocks. */
     FERRY_SITE_CONSTANT,
     FERRY_SITE_INPUT,
@@ -203,6 +220,7 @@ struct ferry_walk {
     ferry_step *top, *limit;           /* with no room, the library sees the next line */
     uint64_t slots[FERRY_PLANES_ / 2]; /* FERRY_INLINE_WORDS_ bits for each plane */
     void *context;
+    const void *adapter; /* what ferry.hpp knows of the device */
 };
 
 /* Takes any line. `address` is the field's, or what is included. `value` is the count, or what
@@ -343,6 +361,7 @@ struct ferry_result_;
         (void)root_site; /* for a type that is never a root */                          \
         body(ferry_walk_, ferry_object_, (alias *)ferry_object_, sizeof(alias));        \
     }                                                                                   \
+    FERRY_OFFER_TO_CPP_(alias, describe)                                                \
     static inline const ferry_site *root_site(void)                                     \
     {                                                                                   \
         static const ferry_site ferry_site_ = {                                         \

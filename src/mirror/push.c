@@ -147,15 +147,14 @@ static ferry_status check_send(const ferry_device *device, const fy_roots *roots
     return FERRY_OK;
 }
 
-ferry_mirror *ferry_send_many_(ferry_device *device, const void *roots, const ferry_site *site,
-                               int64_t count, const ferry_send_options *options,
-                               size_t options_size, const char *file, int line)
+static ferry_mirror *send(ferry_device *device, fy_roots all, const ferry_send_options *options,
+                          size_t options_size, const char *file, int line)
 {
     ferry_send_options chosen = {0};
     if (options)
         memcpy(&chosen, options, fy_min(options_size, sizeof chosen));
-    fy_roots all = {*site, roots, count, chosen.context};
-    all.site.kind = count == 1 ? FERRY_SITE_ONE : FERRY_SITE_MANY;
+    all.context = chosen.context;
+    all.site.kind = all.count == 1 ? FERRY_SITE_ONE : FERRY_SITE_MANY;
     if (check_send(device, &all, chosen.threads) != FERRY_OK)
         return NULL;
     ferry_mirror *mirror = malloc(sizeof *mirror);
@@ -173,6 +172,22 @@ ferry_mirror *ferry_send_many_(ferry_device *device, const void *roots, const fe
         return mirror;
     destroy(&mirror->owned);
     return NULL;
+}
+
+ferry_mirror *ferry_send_many_(ferry_device *device, const void *roots, const ferry_site *site,
+                               int64_t count, const ferry_send_options *options,
+                               size_t options_size, const char *file, int line)
+{
+    return send(device, (fy_roots){*site, roots, .count = count}, options, options_size, file,
+                line);
+}
+
+ferry_mirror *ferry_send_adapted_(ferry_device *device, const void *root, const ferry_site *site,
+                                  const ferry_send_options *options, size_t options_size,
+                                  const void *adapter, const char *file, int line)
+{
+    return send(device, (fy_roots){*site, root, 1, .adapter = adapter}, options, options_size, file,
+                line);
 }
 
 ferry_mirror *ferry_send_one_(ferry_device *device, const void *root, const ferry_site *site,

@@ -111,8 +111,9 @@ static fy_verdict see(void *context, fy_line *line)
     fy_audit *audit = context;
     const ferry_site *site = line->site;
     const size_t size = fy_size_of(site, line->count);
-    if (!(fy_site_is_followed(site) || fy_site_includes(site)) || !line->target || size == 0 ||
-        size == SIZE_MAX)
+    const bool is_logged =
+        fy_site_is_followed(site) || fy_site_includes(site) || site->kind == FERRY_SITE_STALE;
+    if (!is_logged || !line->target || size == 0 || size == SIZE_MAX)
         return FY_FOLLOW;
     const char *fault = pointer_fault(audit, line, size);
     if (!fault) {
@@ -139,10 +140,26 @@ static bool may_hold_pointers(const ferry_site *site)
            site->kind == FERRY_SITE_INCLUDE_BYTES;
 }
 
+/* Gives each stale word a holder that is not reported, and returns how many others there are. */
+static size_t pass_over_stale(const fy_audit *audit, fy_notes words)
+{
+    size_t left = words.count;
+    for (const followed *line = audit->log; line < audit->log + audit->log_count; line++) {
+        if (line->site->kind != FERRY_SITE_STALE)
+            continue;
+        size_t i = fy_count_up_to(words.items, words.count, sizeof(fy_note), line->target - 1);
+        for (; i < words.count && words.items[i].address < line->target + line->size; i++) {
+            left -= !words.items[i].site;
+            words.items[i].site = line->site;
+        }
+    }
+    return left;
+}
+
 /* Each word goes to the first line that led to it, which its note then names. */
 static void find_holders(fy_audit *audit, fy_notes words)
 {
-    size_t left = words.count;
+    size_t left = pass_over_stale(audit, words);
     for (size_t at = 0; at < audit->log_count && left > 0; at++) {
         const followed *line = &audit->log[at];
         const size_t element = line->site->size >= FY_WORD ? line->site->size : line->size;

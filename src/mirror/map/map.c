@@ -284,3 +284,12 @@ fy_spot fy_map_find_host(const fy_map *map, size_t offset, uintptr_t *address)
     *address = map->empties.items[token].address;
     return FY_EMPTY;
 }
+
+uintptr_t fy_fixed_bits(const fy_map *map, uintptr_t word)
+{
+    const fy_notes bytes = map->fixed_bytes;
+    const size_t before =
+        fy_count_up_to(bytes.items, bytes.count, sizeof(fy_note), word + FY_WORD - 1);
+    const size_t offset = before ? bytes.items[before - 1].address - word : FY_WORD;
+    return offset < FY_WORD ? (uintptr_t)UINT8_MAX << offset * 8 : UINTPTR_MAX;
+}

@@ -81,7 +81,7 @@ typedef struct fy_map {
     fy_special *specials; /* by offset */
     size_t special_count;
     fy_notes stretches; /* packed bytes that are not two-way: offset, and size * FY_MOVES + moves */
-    fy_notes empties, results;
+    fy_notes empties, results, fixed_bytes;
 
     size_t visits;
     bool has_loose_types, has_cursors, has_special_links, has_lost_objects;
@@ -131,6 +131,9 @@ static inline bool fy_plane_has(const fy_map *map, size_t plane, size_t offset)
     return map->planes[plane] && offset % FY_WORD == 0 && fy_is_packed(map, offset) &&
            fy_bit(map->planes[plane], (offset - map->packed_begin) / FY_WORD);
 }
+
+/* Which bits of the fixed word at this host address a kernel must not change. */
+uintptr_t fy_fixed_bits(const fy_map *map, uintptr_t word);
 
 /* ---- From the host to the image -------------------------------------------------------------- */
 

@@ -183,8 +183,12 @@ static void take_words(fy_tracer *tracer, const fy_line *line)
         fy_paint_bytes(&tracer->marker, site, FY_EXCEPTED, line->target, site->size, 1);
         return;
     }
+    /* libc++ keeps a short string's size beside its characters. */
+    if (site->size == 1)
+        fy_add_note(&tracer->marker, FY_FIXED_BYTES, (fy_note){line->target, 1, site});
+    const uintptr_t first = line->target - line->target % FY_WORD;
     for (size_t at = 0; at < site->size; at += FY_WORD)
-        mark_word(tracer, site, is_fixed ? FERRY_FIXED_ : FERRY_HIDDEN_, line->target + at);
+        mark_word(tracer, site, is_fixed ? FERRY_FIXED_ : FERRY_HIDDEN_, first + at);
     if (is_fixed)
         mark_slot_member(tracer, site, line->target, site->size);
 }
@@ -214,7 +218,7 @@ static void take_line(fy_tracer *tracer, const fy_line *line)
         take_special(tracer, line, size);
     else if (site->kind == FERRY_SITE_VALUE)
         mark_member(tracer, site, line->target, site->size);
-    else if (!fy_site_includes(site))
+    else if (site->kind == FERRY_SITE_FIXED || site->kind == FERRY_SITE_HOST_ONLY)
         take_words(tracer, line);
     else if (size > 0)
         include(tracer, line, size);

@@ -64,6 +64,7 @@ typedef enum fy_list {
     FY_LARGE,                               /* arrays and their sizes, a list for each direction */
     FY_SPECIALS = FY_LARGE + FY_RESULT + 1, /* slots that no plane tells all about */
     FY_EMPTIES,                             /* pointers with a count of 0 */
+    FY_FIXED_BYTES,                         /* in words whose other bytes may change */
     FY_RESULTS,                             /* each result, and its size */
     FY_INPUTS,                              /* where the blocks lead, with counts */
     FY_CONSTANTS,

@@ -24,10 +24,10 @@ static const char *macro_of(const ferry_site *site)
 {
 #define NAMED(kind) [FERRY_SITE_##kind] = "FERRY_" #kind
     static const char *const macros[] = {
-        NAMED(ONE),       NAMED(MANY),     NAMED(ARRAY),         NAMED(BYTES), NAMED(STRING),
-        NAMED(INSIDE),    NAMED(OUT),      NAMED(SET),           NAMED(KEEP),  NAMED(SCRATCH),
-        NAMED(RESIDENT),  NAMED(INCLUDE),  NAMED(INCLUDE_BYTES), NAMED(VALUE), NAMED(FIXED),
-        NAMED(HOST_ONLY), NAMED(CONSTANT), NAMED(INPUT),         NAMED(RESULT)};
+        NAMED(ONE),       NAMED(MANY),    NAMED(ARRAY),         NAMED(BYTES), NAMED(STRING),
+        NAMED(INSIDE),    NAMED(OUT),     NAMED(SET),           NAMED(KEEP),  NAMED(SCRATCH),
+        NAMED(RESIDENT),  NAMED(INCLUDE), NAMED(INCLUDE_BYTES), NAMED(VALUE), NAMED(FIXED),
+        NAMED(HOST_ONLY), NAMED(STALE),   NAMED(CONSTANT),      NAMED(INPUT), NAMED(RESULT)};
     return macros[site->kind];
 }
 

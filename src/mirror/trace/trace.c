@@ -178,7 +178,8 @@ static void drain_stack(fy_tracer *tracer)
 static void start_tracer(fy_tracer *tracer, fy_team *team, bool is_helper)
 {
     memset(tracer, 0, offsetof(fy_tracer, queue));
-    tracer->walk = (ferry_walk){.top = tracer->queue, .context = team->context};
+    tracer->walk =
+        (ferry_walk){.top = tracer->queue, .context = team->context, .adapter = team->adapter};
     tracer->head = tracer->queue;
     tracer->marker = fy_marker_for(team->marks, is_helper);
     tracer->team = team;
@@ -245,6 +246,7 @@ ferry_status fy_trace(fy_marks *marks, const fy_roots *roots, fy_trace_options o
         fy_add_note(&marker, FY_EMPTIES, root);
     fy_team team = {.marks = marks,
                     .context = roots->context,
+                    .adapter = roots->adapter,
                     .options = options,
                     .block = FY_NO_BLOCK,
                     .paint = FY_TWO_WAY};
@@ -263,6 +265,7 @@ ferry_status fy_trace_constants(fy_marks *marks, const fy_roots *roots, fy_notes
 {
     return trace_from((fy_team){.marks = marks,
                                 .context = roots->context,
+                                .adapter = roots->adapter,
                                 .options = options,
                                 .block = FERRY_SITE_CONSTANT,
                                 .paint = paint},

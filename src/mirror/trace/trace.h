@@ -10,6 +10,7 @@ typedef struct fy_roots {
     const void *address;
     int64_t count;
     void *context;
+    const void *adapter;
 } fy_roots;
 
 /* Marks all but what constant blocks lead to, which it leaves in the FY_CONSTANTS list. */

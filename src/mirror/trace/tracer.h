@@ -14,6 +14,7 @@ typedef struct fy_team {
     fy_exchange exchange;
     _Alignas(64) fy_marks *marks;
     void *context;
+    const void *adapter;
     fy_trace_options options;
     ferry_site_kind block; /* that all of this trace lies under */
     fy_paint paint;

@@ -141,7 +141,8 @@ FY_INLINE void take_word(reading *job, const located *word)
     const uintptr_t checked = word->checked == word->bytes ? sent : fy_spread(word->checked);
     const uintptr_t units = units_of((word->was ^ word->now) & sent) & sent;
     const bool was_link = fy_plane_has(job->map, FERRY_LINKS_, word->offset);
-    if (FY_RARELY(units && fy_plane_has(job->map, FERRY_FIXED_, word->offset))) {
+    if (FY_RARELY(units && fy_plane_has(job->map, FERRY_FIXED_, word->offset)) &&
+        (word->was ^ word->now) & fy_fixed_bits(job->map, word->address)) {
         fy_report(&pull->fault, (fy_fault){FY_CONTAINER, .address = word->address});
         return;
     }

@@ -32,10 +32,12 @@ static void refuse_fixed(const comparing *job, const uint64_t *changed)
         return;
     fy_chunk_plane(host, host->map->planes[FERRY_FIXED_], fixed);
     for (size_t cell = 0; cell < host->count / FY_CELL_WORDS; cell++)
-        FY_EACH_BIT (word, cell * FY_CELL_WORDS, fixed[cell] & changed[cell])
-            if ((host->words[word] ^ job->device[word]) & fy_spread(host->mask[word]))
-                fy_report(&job->pull->fault,
-                          (fy_fault){FY_CONTAINER, .address = fy_chunk_host(host, word * FY_WORD)});
+        FY_EACH_BIT (word, cell * FY_CELL_WORDS, fixed[cell] & changed[cell]) {
+            const uintptr_t address = fy_chunk_host(host, word * FY_WORD);
+            if ((host->words[word] ^ job->device[word]) & fy_spread(host->mask[word]) &
+                fy_fixed_bits(host->map, address))
+                fy_report(&job->pull->fault, (fy_fault){FY_CONTAINER, .address = address});
+        }
 }
 
 __attribute__((noinline)) static void compare_links(const comparing *job)
