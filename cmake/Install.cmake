@@ -6,7 +6,7 @@ include(CMakePackageConfigHelpers)
 set(ferry_config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ferry)
 
 install(TARGETS ferry ferry_static EXPORT ferry-targets)
-install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
+install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.h" PATTERN "*.hpp")
 install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)
 install(EXPORT ferry-targets NAMESPACE ferry:: DESTINATION ${ferry_config_dir})

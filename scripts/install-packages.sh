@@ -18,7 +18,11 @@ has_libc_headers() {
 }
 
 has_32_bit_gcc() {
-    test -e "$(dirname "$(gcc -print-libgcc-file-name)")/32/libgcc.a"
+    test -e "$(dirname "$(gcc -print-libgcc-file-name)")/32/libstdc++.a"
+}
+
+has_libcxx() {
+    echo 'int main() {}' | clang++ -stdlib=libc++ -x c++ -include cxxabi.h -o /dev/null -
 }
 
 has_libfuzzer() {
@@ -52,10 +56,7 @@ need_for_command() {
 need_for_examples() {
     need pkg-config command -v pkg-config
     need libcjson-dev pkg-config --exists libcjson
-    # nvcc needs a C++ compiler for the host.
-    if PATH=$PATH:${CUDA_PATH-}/bin:/usr/local/cuda/bin command -v "${CUDACXX:-nvcc}" >/dev/null; then
-        need g++ command -v "${CXX:-c++}"
-    fi
+    need g++ command -v "${CXX:-c++}"
 }
 
 for group in "$@"; do
@@ -78,7 +79,7 @@ for group in "$@"; do
     programs)
         need_for_command
         need_for_examples
-        need g++ command -v "${CXX:-c++}"
+        need libtinyobjloader-dev pkg-config --exists tinyobjloader
         need libcmocka-dev pkg-config --exists cmocka
         need pocl-opencl-icd test -e /etc/OpenCL/vendors/pocl.icd
         need oclgrind command -v oclgrind
@@ -88,6 +89,8 @@ for group in "$@"; do
         need libopenmpi-dev pkg-config --exists ompi-c
         need openmpi-bin command -v mpirun
         need clang command -v clang
+        need libc++-dev has_libcxx
+        need libc++abi-dev has_libcxx
         need git command -v git
         need groff-base command -v groff
         need zsh command -v zsh
@@ -101,12 +104,12 @@ for group in "$@"; do
         need pocl-opencl-icd test -e /etc/OpenCL/vendors/pocl.icd
         need ocl-icd-opencl-dev pkg-config --exists OpenCL
         need xz-utils command -v xz
-        need gcc-N-multilib has_32_bit_gcc
-        need gcc-aarch64-linux-gnu command -v aarch64-linux-gnu-gcc
+        need g++-N-multilib has_32_bit_gcc
+        need g++-aarch64-linux-gnu command -v aarch64-linux-gnu-g++
         need libc6-dev-arm64-cross test -e /usr/aarch64-linux-gnu/include/stdio.h
         need qemu-user command -v qemu-aarch64
-        need gcc-mingw-w64-i686-win32 command -v i686-w64-mingw32-gcc
-        need gcc-mingw-w64-x86-64-win32 command -v x86_64-w64-mingw32-gcc
+        need g++-mingw-w64-i686-win32 command -v i686-w64-mingw32-g++
+        need g++-mingw-w64-x86-64-win32 command -v x86_64-w64-mingw32-g++
         need wine command -v wine
         need wine64 test -e /usr/lib/wine/wine64
         need wine32:i386 test -e /usr/lib/wine/wine
@@ -161,10 +164,10 @@ case $missing in *libclang-dev*)
         sed "s/libclang-dev/libclang-$version-dev libclang-common-$version-dev/")
     ;;
 esac
-# Plain gcc-multilib conflicts with every cross compiler; the one that it depends on does not.
-case $missing in *gcc-N-multilib*)
-    multilib=$(apt-cache depends gcc-multilib | grep -o 'gcc-[0-9]*-multilib')
-    missing=$(echo "$missing" | sed "s/gcc-N-multilib/$multilib/")
+# Plain g++-multilib conflicts with every cross compiler; the one that it depends on does not.
+case $missing in *g++-N-multilib*)
+    multilib=$(apt-cache depends g++-multilib | grep -o 'g++-[0-9]*-multilib')
+    missing=$(echo "$missing" | sed "s/g++-N-multilib/$multilib/")
     ;;
 esac
 # shellcheck disable=SC2086 # a list of words

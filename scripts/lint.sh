@@ -6,7 +6,7 @@ set -eu
 
 clang_format() {
     find include src tools tests examples bench \
-        \( -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh' \) \
+        \( -name '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' \) \
         -exec clang-format "$@" {} +
 }
 

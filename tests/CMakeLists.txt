@@ -78,6 +78,7 @@ if(MINGW)
     add_subdirectory(dll)
 endif()
 
+add_subdirectory(cpp)
 add_subdirectory(fuzz)
 add_subdirectory(docs)
 

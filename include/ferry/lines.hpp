@@ -1,0 +1,142 @@
+// The library's lines, for one run of one object's description.
+#ifndef FERRY_LINES_HPP
+#define FERRY_LINES_HPP
+
+#include "sites.hpp"
+
+namespace ferry::detail
+{
+
+// Thrown where a C body would return: its next lines may read what the library has just refused.
+struct walk_ended {
+};
+
+FERRY_OUT_OF_LINE_ inline void note_at(ferry_walk *engine, shared_list<placed_site> &list,
+                                       const ferry_site &general, place where, const void *address,
+                                       int64_t value)
+{
+    if (!ferry_walk_note_(engine, find_place(list, general, where), address, value))
+        throw walk_ended{};
+}
+
+[[noreturn]] FERRY_OUT_OF_LINE_ inline void fail_at(ferry_walk *engine, ferry_site site,
+                                                    place where, const char *cause)
+{
+    site.field = site.body;
+    site.body = where.type;
+    site.file = where.file;
+    site.line = where.number;
+    ferry_walk_fail_(engine, &site, cause);
+    throw walk_ended{};
+}
+
+constexpr ferry_site_kind no_block = FERRY_SITE_ONE;
+
+// A description is inlined whole, so that this never leaves the registers, and all of it but
+// `engine` and `object` folds to constants.
+struct lines {
+    ferry_walk *engine;
+    const void *object;
+    size_t size;
+    place where;
+    ferry_site_kind block = no_block; // that the members named next must be put under
+
+    template <const ferry_site &Site> void note(const void *address, int64_t value = 1)
+    {
+        note_at(engine, placed_sites<Site>, Site, where, address, value);
+    }
+
+    template <ferry_site_kind Kind, class Member, class Element>
+    void link(const void *slot, int64_t count)
+    {
+        constexpr const ferry_site &line = site<Kind, Member, Element>;
+        count = ferry_walk_target_(slot) ? count : 1;
+        if (FERRY_RARELY_(!ferry_walk_bits_(engine, object, size, slot, 1) || line.holds_pointers ||
+                          static_cast<uint64_t>(count) - 1 >= PTRDIFF_MAX / sizeof(Element)))
+            note<site<Kind, Member, Element>>(slot, count);
+        else
+            ferry_walk_link_(engine, object, size, &line, slot, count);
+    }
+
+    // A link to elements that their own type describes.
+    template <ferry_site_kind Kind, class Member, class Element>
+    void objects(const void *slot, int64_t count)
+    {
+        constexpr bool is_known = kind_of<Element> != kind::incomplete;
+        static_assert(
+            is_known,
+            "ferry: a pointer leads to void or to a type that is not defined here; include its "
+            "definition, or use w.bytes(p, size), w.keep(p) or w.host_only(p)");
+        if constexpr (is_known)
+            link<is_plain<Element> ? FERRY_SITE_ARRAY : Kind, Member, std::remove_cv_t<Element>>(
+                slot, count);
+    }
+
+    template <class Member> void inside(const void *slot)
+    {
+        if (FERRY_RARELY_(!ferry_walk_bits_(engine, object, size, slot, 1)))
+            note<site<FERRY_SITE_INSIDE, Member>>(slot);
+        else
+            ferry_walk_inside_(engine, object, size, &site<FERRY_SITE_INSIDE, Member>, slot);
+    }
+
+    // Bytes of `member`, from Begin up to End, that a kernel must not change.
+    template <size_t Begin, size_t End, class Member> void fixed(const Member &member)
+    {
+        bytes<FERRY_SITE_FIXED, Begin, End>(member);
+    }
+
+    // The same for bytes that stay on the host.
+    template <size_t Begin, size_t End, class Member> void host_only(const Member &member)
+    {
+        bytes<FERRY_SITE_HOST_ONLY, Begin, End>(member);
+    }
+
+    // Only an audit needs this, and it leaves no room for inline lines.
+    template <class Member> void stale(const Member &member)
+    {
+        if (FERRY_RARELY_(engine->top >= engine->limit))
+            note<site<FERRY_SITE_STALE, Member, Member>>(detail::at(member, 0));
+    }
+
+    template <class Member> [[noreturn]] void refuse(const char *cause)
+    {
+        fail_at(engine, site<FERRY_SITE_VALUE, Member>, where, cause);
+    }
+
+  private:
+    template <ferry_site_kind Kind, size_t Begin, size_t End, class Member>
+    void bytes(const Member &member)
+    {
+        if constexpr (Begin < End) {
+            using covered = char[End - Begin];
+            const char *first = detail::at(member, Begin);
+            if (FERRY_RARELY_(
+                    sizeof(covered) % word != 0 ||
+                    !ferry_walk_bits_(engine, object, size, first, sizeof(covered) / word)))
+                note<site<Kind, Member, covered>>(first);
+            else
+                ferry_walk_words_(engine, object, size, &site<Kind, Member, covered>, first);
+        }
+    }
+};
+
+// The lines for any value that lies in the object, as its type says. This and run_describe are in
+// values.hpp.
+template <class T> void describe_value(lines &out, const T &value);
+
+// The same for a member, which may have been declared as a reference.
+template <class Declared, class T> void describe_member(lines &out, const T &member)
+{
+    static_assert(!std::is_reference_v<Declared>, "ferry: a reference member cannot be sent; make "
+                                                  "it a pointer, and describe that with w.one(p)");
+    if constexpr (!std::is_reference_v<Declared>)
+        describe_value(out, member);
+}
+
+// The lines of T's own describe().
+template <class T> void run_describe(lines &out, const T &value);
+
+} // namespace ferry::detail
+
+#endif
