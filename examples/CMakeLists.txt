@@ -13,6 +13,7 @@ if(TARGET ferry-source)
     ferry_lint_descriptions(simulation)
 endif()
 
+add_subdirectory(cpp)
 add_subdirectory(opencl)
 
 if(TARGET mpi_ranks)
