@@ -34,6 +34,7 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 ferry_recipe_test(classes classes.cpp)
+ferry_recipe_test(cpp cpp.cpp)
 
 include(${PROJECT_SOURCE_DIR}/examples/opencl/Launch.cmake)
 if(TARGET opencl_launch)
