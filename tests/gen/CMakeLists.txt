@@ -1,10 +1,15 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-set(settings env FERRY=$<TARGET_FILE:ferry_command> CC=${CMAKE_C_COMPILER}
+set(settings env FERRY=$<TARGET_FILE:ferry_command> CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER}
              TOP=${PROJECT_SOURCE_DIR})
 
 foreach(topic example facts guesses counts instances enums refusals input)
     add_test(NAME gen_${topic} COMMAND ${settings} sh ${here}/command.sh ${topic})
     set_tests_properties(gen_${topic} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
+foreach(topic ready hard rejected)
+    add_test(NAME gen_classes_${topic} COMMAND ${settings} LIBRARY=$<TARGET_FILE:ferry>
+             SANITIZE=${FERRY_SANITIZE} sh ${here}/classes.sh ${topic})
 endforeach()
 
 include(${PROJECT_SOURCE_DIR}/examples/opencl/Launch.cmake)

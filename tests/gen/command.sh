@@ -4,13 +4,6 @@ set -eu
 # shellcheck source=tests/gen/common.sh
 . "$TOP/tests/gen/common.sh"
 
-# has FILE < LINES
-has() {
-    while IFS= read -r line; do
-        grep -qF -- "$line" "$1" || { cat "$1" && fail "$1 lacks $line"; }
-    done
-}
-
 compiles() {
     compile -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only -xc "$1"
 }
@@ -23,16 +16,6 @@ refused() {
     "$FERRY" gen "$@" >out 2>errors || status=$?
     [ $status -eq 2 ] || fail "gen $* gave status $status"
     [ ! -s out ] || fail "gen $* printed code"
-    echo "$words" | has errors
-}
-
-# partly WORDS ARGUMENT...: there is output, which is not ready
-partly() {
-    words=$1
-    shift
-    status=0
-    "$FERRY" gen "$@" >out 2>errors || status=$?
-    [ $status -eq 1 ] || fail "gen $* gave status $status"
     echo "$words" | has errors
 }
 
@@ -103,6 +86,7 @@ FERRY_MANY(self->parts, part, self->nparts); /* likely
 FERRY_ONE(self->part, part); /* likely
 FERRY_ONE(self->chosen, part); /* likely
 FERRY_ARRAY(self->part_weights, self->nparts); /* REVIEW
+FERRY_MANY(self->facet, part, self->num_facets); /* REVIEW
 FERRY_ARRAY(self->orphans, FILL_IN); /* TODO
 FERRY_ARRAY(self->items, FILL_IN); /* TODO
 FERRY_ARRAY(self->x, self->n); /* REVIEW

@@ -20,3 +20,20 @@ accepted() {
     "$FERRY" gen "$@" >guessed.h 2>errors || [ $? -eq 1 ]
     sed '/^#error/d' guessed.h
 }
+
+# has FILE < LINES
+has() {
+    while IFS= read -r line; do
+        grep -qF -- "$line" "$1" || { cat "$1" && fail "$1 lacks $line"; }
+    done
+}
+
+# partly WORDS ARGUMENT...: there is output, which is not ready
+partly() {
+    words=$1
+    shift
+    status=0
+    "$FERRY" gen "$@" >out 2>errors || status=$?
+    [ $status -eq 1 ] || fail "gen $* gave status $status"
+    echo "$words" | has errors
+}

@@ -28,7 +28,7 @@ static const char *bound_in(model *owner, const char *spelling, const char *attr
     return model_keep(owner, must(strndup(start, length)));
 }
 
-static const char *comment_after(model *owner, CXCursor field)
+const char *model_comment_after(model *owner, CXCursor field)
 {
     char *line =
         rest_of_line(clang_Cursor_getTranslationUnit(field), clang_getCursorLocation(field));
@@ -69,7 +69,7 @@ static enum CXVisitorResult read_field(CXCursor cursor, CXClientData data)
     field->counted_by = bound_in(so_far->owner, held->spelling, "__counted_by");
     field->sized_by = bound_in(so_far->owner, held->spelling, "__sized_by");
     if (held->element && (so_far->into->in_file || !so_far->into->in_system_header))
-        field->comment = comment_after(so_far->owner, cursor);
+        field->comment = model_comment_after(so_far->owner, cursor);
 
     const bool is_off_boundary =
         !field->is_bit_field && held->alignment && field->bit_offset % (8 * held->alignment);
@@ -133,7 +133,7 @@ static void read_members(model *owner, record *into, CXCursor definition)
     into->base_count = into->is_complete ? bases.count : 0;
 }
 
-static bool is_in_main_file(CXCursor cursor)
+bool model_is_in_main_file(CXCursor cursor)
 {
     CXTranslationUnit tree = clang_Cursor_getTranslationUnit(cursor);
     char *path = take_string(clang_getTranslationUnitSpelling(tree));
@@ -228,7 +228,7 @@ void model_fill_record(model *owner, record *empty)
     empty->in_system_header = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
     empty->refusal = refusal_of(owner, cursor);
     empty->is_complete = !empty->refusal && clang_Type_getSizeOf(whole) >= 0;
-    empty->in_file = (empty->is_complete || empty->refusal) && is_in_main_file(cursor);
+    empty->in_file = (empty->is_complete || empty->refusal) && model_is_in_main_file(cursor);
     if (!empty->is_complete)
         return;
     empty->size = (uint64_t)clang_Type_getSizeOf(whole);

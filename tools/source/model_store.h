@@ -41,6 +41,11 @@ const type *model_type(model *owner, CXType written);
 /* NULL for a struct, union or enum without one. */
 const char *model_tag(model *owner, CXCursor cursor);
 
+/* The comment on a member's line, or NULL. */
+const char *model_comment_after(model *owner, CXCursor field);
+
+bool model_is_in_main_file(CXCursor cursor);
+
 void model_fill_record(model *owner, record *empty);
 
 #endif

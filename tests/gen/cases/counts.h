@@ -20,6 +20,11 @@ struct machine {
     int item_size;
 };
 
+struct cell {
+    struct part *facet;
+    int num_facets;
+};
+
 struct columns {
     int n;
     float *x, *y;

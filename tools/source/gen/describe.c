@@ -143,7 +143,11 @@ static void describe_members(describer *d, const field *holder, const record *r,
             continue;
         if (r->is_union) {
             const condition in_use = guess_condition(holder, f.m);
-            open_block(&d->out, text("if (%s)", in_use.expression), in_use.mark);
+            open_block(&d->out,
+                       text("if (%s)", in_use.mark.certainty == UNKNOWN
+                                           ? BLANK
+                                           : text("%s == %s", in_use.tag, in_use.value)),
+                       in_use.mark);
         }
         if (is_anonymous(f.m))
             describe_members(d, &f, t->record, f);
@@ -187,10 +191,14 @@ static const char *write_bodies(describer *d)
 outcome write_descriptions(FILE *to, const model *records, worklist *wanted, const char *header)
 {
     outcome left = {0};
+    bool *is_pooled = keep(calloc(records->count, sizeof *is_pooled));
+    for (size_t i = 0; i < records->count; i++)
+        if (!records->records[i]->in_system_header)
+            note_pools(records->records[i], is_pooled);
     describer d = {.out.left = &left,
                    .wanted = wanted,
                    .names = keep(calloc(records->count, sizeof *d.names)),
-                   .is_pooled = pooled_records(records),
+                   .is_pooled = is_pooled,
                    .taken = scope_new(NULL)};
     const char *bodies = write_bodies(&d);
     draft all;

@@ -59,17 +59,26 @@ bool is_sized(const type *t)
     return t->size && t->kind != TYPE_VOID;
 }
 
-static bool is_left_out(const record *r, bool opencl, outcome *left)
+bool is_ready(outcome left)
 {
-    const char *obstacle = opencl ? obstacle_to_opencl(r) : r->refusal;
-    if (!obstacle)
-        return false;
-    json_t *finding = finding_new(SEVERITY_ERROR, "left-out", r->where, "'%s' is left out: %s",
-                                  r->spelling, obstacle);
+    return !left.to_review && !left.to_do && !left.left_out && !left.is_rejected;
+}
+
+void leave_record_out(const record *r, const char *why, outcome *left)
+{
+    json_t *finding =
+        finding_new(SEVERITY_ERROR, "left-out", r->where, "'%s' is left out: %s", r->spelling, why);
     finding_print(stderr, finding);
     json_decref(finding);
     left->left_out++;
-    return true;
+}
+
+static bool is_left_out(const record *r, bool opencl, outcome *left)
+{
+    const char *obstacle = opencl ? obstacle_to_opencl(r) : r->refusal;
+    if (obstacle)
+        leave_record_out(r, obstacle, left);
+    return obstacle != NULL;
 }
 
 static worklist choose(const model *records, const request *asked, outcome *left)
@@ -114,14 +123,20 @@ static int generate(request *asked)
     unit *parsed = read_header(&asked->header);
     draft output;
     draft_open(&output);
-    const outcome left = write_for_records(output.stream, asked, parsed);
+    const language written_in = source_language(&asked->header);
+    const outcome left =
+        !asked->opencl && (written_in == LANGUAGE_CXX || is_cuda(written_in))
+            ? write_cxx_descriptions(output.stream, &asked->header, parsed, asked->names)
+            : write_for_records(output.stream, asked, parsed);
     unit_free(parsed);
     if (fputs(draft_close(&output), stdout) < 0 || fflush(stdout) != 0)
         give_up("cannot write the output: %s", strerror(errno));
     if (left.to_review || left.to_do)
         fprintf(stderr, "ferry gen: the draft needs you: %zu marked REVIEW, %zu marked TODO\n",
                 left.to_review, left.to_do);
-    return left.to_review || left.to_do || left.left_out ? EXIT_FOUND_ERRORS : EXIT_CLEAN;
+    if (left.is_rejected)
+        fputs("ferry gen: the draft needs you: it does not compile, as shown above\n", stderr);
+    return is_ready(left) ? EXIT_CLEAN : EXIT_FOUND_ERRORS;
 }
 
 int gen_main(int argc, char **argv)

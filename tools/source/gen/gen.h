@@ -30,7 +30,13 @@ bool is_anonymous(const member *m);
 typedef struct outcome {
     size_t to_review, to_do; /* lines */
     size_t left_out;         /* records */
+    bool is_rejected;        /* by the compiler, though nothing is marked */
 } outcome;
+
+bool is_ready(outcome left);
+
+/* Tells the user, and counts it. */
+void leave_record_out(const record *r, const char *why, outcome *left);
 
 /* Why OpenCL C cannot have it, as in "it has a base class"; NULL if it can. */
 const char *obstacle_to_opencl(const record *r);
@@ -38,5 +44,9 @@ const char *obstacle_to_opencl(const record *r);
 /* Both add the records that the listed ones lead to. */
 void write_opencl(FILE *to, const model *records, worklist *wanted);
 outcome write_descriptions(FILE *to, const model *records, worklist *wanted, const char *header);
+
+/* For the classes of these names, which end with NULL, or with none for those of the file. */
+outcome write_cxx_descriptions(FILE *to, const source *header, const unit *parsed,
+                               const char *const *names);
 
 #endif

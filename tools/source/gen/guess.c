@@ -2,7 +2,6 @@
 
 #include "source/gen/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define ARRAY_WORDS \
@@ -11,18 +10,13 @@
     "_(next|prev|previous|parent|left|right|head|tail|first|last|root|owner|sibling)_"
 #define LABEL_WORDS "(name|label|uri|url|path|title|version|message|description)_$"
 
-const bool *pooled_records(const model *records)
+void note_pools(const record *r, bool *is_pooled)
 {
-    bool *is_pooled = keep(calloc(records->count + 1, sizeof *is_pooled));
-    for (size_t i = 0; i < records->count; i++) {
-        const record *r = records->records[i];
-        if (r->in_system_header && !r->in_file)
-            continue;
-        for (const pairing *each = neighbours_in(r)->pairings; each->array; each++)
-            if (each->tie >= TIED_BY_WHOLE && each->array->type->element->record)
-                is_pooled[each->array->type->element->record->index] = true;
+    for (const pairing *each = neighbours_in(r)->pairings; each->array; each++) {
+        const record *element = each->array->type->element->record;
+        if (each->tie >= TIED_BY_WHOLE && element && !element->in_system_header)
+            is_pooled[element->index] = true;
     }
-    return is_pooled;
 }
 
 static guess likely(role taken, const char *reason)
@@ -97,11 +91,13 @@ static guess guess_objects(const field *f, const record *target, count length,
                            const bool *is_pooled)
 {
     const bool sounds_many = is_plural(f->m->name) || is_named(f->m, ARRAY_WORDS);
-    const bool is_one_of_pool = is_pooled[target->index];
+    const bool is_one_of_pool = !target->in_system_header && is_pooled[target->index];
     if (length.evidence >= OWN_COUNT)
         return array(length);
     if (!is_plural(f->m->name) && is_named(f->m, LINK_WORDS))
         return likely(ROLE_ONE, "one object");
+    if (length.evidence == RELATED_COUNT && !pairing_of(f->near, f->m).is_borrowed)
+        return array(length);
     if (is_one_of_pool && (!sounds_many || is_named_after(f->m, target)))
         return likely(ROLE_ONE, "one object");
     if (sounds_many && (length.evidence || !is_one_of_pool))
@@ -116,7 +112,9 @@ static guess guess_element_objects(const field *f, count length)
 {
     if (length.evidence >= BARE_COUNT)
         return array(length);
-    const bool is_list = is_plural(f->m->name) && !f->near->spare[0];
+    const bool is_list =
+        is_plural(f->m->name) && !f->near->spare[0] &&
+        (f->m->type->kind != TYPE_POINTER || pairing_of(f->near, f->m).tie >= TIED_BY_WHOLE);
     return is_list ? likely(ROLE_ONE, "one object each")
                    : weak(ROLE_ONE, "is each one object, not a row?");
 }
@@ -148,7 +146,8 @@ guess guess_pointer(const field *f, const type *pointer, count length, const boo
     if (target->kind == TYPE_INTEGER && target->size == 1 &&
         is_named(f->m, "_(name|text|str|string)_"))
         return weak(ROLE_STRING, "does it end in a NUL?");
-    if (!length.evidence && is_named(f->m, "_(counter|count|flag|result|total|sum|value|error)_$"))
+    if (length.evidence < RELATED_COUNT &&
+        is_named(f->m, "_(counter|count|flag|result|total|sum|error)_$"))
         return weak(ROLE_ONE, "is it one value, not an array?");
     return array(length);
 }
@@ -168,7 +167,7 @@ static certainty stands_for(const char *constant, const member *alternative)
 
 condition guess_condition(const field *f, const member *alternative)
 {
-    condition best = {BLANK, {UNKNOWN, "when is this member of the union in use?"}};
+    condition best = {"", "", {UNKNOWN, "when is this member of the union in use?"}};
     size_t fitting = 0;
     for (const member **n = f->near->all; !f->owner->is_union && *n; n++) {
         const enumeration *e = (*n)->type->kind == TYPE_ENUM ? (*n)->type->enumeration : NULL;
@@ -176,9 +175,9 @@ condition guess_condition(const field *f, const member *alternative)
             const certainty fit = stands_for(e->enumerators[i].name, alternative);
             fitting += fit != UNKNOWN;
             if (fit < best.mark.certainty)
-                best =
-                    (condition){text("%s%s == %s", f->prefix, (*n)->name, e->enumerators[i].name),
-                                {fit, "the tag is named after it"}};
+                best = (condition){text("%s%s", f->prefix, (*n)->name),
+                                   e->enumerators[i].name,
+                                   {fit, "the tag is named after it"}};
         }
     }
     if (fitting > 1 || best.mark.certainty == WEAK)

@@ -12,15 +12,15 @@ typedef struct guess {
     count count; /* of an array */
 } guess;
 
-/* By record.index: whether some record keeps a counted array of it. Other pointers to such a
- * record usually pick one out. */
-const bool *pooled_records(const model *records);
+/* Marks, by record.index, those of which `r` keeps a counted array. Other pointers to such a record
+ * usually pick one out. */
+void note_pools(const record *r, bool *is_pooled);
 
 /* `pointer` is the member's type, or one that it holds or points to. */
 guess guess_pointer(const field *f, const type *pointer, count length, const bool *is_pooled);
 
 typedef struct condition {
-    const char *expression;
+    const char *tag, *value; /* a member, and an enumerator that it equals */
     mark mark;
 } condition;
 

@@ -68,14 +68,18 @@ measure measure_named(const char *letters)
     return MEASURES_NOTHING;
 }
 
-measure measure_of(const char *letters, const char *subject)
+const reading *readings_of(const char *letters)
 {
-    const size_t length = strlen(letters), own = strlen(subject);
-    if (!own || length <= own)
-        return MEASURES_NOTHING;
-    if (strcmp(letters + length - own, subject) == 0)
-        return measure_named(text("%.*s", (int)(length - own), letters));
-    return strncmp(letters, subject, own) == 0 ? measure_named(letters + own) : MEASURES_NOTHING;
+    const size_t length = strlen(letters);
+    reading *all = keep(calloc((2 * length) + 1, sizeof *all)), *next = all;
+    for (size_t split = 1; split < length; split++) {
+        const char *start = text("%.*s", (int)split, letters), *end = letters + split;
+        if (measure_named(start))
+            *next++ = (reading){end, measure_named(start)};
+        if (measure_named(end))
+            *next++ = (reading){start, measure_named(end)};
+    }
+    return all;
 }
 
 /* English does not tell which is right, so there may be several. Returns the list's new end. */

@@ -27,8 +27,13 @@ typedef enum measure {
 /* For letters such as "len" or "maxcount". */
 measure measure_named(const char *letters);
 
-/* For letters such as "numitems" or "itemssize", given "items". */
-measure measure_of(const char *letters, const char *subject);
+/* One way to read an integer's name: "numitems" is a count of "items". */
+typedef struct reading {
+    const char *subject; /* NULL ends a list */
+    measure measures;
+} reading;
+
+const reading *readings_of(const char *letters);
 
 /* The letters by which a count may refer to an array. Each list ends with NULL. */
 typedef struct aliases {

@@ -35,29 +35,6 @@ const member **members_of(const record *owner)
     return list;
 }
 
-static measure measure_of_any(const counter *n, const char **subjects)
-{
-    measure found = MEASURES_NOTHING;
-    while (*subjects && !found)
-        found = measure_of(n->letters, *subjects++);
-    return found;
-}
-
-static pairing pair(const member *array, const aliases *names, const counter *n)
-{
-    pairing found = {array, n->m, TIED_EXACTLY, measure_of(n->letters, names->own)};
-    if (found.measures)
-        return found;
-    found.measures = measure_of_any(n, names->whole);
-    found.tie = found.measures ? TIED_BY_WHOLE : TIED_BY_PART;
-    if (!found.measures)
-        found.measures = measure_of_any(n, names->parts);
-    /* `item_size` is the size of one of the `items`. */
-    const bool is_of_one = (found.measures == MEASURES_SIZE || found.measures == MEASURES_BYTES) &&
-                           (found.tie == TIED_BY_PART || is_plural(array->name));
-    return found.measures && !is_of_one ? found : (pairing){.array = array};
-}
-
 /* A capacity is the last resort, however it is named. */
 static int merit(pairing p)
 {
@@ -65,16 +42,46 @@ static int merit(pairing p)
                  : 0;
 }
 
-static pairing best_pairing(const member *array, counter *counters)
+/* For each subject, pairs of numbers: a counter's index, and what it measures. */
+static json_t *index_by_subject(const counter *counters)
+{
+    json_t *index = must(json_object());
+    for (const counter *n = counters; n->m; n++)
+        for (const reading *each = readings_of(n->letters); each->subject; each++) {
+            if (!json_object_get(index, each->subject))
+                json_object_set_new_nocheck(index, each->subject, json_array());
+            json_array_append_new(json_object_get(index, each->subject),
+                                  json_pack("[ii]", (int)(n - counters), (int)each->measures));
+        }
+    return index;
+}
+
+static void improve(pairing *best, counter *counters, const json_t *candidates, tie how)
+{
+    for (size_t i = 0; i < json_array_size(candidates); i++) {
+        int at = 0, measures = 0;
+        json_unpack(json_array_get(candidates, i), "[ii]", &at, &measures);
+        /* `item_size` is the size of one of the `items`. */
+        if ((measures == MEASURES_SIZE || measures == MEASURES_BYTES) &&
+            (how == TIED_BY_PART || (how == TIED_BY_WHOLE && is_plural(best->array->name))))
+            continue;
+        counter *n = &counters[at];
+        const pairing next = {best->array, n->m, how, (measure)measures, false};
+        n->closest = how > n->closest ? how : n->closest;
+        if (merit(next) > merit(*best))
+            *best = next;
+    }
+}
+
+static pairing best_pairing(const member *array, counter *counters, const json_t *index)
 {
     const aliases names = aliases_of(array->name);
     pairing best = {.array = array};
-    for (counter *n = counters; n->m; n++) {
-        const pairing next = pair(array, &names, n);
-        n->closest = next.tie > n->closest ? next.tie : n->closest;
-        if (merit(next) > merit(best))
-            best = next;
-    }
+    improve(&best, counters, json_object_get(index, names.own), TIED_EXACTLY);
+    for (const char **name = names.whole; *name; name++)
+        improve(&best, counters, json_object_get(index, *name), TIED_BY_WHOLE);
+    for (const char **name = names.parts; *name; name++)
+        improve(&best, counters, json_object_get(index, *name), TIED_BY_PART);
     return best;
 }
 
@@ -113,10 +120,15 @@ const neighbours *neighbours_in(const record *owner)
                 keep_first(&found->lengths, *n, "_(lengths|lens|sizes|counts)_");
         }
     }
+    json_t *index = index_by_subject(counters);
     pairing *paired = found->pairings = keep(calloc(room, sizeof *paired));
     for (const member **n = found->all; *n; n++)
         if ((*n)->type->kind == TYPE_POINTER || (*n)->type->kind == TYPE_ARRAY)
-            *paired++ = best_pairing(*n, counters);
+            *paired++ = best_pairing(*n, counters, index);
+    json_decref(index);
+    for (paired = found->pairings; paired->array; paired++)
+        for (const counter *n = counters; n->m; n++)
+            paired->is_borrowed |= n->m == paired->counter && n->closest > paired->tie;
     list_unpaired(found, counters, room);
     return found;
 }

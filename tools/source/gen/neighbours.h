@@ -17,6 +17,7 @@ typedef struct pairing {
     const member *array, *counter;
     tie tie;
     measure measures;
+    bool is_borrowed; /* the count is tied more closely to another array */
 } pairing;
 
 typedef struct neighbours {
