@@ -83,7 +83,8 @@ class Run:
         name = step.words[0]
         block = self.pointers[name]
         if block in self.freed and step.kind in ("free", "release", "use"):
-            self.mistakes.add((step.line, "use-after-free" if step.kind == "use" else "double-free"))
+            kind = "use-after-free" if step.kind == "use" else "double-free"
+            self.mistakes.add((step.line, kind))
         if step.kind in ("free", "release"):
             self.freed.add(block)
         if step.kind in ("allocate", "release"):

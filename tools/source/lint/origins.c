@@ -75,6 +75,9 @@ static enum CXChildVisitResult see_code(CXCursor code, CXCursor parent, CXClient
     if (code.kind == CXCursor_DeclRefExpr || code.kind == CXCursor_MemberRefExpr) {
         if (parent.kind != CXCursor_UnexposedExpr && is_lasting_pointer(declaration_of(code)))
             record_of(file, declaration_of(code))->unexplained++;
+    } else if (code.kind == CXCursor_MemberRef &&
+               parent.kind != CXCursor_Constructor) { /* offsetof */
+        record_of(file, clang_getCursorReferenced(code))->is_mixed = true;
     } else if (code.kind == CXCursor_VarDecl || code.kind == CXCursor_FieldDecl) {
         see_value(file, code, operand_of(code));
     } else if (code.kind == CXCursor_InitListExpr && !clang_Cursor_isNull(child_at(code, 0))) {

@@ -147,7 +147,7 @@ value evaluate_choice(flow *f, CXCursor expression, bool wants_place)
     }
     f->now.is_reached = false;
     meet(f, &end, start);
-    const value chosen = held_in(&f->now, result.block->cells);
+    const value chosen = held_at(f, result);
     store(f, result, sizeof(void *), unknown);
     if (wants_place && chosen.is != VALUE_POINTER)
         f->now.epoch = tick(f); /* either may be assigned to */

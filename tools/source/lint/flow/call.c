@@ -123,14 +123,15 @@ static value follow_call(flow *f, const function *called, CXCursor expression, v
                       argument_at(expression, first_argument + i));
     for (int i = (int)first_argument + count; i < clang_Cursor_getNumArguments(expression); i++)
         expose(f, evaluate(f, argument_at(expression, (unsigned)i)));
-    inner->result = result.is == VALUE_POINTER ? result : new_block(f, MEMORY_STACK, expression);
-    if (result.is != VALUE_POINTER)
-        inner->result.block->origin.frame = inner;
+    if (result.is != VALUE_POINTER) {
+        result = new_block(f, MEMORY_STACK, expression);
+        result.block->origin.frame = inner;
+    }
+    inner->result = result;
     run_function(f, inner);
-    if (plain_type(expression).kind == CXType_Record && !returns_reference(expression))
-        return inner->result;
-    const cell *returned = inner->result.block->cells;
-    return returned ? held_in(&f->now, returned) : unknown;
+    const bool is_struct =
+        plain_type(expression).kind == CXType_Record && !returns_reference(expression);
+    return is_struct ? result : held_at(f, result);
 }
 
 /* What the compiler writes itself. */

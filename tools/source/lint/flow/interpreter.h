@@ -69,7 +69,7 @@ void tell(flow *f, event seen);
 void tell_use(flow *f, CXCursor expression, value pointer, user by);
 
 /* state.c */
-memory kind_of(value pointer);
+memory kind_of(value given);
 value either(flow *f, const cell *place, value one, value other);
 
 /* memory.c. A place is a pointer, or is unknown. */
@@ -163,7 +163,7 @@ value call_api(flow *f, const api *known, CXCursor expression);
 void launch(flow *f, CXCursor expression);
 void launch_listed(flow *f, const call *made);
 void launch_functor(flow *f, value functor, CXCursor expression);
-void note_symbol(flow *f, block *symbol);
+void note_symbol(flow *f, block *variable);
 void note_upload(flow *f, value destination, CXCursor given, const call *made);
 void check_uploads(flow *f);
 

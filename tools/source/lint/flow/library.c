@@ -13,6 +13,9 @@ static const char algorithms[] =
 static const char harmless[] =
     "@(?(f)printf|?(f)puts|putchar|fflush|perror|operator<<|__builtin_expect|dim3)";
 
+/* They call a stored function, or wait for another thread. */
+static const char may_run_code[] = "@(operator\\(\\)|*join|wait*|get)";
+
 static const char gpu_libraries[] = "@(cublas|cufft|curand|cusparse|cusolver|cudnn)[A-Z]*";
 
 typedef enum venue { RUNS_ANYWHERE, RUNS_ON_HOST, RUNS_ON_DEVICE, RUNS_ON_DEVICE_BY_POLICY } venue;
@@ -105,14 +108,12 @@ void call_unknown(flow *f, CXCursor expression, value self, unsigned first_argum
     const bool is_harmless = is_library && is_spelled(callee, harmless);
     const bool is_gpu_library = is_spelled(callee, gpu_libraries);
     const venue where = venue_of(expression);
-    const unsigned skipped = callee.kind == CXCursor_Constructor ? 0 : first_argument;
-    bool runs_programs_code =
-        !is_library || is_spelled(callee, "@(operator\\(\\)|*join|wait*|get)");
+    bool runs_programs_code = !is_library || is_spelled(callee, may_run_code);
     bool may_wait = !is_harmless && self.is == VALUE_POINTER;
     for (unsigned i = first_argument; (int)i < clang_Cursor_getNumArguments(expression); i++) {
         const CXCursor argument = argument_at(expression, i);
-        const CXType type =
-            clang_getCanonicalType(clang_getArgType(clang_getCursorType(callee), i - skipped));
+        const CXType type = clang_getCanonicalType(
+            clang_getArgType(clang_getCursorType(callee), i - first_argument));
         const CXType given = plain_type(strip_implicit(argument));
         const bool is_lent =
             is_reference(type) &&

@@ -3,6 +3,7 @@
 
 #include "source/lint/origins.h"
 
+#include <assert.h>
 #include <limits.h>
 
 enum { MOST_CELLS = 128 };
@@ -225,6 +226,7 @@ void copy_bytes(flow *f, value to, value from, value bytes, const site *upload)
 
 void expose(flow *f, value pointer)
 {
+    assert(pointer.is != VALUE_POINTER || pointer.block);
     if (pointer.is != VALUE_POINTER || pointer.block->is_exposed)
         return;
     pointer.block->is_exposed = true;
