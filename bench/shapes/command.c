@@ -41,7 +41,7 @@ static void time_ferry(session *s, times *taken, size_t column)
         taken->ferry[PULL][column] = time_pull(s, CHANGE_VALUES);
     if (has(taken, PUSH_VALUES))
         taken->ferry[PUSH_VALUES][column] = time_push_values(s);
-    if (has(taken, PULL_RELINKED))
+    if (has(taken, PULL_RELINKED) && column + 1 == options.thread_count) /* it is slow */
         taken->ferry[PULL_RELINKED][column] = time_pull(s, CHANGE_LINKS);
     close_mirror(s);
     taken->ferry[SEND][column] = time_send(s, options.threads[column]);
@@ -96,7 +96,8 @@ static void report_operation(session *s, const shape_case *which, bool usual, op
         row.threads = options.threads[column];
         row.ferry = taken->ferry[timed][column];
         row.wanted = target_of(s, which, usual, timed, row.threads);
-        report_against(row, "best by hand", ways[0]);
+        if (row.ferry > 0)
+            report_against(row, "best by hand", ways[0]);
     }
     row.wanted = (target){0};
     for (const timing *way = ways + 1; way->name; way++)
