@@ -38,6 +38,8 @@ typedef struct rig {
     ferry_mirror *(*send)(struct rig *on);
     ferry_mirror *mirror;
     void *to, *from;
+    char *versions[2]; /* of the mirror's block: with the original values, and with zeros */
+    size_t pulls;
 } rig;
 
 static ferry_mirror *send_tree(rig *on)
@@ -59,11 +61,14 @@ static double time_send(void *context)
     return now() - start;
 }
 
+/* In place of a kernel, the block takes the version that the host does not have. */
 static double time_pull(void *context)
 {
-    const rig *on = context;
+    rig *on = context;
+    const ferry_place block = ferry_where(ferry_root(on->mirror));
+    require_ok(ferry_copy(block.base, on->versions[on->pulls++ % 2], block.size));
     const double start = now();
-    require_ok(ferry_pull_overwriting(on->mirror));
+    require_ok(ferry_pull(on->mirror));
     return now() - start;
 }
 
@@ -99,13 +104,29 @@ static const char *const rows[] = {"send a tree",     "pull a tree",       "send
 
 enum { ROWS = sizeof rows / sizeof *rows };
 
+static char *snapshot(const rig *on)
+{
+    const ferry_place block = ferry_where(ferry_root(on->mirror));
+    char *version = require_made(ferry_alloc(on->device, char, block.size));
+    require_ok(ferry_copy(version, block.base, block.size));
+    return version;
+}
+
 static void measure_mirror(rig *on, ferry_mirror *(*send)(rig *on), double seconds[2])
 {
     on->send = send;
     seconds[0] = warm_time(time_send, on);
+    on->versions[0] = snapshot(on);
     spoil_values(on);
+    require_ok(ferry_push_values(on->mirror));
+    on->versions[1] = snapshot(on);
+    on->pulls = 0;
     seconds[1] = warm_time(time_pull, on);
+    if (on->pulls % 2 == 0)
+        (void)time_pull(on);
     require_original(on, on->tree);
+    require_ok(ferry_free(on->versions[0]));
+    require_ok(ferry_free(on->versions[1]));
     require_ok(ferry_release(on->mirror));
     on->mirror = NULL;
 }
