@@ -72,6 +72,15 @@ void right(float *a, float *b, float *c, float *d, float **rows, int count, bool
     }
 }
 
+void either_way(float *items)
+{
+    const cudaError_t status = cudaDeviceSynchronize();
+    if (status != cudaSuccess)
+        cudaFree(items);
+    if (status == cudaSuccess)
+        cudaFree(items);
+}
+
 #ifndef FIXED
 void wrong(float *a, float *b, float *c, float *d, int count, owner<int> &kept)
 {

@@ -146,6 +146,8 @@ static line_kind kind_of_site(const char *site)
         return LINE_PLAIN;
     if (strcmp(site, "ONE") == 0 || strcmp(site, "MANY") == 0)
         return LINE_OBJECTS;
+    if (strcmp(site, "VALUE") == 0)
+        return LINE_VALUE;
     if (strcmp(site, "INCLUDE") == 0)
         return LINE_INCLUDE;
     return strcmp(site, "INCLUDE_BYTES") == 0 ? LINE_INCLUDE_BYTES : LINE_OTHER;

@@ -23,6 +23,7 @@ typedef enum line_kind {
     LINE_OBJECTS, /* FERRY_ONE, FERRY_MANY */
     LINE_INCLUDE,
     LINE_INCLUDE_BYTES,
+    LINE_VALUE,
     LINE_OTHER
 } line_kind;
 

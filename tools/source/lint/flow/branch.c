@@ -66,7 +66,7 @@ static state split_on(flow *f, value truth)
     const bool is_status = truth.marks & MARK_STATUS;
     state other = f->now;
     /* After one failure, a status no longer says what a second test of it will find. */
-    if (!is_known(truth) || (is_status && other.failed_after)) {
+    if (!is_known(truth) || (is_status && (other.failed_after || other.may_have_failed))) {
         other.may_leak |= is_status;
         const state fails = take_arm(f, other, outcome, false);
         take_arm(f, other, outcome, true);

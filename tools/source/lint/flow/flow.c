@@ -110,7 +110,7 @@ static char *with_expression(const char *message, CXCursor expression)
         return must(strdup(message));
     char *text = text_of(strip_casts(expression));
     char *whole = format_text("%.*s%s%s%s%s", (int)(sign - message), message, *text ? "'" : "",
-                              *text ? text : "the pointer", *text ? "'" : "", sign + 1);
+                              *text ? text : "a pointer", *text ? "'" : "", sign + 1);
     free(text);
     return whole;
 }

@@ -187,6 +187,8 @@ static state join(flow *f, state one, state other, unsigned path, bool *has_lost
                        .failed_after = one.failed_after < other.failed_after ? one.failed_after
                                                                              : other.failed_after,
                        .is_reached = true,
+                       .may_have_failed = one.may_have_failed || other.may_have_failed ||
+                                          one.failed_after != other.failed_after,
                        .may_leak = one.may_leak && other.may_leak};
     f->now = one; /* for what gets exposed */
     j.result.entries = join_nodes(&j, one.entries, other.entries);

@@ -44,7 +44,8 @@ typedef struct state {
     unsigned latest_free;
     unsigned failed_after; /* 0, or the time of the failure that this path handles */
     bool is_reached;
-    bool may_leak; /* memory may be left on purpose, or the path may be impossible */
+    bool may_have_failed; /* such a path has joined this one */
+    bool may_leak;        /* memory may be left on purpose, or the path may be impossible */
 } state;
 
 typedef struct flow flow;

@@ -175,6 +175,13 @@ static void report(const reading *state, CXCursor member, const char *name)
 
 static void check_class(const reading *state, CXType type, unsigned depth);
 
+/* Its description is run for each class that a FERRY_DERIVED lists, perhaps in another file. */
+static bool may_head_family(subject *file, CXType base)
+{
+    const class_facts *facts = facts_of(file, base);
+    return !facts->base_count && !clang_Cursor_isNull(facts->virtual_function);
+}
+
 static void check_member(const reading *state, CXCursor member, unsigned depth)
 {
     const CXType type = plain_type(member);
@@ -182,7 +189,8 @@ static void check_member(const reading *state, CXCursor member, unsigned depth)
     const CXCursor held = class_of(type);
     const bool is_anonymous = !is_base && clang_Cursor_isAnonymousRecordDecl(held);
     char *name = name_of(is_base ? held : member);
-    if (!is_counted(state->named, name) && holds_pointer(state->file, type, 0)) {
+    if (!is_counted(state->named, name) && !(is_base && may_head_family(state->file, type)) &&
+        holds_pointer(state->file, type, 0)) {
         if (is_base ? facts_of(state->file, type)->is_library
                     : !is_anonymous && !is_counted(state->opened, name))
             report(state, member, name);

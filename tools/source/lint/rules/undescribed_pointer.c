@@ -32,7 +32,8 @@ static bool is_at(const place *named, region in, uint64_t bit, uint64_t width)
 
 static bool names_field(const line *each)
 {
-    return each->kind != LINE_INCLUDE && each->kind != LINE_INCLUDE_BYTES;
+    return each->kind != LINE_INCLUDE && each->kind != LINE_INCLUDE_BYTES &&
+           each->kind != LINE_VALUE;
 }
 
 static bool names(const description *by, region in, uint64_t bit)
