@@ -114,16 +114,14 @@ FERRY_OUT_OF_LINE_ inline void include_dynamic(ferry_walk *engine, const char *d
     if (!found) // a shared library may have a type_info of its own
         found = known.find([&](const device_class &each) { return *each.listed->type == type; });
     if (!found || found->refusal) {
-        const std::string name = "class " + readable_name(type);
-        ferry_site named = site<FERRY_SITE_VALUE, void>;
-        named.body = name.c_str();
-        fail_at(engine, named, {declared, nullptr, 0},
-                found ? found->refusal : "is not listed; add it to a FERRY_DERIVED(base, ...)");
+        fail_at(engine, ("class " + readable_name(type)).c_str(),
+                found ? found->refusal : "is not listed; add it to a FERRY_DERIVED(base, ...)",
+                declared, nullptr, 0);
     }
 
     const auto set = [&](const void *slot, uintptr_t value) {
-        note_at(engine, placed_sites<site<FERRY_SITE_SET, void *>>, site<FERRY_SITE_SET, void *>,
-                {found->listed->site->body, nullptr, 0}, slot, static_cast<int64_t>(value));
+        note_at<site<FERRY_SITE_SET, void *>>(engine, slot, static_cast<int64_t>(value),
+                                              found->listed->site->body, nullptr, 0);
     };
     if (!ferry_walk_note_(engine, found->listed->site, object, 1))
         throw walk_ended{};
@@ -155,8 +153,7 @@ template <class T> void describe_polymorphic(lines &out, const T &object)
         out.refuse<T>("is named as a base, and has no describe() of its own");
 }
 
-template <class Base, class T>
-FERRY_ALL_INLINE_ void describe_listed(ferry_walk *engine, void *object);
+template <class Base, class T> void describe_listed(ferry_walk *engine, void *object);
 
 template <class Base, class T>
 inline constexpr ferry_site listed_site = {

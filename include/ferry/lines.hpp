@@ -11,29 +11,29 @@ namespace ferry::detail
 struct walk_ended {
 };
 
-FERRY_OUT_OF_LINE_ inline void note_at(ferry_walk *engine, shared_list<placed_site> &list,
-                                       const ferry_site &general, place where, const void *address,
-                                       int64_t value)
+// These two take a place in pieces, which their callers can then keep as constants.
+template <const ferry_site &Site>
+FERRY_RARE_ void note_at(ferry_walk *engine, const void *address, int64_t value, const char *type,
+                         const char *file, int number)
 {
-    if (!ferry_walk_note_(engine, find_place(list, general, where), address, value))
+    if (!ferry_walk_note_(engine, find_place(placed_sites<Site>, Site, {type, file, number}),
+                          address, value))
         throw walk_ended{};
 }
 
-[[noreturn]] FERRY_OUT_OF_LINE_ inline void fail_at(ferry_walk *engine, ferry_site site,
-                                                    place where, const char *cause)
+[[noreturn]] FERRY_RARE_ inline void fail_at(ferry_walk *engine, const char *field,
+                                             const char *cause, const char *type, const char *file,
+                                             int number)
 {
-    site.field = site.body;
-    site.body = where.type;
-    site.file = where.file;
-    site.line = where.number;
-    ferry_walk_fail_(engine, &site, cause);
+    const ferry_site named = {nullptr, 1, 1, FERRY_SITE_VALUE, number, file, type, field, 0};
+    ferry_walk_fail_(engine, &named, cause);
     throw walk_ended{};
 }
 
 constexpr ferry_site_kind no_block = FERRY_SITE_ONE;
 
-// A description is inlined whole, so that this never leaves the registers, and all of it but
-// `engine` and `object` folds to constants.
+// A small object's description is inlined whole, so that this never leaves the registers, and all
+// of it but `engine` and `object` folds to constants.
 struct lines {
     ferry_walk *engine;
     const void *object;
@@ -41,9 +41,15 @@ struct lines {
     place where;
     ferry_site_kind block = no_block; // that the members named next must be put under
 
+    // The lines of a member of type T.
+    template <class T> [[nodiscard]] lines within() const
+    {
+        return {engine, object, size, {name_of<T>.text, nullptr, 0}, block};
+    }
+
     template <const ferry_site &Site> void note(const void *address, int64_t value = 1)
     {
-        note_at(engine, placed_sites<Site>, Site, where, address, value);
+        note_at<Site>(engine, address, value, where.type, where.file, where.number);
     }
 
     template <ferry_site_kind Kind, class Member, class Element>
@@ -101,7 +107,7 @@ struct lines {
 
     template <class Member> [[noreturn]] void refuse(const char *cause)
     {
-        fail_at(engine, site<FERRY_SITE_VALUE, Member>, where, cause);
+        fail_at(engine, name_of<Member>.text, cause, where.type, where.file, where.number);
     }
 
   private:

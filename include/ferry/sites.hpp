@@ -14,14 +14,17 @@
 #if FERRY_GNU_
 #define FERRY_SIGNATURE_ __PRETTY_FUNCTION__
 #define FERRY_OUT_OF_LINE_ __attribute__((noinline))
+#define FERRY_RARE_ __attribute__((noinline, cold))
 #define FERRY_ALL_INLINE_ __attribute__((flatten))
 #elif defined(_MSC_VER)
 #define FERRY_SIGNATURE_ __FUNCSIG__
 #define FERRY_OUT_OF_LINE_ __declspec(noinline)
+#define FERRY_RARE_ __declspec(noinline)
 #define FERRY_ALL_INLINE_
 #else
 #define FERRY_SIGNATURE_ __PRETTY_FUNCTION__
 #define FERRY_OUT_OF_LINE_
+#define FERRY_RARE_
 #define FERRY_ALL_INLINE_
 #endif
 
@@ -83,14 +86,16 @@ template <class Item> class shared_list
 
 // ---- Constant sites -----------------------------------------------------------------------------
 
-template <class T> FERRY_ALL_INLINE_ void describe_object(ferry_walk *engine, void *object);
+// They do the same. Inlining pays only where the lines are marked inline, and is slow to compile.
+template <class T> void describe_object(ferry_walk *engine, void *object);
+template <class T> FERRY_ALL_INLINE_ void describe_small(ferry_walk *engine, void *object);
 
 template <class T> constexpr ferry_describe *describer()
 {
     if constexpr (kind_of<T> == kind::c_type)
         return ferry_description_(ferry_internal::named<T>{}, nullptr);
-    else if constexpr (is_plain<T>)
-        return nullptr;
+    else if constexpr (sizeof(T) <= FERRY_INLINE_WORDS_ * word)
+        return describe_small<T>;
     else
         return describe_object<T>;
 }
@@ -157,8 +162,8 @@ FERRY_OUT_OF_LINE_ inline const placed_site *add_place(shared_list<placed_site> 
     return list.add(made);
 }
 
-inline const ferry_site *find_place(shared_list<placed_site> &list, const ferry_site &general,
-                                    place where)
+FERRY_OUT_OF_LINE_ inline const ferry_site *find_place(shared_list<placed_site> &list,
+                                                       const ferry_site &general, place where)
 {
     const placed_site *found = list.find([&](const placed_site &each) {
         return each.where.number == where.number && each.where.type == where.type &&

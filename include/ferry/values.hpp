@@ -20,10 +20,9 @@ template <class T> void run_describe(lines &out, const T &value)
                   "T &) of its "
                   "own, which is empty if it has no pointers");
     if constexpr (has_describe<T>) {
-        const place outer = std::exchange(out.where, {name_of<T>.text, nullptr, 0});
-        walk w(out);
+        lines own = out.within<T>();
+        walk w(own);
         lookup::call(w, const_cast<T &>(value));
-        out.where = outer;
     }
 }
 
@@ -33,9 +32,8 @@ template <class T, class... Declared> struct aggregate_visitor<T, types<Declared
 
     template <class... Members> void operator()(const Members &...members) const
     {
-        const place outer = std::exchange(out.where, {name_of<T>.text, nullptr, 0});
-        ((out.where.number++, describe_member<Declared>(out, members)), ...);
-        out.where = outer;
+        lines own = out.within<T>();
+        ((own.where.number++, describe_member<Declared>(own, members)), ...);
     }
 };
 
@@ -118,6 +116,11 @@ template <class T> void describe_object(ferry_walk *engine, void *object)
         else
             describe_by_kind(out, value);
     });
+}
+
+template <class T> void describe_small(ferry_walk *engine, void *object)
+{
+    describe_object<T>(engine, object);
 }
 
 template <class Base, class T> void describe_listed(ferry_walk *engine, void *object)

@@ -95,7 +95,11 @@ inline constexpr size_t own_words =
 #endif
 
 // A sequence has elements(), and a holder has get().
-template <class Container> struct layout;
+template <class Container> struct layout {
+    static_assert(!sizeof(Container),
+                  "ferry: ferry::view takes a vector, string, array or span, and ferry::get a "
+                  "unique_ptr, shared_ptr or optional; use any other type's own members");
+};
 
 template <class T, size_t N> struct layout<std::array<T, N>> {
     FERRY_ANYWHERE_ static range<T> elements(const std::array<T, N> &array)

@@ -10,11 +10,15 @@
 
 #include "containers.hpp"
 
+// As the walk's base, it makes argument-dependent lookup try the global namespace too.
+struct ferry_global_ {
+};
+
 namespace ferry
 {
 
 // Each line means what ferry.h's macro of that name does. A `field` is the member itself.
-class walk
+class walk : ferry_global_
 {
     template <class Field> using bare = ferry_internal::bare<Field>;
     using source = detail::source;
@@ -119,8 +123,9 @@ class walk
     template <class T, class Count = int>
     void include(const T *address, Count count = 1, source at = source())
     {
+        constexpr auto kind = detail::is_plain<T> ? FERRY_SITE_INCLUDE_BYTES : FERRY_SITE_INCLUDE;
         if (address)
-            written(at).note<detail::site<FERRY_SITE_INCLUDE, T, T>>(address, counted(count));
+            written(at).note<detail::site<kind, T, T>>(address, counted(count));
     }
     template <class Count> void include_bytes(const void *address, Count size, source at = source())
     {
@@ -140,6 +145,9 @@ class walk
     }
     template <class... Parts> void result(const Parts &...parts)
     {
+        static_assert((may_be_result<Parts>() && ...),
+                      "ferry: a result holds plain data only; leave these elements two-way, or "
+                      "give them a describe() with w.result for their plain members");
         block<FERRY_SITE_RESULT>(parts...);
     }
 
@@ -152,13 +160,14 @@ class walk
   private:
     // ---- Checks. Each returns whether to go on, so that a mistake gives one message. ------------
 
-    template <class Field, class = void> struct owner : std::false_type {
+    template <class Field> struct owner : std::false_type {
         using element_type = std::remove_pointer_t<Field>;
     };
-    template <class Field>
-    struct owner<Field, decltype(void(detail::layout<Field>::pointer), void(&Field::get))>
-        : std::true_type {
-        using element_type = typename Field::element_type;
+    template <class T, class Deleter> struct owner<std::unique_ptr<T, Deleter>> : std::true_type {
+        using element_type = std::remove_extent_t<T>;
+    };
+    template <class T> struct owner<std::shared_ptr<T>> : std::true_type {
+        using element_type = std::remove_extent_t<T>;
     };
     template <class Field>
     using target = std::remove_cv_t<typename owner<bare<Field>>::element_type>;
@@ -205,6 +214,21 @@ class walk
         return detail::is_complete<Element>;
     }
 
+    // The library checks the lines of a lambda or a class.
+    template <class Part> static constexpr bool may_be_result()
+    {
+        if constexpr (detail::standard<Part>::value)
+            return leads_to_plain(typename detail::standard<Part>::inline_types{});
+        else
+            return true;
+    }
+    template <class... Inline>
+    static constexpr bool leads_to_plain(detail::types<Inline...> /*all*/)
+    {
+        return ((!std::is_pointer_v<Inline> ||
+                 detail::is_plain<std::remove_extent_t<std::remove_pointer_t<Inline>>>)&&...);
+    }
+
     // One that is too large turns negative, and is refused like one.
     template <class Count> static int64_t counted(Count count)
     {
@@ -222,9 +246,8 @@ class walk
 
     [[nodiscard]] detail::lines written(source at) const
     {
-        detail::lines out = out_;
-        out.where = {out_.where.type, at.file, at.line};
-        return out;
+        return {
+            out_.engine, out_.object, out_.size, {out_.where.type, at.file, at.line}, out_.block};
     }
 
     template <class Field> static const void *slot_of(detail::lines &out, const Field &field)

@@ -5,6 +5,7 @@ add_executable(cpp_test ${sources})
 target_include_directories(cpp_test PRIVATE ..)
 target_link_libraries(cpp_test PRIVATE ferry::ferry PkgConfig::CMOCKA)
 ferry_strict(cpp_test)
+set_source_files_properties(nestings.cpp PROPERTIES COMPILE_OPTIONS -O0) # or it is slow to compile
 if(MINGW) # Wine would not find the DLL
     target_link_options(cpp_test PRIVATE -static-libstdc++)
 endif()
@@ -97,6 +98,7 @@ ferry_refuse_cpp(ferry_type 20 "the type is not trivially copyable, send it with
 ferry_refuse_cpp(no_rtti 23 "classes with virtual functions are told apart" -fno-rtti)
 ferry_refuse_cpp(root_address 25 "send takes the object")
 ferry_refuse_cpp(temporary_root 26 "a temporary would be gone")
+ferry_refuse_cpp(result_with_pointers 27 "a result holds plain data only")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     ferry_refuse_cpp(old_strings 24 "the old ABI's strings" -D_GLIBCXX_USE_CXX11_ABI=0)
 endif()

@@ -111,6 +111,20 @@ TEST(unusual_members_do_not_hide_their_neighbours)
     assert_int_equal(sent.bits.high, 2);
 }
 
+TEST(a_root_may_be_plain_const_or_an_array)
+{
+    int64_t number = 1;
+    auto plain = ferry::send(cpu(), number);
+    *plain.root() = 2;
+    plain.pull();
+    assert_int_equal(number, 2);
+
+    static const numbers rows[2] = {{}, {3}};
+    auto constant = ferry::send(cpu(), rows);
+    assert_ptr_equal(ferry::view((*constant.root())[1]).data(), constant.on_device(rows[1].data()));
+    constant.pull();
+}
+
 TEST(no_destructor_is_run)
 {
     static int destroyed;
@@ -174,5 +188,6 @@ TEST(each_transfer_reaches_the_library)
 }
 
 TOPIC(aggregates, CASE(each_element_of_an_inline_array_is_described),
-      CASE(unusual_members_do_not_hide_their_neighbours), CASE(no_destructor_is_run),
+      CASE(unusual_members_do_not_hide_their_neighbours),
+      CASE(a_root_may_be_plain_const_or_an_array), CASE(no_destructor_is_run),
       CASE(a_mirror_moves_and_keeps_its_device_open), CASE(each_transfer_reaches_the_library))

@@ -11,6 +11,20 @@ FERRY_TYPE(c_rows, c_rows, r)
     FERRY_ARRAY(r->values, *(const int *)FERRY_CONTEXT);
 }
 
+namespace library
+{
+struct packet {
+    int64_t length;
+};
+} // namespace library
+
+// Outside its type's namespace.
+static void describe(ferry::walk &w, library::packet &self)
+{
+    w.include(&self.length + 1);
+    w.include_bytes(&self.length + 2, self.length);
+}
+
 namespace
 {
 
@@ -176,6 +190,17 @@ TEST(each_line_means_what_its_macro_does)
     assert_true(mirror.root()->cache[0] == 1 && mirror.root()->work[0] == 0);
 }
 
+TEST(plain_memory_may_be_included)
+{
+    struct {
+        library::packet head;
+        int64_t rest[4];
+    } host{{8}, {1, 2, 3, 4}};
+    auto mirror = ferry::send(cpu(), host.head);
+    assert_int_equal(*mirror.on_device(&host.rest[1]), 2);
+    assert_null(mirror.on_device(&host.rest[3]));
+}
+
 TEST(directions_take_members_and_lambdas)
 {
     const auto query = std::make_unique<int>(1);
@@ -243,7 +268,7 @@ TEST(an_exception_fails_the_send_from_any_thread)
 }
 
 TOPIC(describe, CASE(a_template_describes_its_private_members),
-      CASE(each_line_means_what_its_macro_does), CASE(directions_take_members_and_lambdas),
-      CASE(a_ferry_type_is_found_and_gets_the_context),
+      CASE(each_line_means_what_its_macro_does), CASE(plain_memory_may_be_included),
+      CASE(directions_take_members_and_lambdas), CASE(a_ferry_type_is_found_and_gets_the_context),
       CASE(an_error_names_the_line_and_ends_the_description),
       CASE(an_exception_fails_the_send_from_any_thread))

@@ -41,6 +41,7 @@ struct sample {
     opaque *handle;
     std::vector<int> values;
     std::vector<int *> table;
+    std::vector<std::string> names;
     std::vector<bool> bits;
     std::unique_ptr<int[]> owned;
     std::map<int, int> index;
@@ -76,13 +77,16 @@ void describe(ferry::walk &w, sample &self)
     w.many(self.numbers, self.end);
 #elif MISTAKE == 13
     w.string(self.numbers);
+#elif MISTAKE == 27
+    w.result(self.names);
 #endif
     w.many(self.numbers, self.end - self.numbers);
     w.many(self.owned, 4);
     w.bytes(self.blob, 4);
     w.keep(self.handle);
     w.array(self.table);
-    w(self.values, self.inline_numbers);
+    w(self.names, self.inline_numbers);
+    w.result(self.values);
     w.host_only(self.bits, self.index, self.callback);
 }
 
