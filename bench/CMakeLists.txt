@@ -25,6 +25,8 @@ if(PROJECT_VERSION VERSION_GREATER_EQUAL 0.2)
     ferry_kernels(ferry_bench steps/kernels.c)
     target_compile_definitions(ferry_bench PRIVATE HAVE_STEPS)
     ferry_program_test(bench.steps ferry_bench steps --quick)
+    target_sources(ferry_bench PRIVATE cpp/command.cpp)
+    ferry_program_test(bench.cpp ferry_bench cpp --quick)
 endif()
 
 include(${PROJECT_SOURCE_DIR}/examples/opencl/Launch.cmake)

@@ -8,8 +8,8 @@
 #include <getopt.h>
 #include <sched.h>
 
-extern const command shapes_command, first_command, cliffs_command, steps_command, trip_command,
-    calls_command, memory_command, opencl_command, mpi_command, demo_command;
+extern const command shapes_command, first_command, cliffs_command, steps_command, cpp_command,
+    trip_command, calls_command, memory_command, opencl_command, mpi_command, demo_command;
 
 /* clang-format off */
 static const command *const commands[] = {
@@ -18,6 +18,7 @@ static const command *const commands[] = {
     &cliffs_command,
 #ifdef HAVE_STEPS
     &steps_command,
+    &cpp_command,
 #endif
     &trip_command,
     &calls_command,

@@ -18,7 +18,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 build=${FERRY_BUILD:-$root/build/gpu}
 logs=${FERRY_LOGS:-$build/logs}
 jobs=$(nproc)
-usual=(build test sanitize shapes first cliffs steps trip calls memory opencl check mpi)
+usual=(build test sanitize shapes first cliffs steps cpp trip calls memory opencl check mpi)
 declare -A limits=([build]=200 [test]=200 [sanitize]=180 [shapes]=200 [opencl]=180 [check]=150
     [mpi]=150 [tenfold]=300 [huge]=180)
 ctest=(ctest --test-dir "$build" -j "$jobs" --output-on-failure --no-tests=error --timeout 120)
@@ -102,6 +102,10 @@ step_cliffs() {
 
 step_steps() {
     measure steps steps
+}
+
+step_cpp() {
+    measure cpp cpp --threads 1,2,4,all
 }
 
 step_trip() {
