@@ -54,17 +54,6 @@ ferry_status fy_renew_promises(ferry_mirror *mirror, bool audits)
     return audits ? fy_promises_make(&mirror->promises, &mirror->image) : FERRY_OK;
 }
 
-/* A broken promise is told once, so that the program can go on. */
-ferry_status fy_check_promises(ferry_mirror *mirror)
-{
-    const ferry_status status =
-        mirror->promises ? fy_promises_check(mirror->promises, &mirror->image, &mirror->roots)
-                         : FERRY_OK;
-    if (status == FERRY_ERROR_AUDIT)
-        fy_renew_promises(mirror, false);
-    return status;
-}
-
 void fy_image_free(fy_image *image, const fy_layer *spared)
 {
     if (image->block)

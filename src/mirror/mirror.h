@@ -16,7 +16,7 @@ struct ferry_mirror {
     bool is_entangled; /* its constants overlap the rest or point into it, and so go up with it */
     bool is_mapped;    /* the maps are those of the last push */
     bool is_current;   /* and the last push succeeded */
-    bool was_pulled;   /* since then, so kernels may have unlinked objects unnoticed */
+    bool may_hold_unlinked; /* objects, since a pull brought changes that it did not look into */
 };
 
 /* Each fails unless the mirror is there, and as its name says. */
@@ -28,9 +28,6 @@ ferry_status fy_require_current(const ferry_mirror *mirror);
  * `status`. */
 void fy_begin_transfer(ferry_mirror *mirror);
 ferry_status fy_end_transfer(ferry_mirror *mirror, ferry_status status);
-
-/* Under FERRY_AUDIT, fails if a side has changed what the directions say that it would not. */
-ferry_status fy_check_promises(ferry_mirror *mirror);
 
 /* After a transfer that may have changed constants or inputs. */
 ferry_status fy_renew_promises(ferry_mirror *mirror, bool audits);

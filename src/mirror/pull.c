@@ -5,6 +5,7 @@
 #include "mirror/transfer/guard.h"
 #include "mirror/transfer/leave.h"
 #include "mirror/transfer/relink.h"
+#include "mirror/walk.h"
 
 static bool came_back(const fy_pull *pull)
 {
@@ -52,18 +53,29 @@ ferry_status fy_pull_window(ferry_mirror *mirror, fy_pull_kind kind, fy_layer *l
 {
     fy_image *image = &mirror->image;
     const fy_pull fresh = {kind, image, layer, window, .suspicion = fy_suspicion_for(image)};
+    const bool is_wary = mirror->may_hold_unlinked && kind != FY_PULL_CHANGES;
+    const bool overwrites = kind == FY_PULL_OVERWRITING;
     fy_pull pull = fresh;
+    if (is_wary && overwrites) /* what the host has changed may be another block by now */
+        pull.kind = FY_PULL_ALL;
     FY_TRY(try_pull(mirror, &pull));
 
-    bool any_left = false;
-    const bool blames_host = pull.fault.kind >= FY_UNREADABLE && pull.fault.kind <= FY_HOST_EDITED;
-    if (blames_host && mirror->was_pulled && kind != FY_PULL_CHANGES)
-        FY_TRY(fy_let_leave_late(image, &mirror->roots, &any_left));
-    if (any_left) {
-        pull = fresh;
-        FY_TRY(try_pull(mirror, &pull));
+    if (is_wary && pull.fault.kind >= FY_UNREADABLE && pull.fault.kind <= FY_HOST_EDITED) {
+        bool any_left = false;
+        FY_TRY(fy_let_leave_late(image, &mirror->roots,
+                                 overwrites ? FY_IF_REUSED : FY_IF_ALL_ELSE_IS_UNCHANGED,
+                                 &any_left));
+        if (any_left || overwrites) {
+            pull = fresh;
+            FY_TRY(try_pull(mirror, &pull));
+        }
     }
-    mirror->was_pulled |= came_back(&pull);
+    if (came_back(&pull)) {
+        mirror->may_hold_unlinked =
+            !pull.found_unlinked &&
+            (mirror->may_hold_unlinked || pull.patch.has_values || pull.patch.suspects);
+        FY_TRY(fy_renew_promises(mirror, mirror->promises != NULL));
+    }
     return fy_explain(&pull.fault, &mirror->roots, image);
 }
 

@@ -4,7 +4,9 @@
 #include "mirror/outside.h"
 #include "mirror/trace/site.h"
 #include "mirror/transfer/guard.h"
+#include "mirror/transfer/leave.h"
 #include "mirror/transfer/place.h"
+#include "mirror/transfer/upload.h"
 #include "mirror/walk.h"
 #include "os/environment.h"
 #include "os/parallel.h"
@@ -57,7 +59,7 @@ static ferry_status push(ferry_mirror *mirror)
     const bool audits = fy_is_switched_on("FERRY_AUDIT", false);
     FY_TRY(fy_check_promises(mirror));
     fy_renew_promises(mirror, false);
-    mirror->is_mapped = mirror->is_current = mirror->was_pulled = false;
+    mirror->is_mapped = mirror->is_current = mirror->may_hold_unlinked = false;
     fy_fault fault = {0};
     FY_TRY(replace_image(mirror, audits, &fault));
     if (fault.kind == FY_ENTANGLED) {
@@ -80,19 +82,36 @@ ferry_status ferry_push(ferry_mirror *mirror)
     return fy_end_transfer(mirror, status);
 }
 
+static ferry_status try_push_values(fy_image *image, fy_fault *fault)
+{
+    const fy_map *map = &image->moving.map;
+    *fault = (fy_fault){0};
+    FY_TRY(fy_probe(map, (fy_window){map->results_end, map->end}, FY_UP, fault));
+    if (fault->kind)
+        return FERRY_OK;
+    FY_TRY(fy_share_outside_blocks(image, map, FY_EVERYWHERE));
+    return fy_upload_values(image, fault);
+}
+
 static ferry_status push_values(ferry_mirror *mirror)
 {
     fy_image *image = &mirror->image;
     const fy_map *map = &image->moving.map;
     const bool audits = mirror->promises != NULL;
-    fy_fault fault = {0};
+    fy_fault fault;
     FY_TRY(fy_check_promises(mirror));
     mirror->is_current = false;
-    FY_TRY(fy_probe(map, (fy_window){map->results_end, map->end}, FY_UP, &fault));
-    if (!fault.kind) {
-        FY_TRY(fy_share_outside_blocks(image, map, FY_EVERYWHERE));
-        FY_TRY(fy_upload_values(image, &fault));
-    }
+    FY_TRY(try_push_values(image, &fault));
+
+    bool any_left = false;
+    mirror->is_mapped = !fault.kind;
+    if (fault.kind && mirror->may_hold_unlinked)
+        FY_TRY(fy_let_leave_late(image, &mirror->roots, FY_ALWAYS, &any_left));
+    if (any_left)
+        FY_TRY(try_push_values(image, &fault));
+    if (any_left && !fault.kind)
+        fy_check_links(image, map, (fy_window){map->begin, map->end}, &fault);
+    FY_TRY(fy_pardon_stale_links(image, &mirror->roots, FY_EVERYWHERE, &fault));
     /* The checksums are now of the bad links, and would let them pass a second time. */
     mirror->is_mapped = !fault.kind;
     FY_TRY(fy_explain(&fault, &mirror->roots, image));

@@ -4,6 +4,7 @@
 #include "mirror/pull.h"
 #include "mirror/trace/site.h"
 #include "mirror/transfer/guard.h"
+#include "mirror/transfer/leave.h"
 #include "mirror/transfer/upload.h"
 
 /* Whether a slot has bytes on both sides of `offset`. */
@@ -41,6 +42,7 @@ static ferry_status push_window(ferry_mirror *mirror, fy_layer *layer, fy_window
     FY_TRY(fy_probe(&layer->map, window, layer->checksums ? FY_CHECKED : 0, &fault));
     if (!fault.kind)
         fy_check_links(image, &layer->map, window, &fault);
+    FY_TRY(fy_pardon_stale_links(image, &mirror->roots, window, &fault));
     FY_TRY(fy_explain(&fault, &mirror->roots, image));
     FY_TRY(fy_share_outside_blocks(image, &layer->map, window));
 

@@ -14,4 +14,7 @@ typedef struct fy_walk {
 /* After a failure there is nothing to free. */
 ferry_status fy_walk_mirror(fy_walk *walk, const ferry_mirror *mirror, bool audits);
 
+/* Under FERRY_AUDIT, fails if a side has changed what the directions say that it would not. */
+ferry_status fy_check_promises(ferry_mirror *mirror);
+
 #endif

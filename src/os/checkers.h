@@ -36,7 +36,20 @@ static inline void fy_end_doubtful_reads(void)
 #define fy_end_doubtful_reads() ((void)0)
 #endif
 
-/* The same for the sanitizers, on a whole function. */
+/* AddressSanitizer keeps freed pages readable, and stops a memcpy from them. It does so even if
+ * only the program was built with it. */
+#ifdef __ELF__
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+ */
+__attribute__((weak, visibility("default"))) int
+__asan_address_is_poisoned(const volatile void *address);
+#define fy_is_known_freed(address) \
+    (__asan_address_is_poisoned && __asan_address_is_poisoned(address))
+#else
+#define fy_is_known_freed(address) false
+#endif
+
+/* Lets a whole function read such memory under the sanitizers. */
 #define FY_DOUBTFUL_READS __attribute__((no_sanitize("address", "thread")))
 
 #endif

@@ -88,8 +88,8 @@ ferry_status fy_promises_make(fy_promises **promises, fy_image *image)
 }
 
 /* A lane that is off by one word says which. */
-static bool find_change(const fy_map *map, size_t index, const fy_sum *was, const fy_sum *now,
-                        fy_fault *where)
+static bool find_change(const fy_map *map, bool is_constant, size_t index, const fy_sum *was,
+                        const fy_sum *now, fy_fault *where)
 {
     if (memcmp(was, now, FY_LANES * sizeof *was) == 0)
         return false;
@@ -100,7 +100,7 @@ static bool find_change(const fy_map *map, size_t index, const fy_sum *was, cons
         const fy_sum off = fy_sum_minus(now[word % FY_LANES], was[word % FY_LANES]);
         uintptr_t address = 0;
         if (!off.total || fy_map_find_host(map, offset, &address) != FY_SENT ||
-            (fy_moves_at(map, offset) != FY_UP && map->origin))
+            (fy_moves_at(map, offset) != FY_UP && !is_constant))
             continue;
         where->is_near = off.total * word != off.moment;
         where->address = where->address && where->is_near ? where->address : address;
@@ -108,7 +108,8 @@ static bool find_change(const fy_map *map, size_t index, const fy_sum *was, cons
     return true;
 }
 
-ferry_status fy_promises_check(const fy_promises *promises, fy_image *image, const fy_roots *roots)
+ferry_status fy_promises_check(const fy_promises *promises, fy_image *image, const fy_roots *roots,
+                               bool binds_host)
 {
     fy_promises *now = NULL;
     FY_TRY(fy_promises_make(&now, image));
@@ -118,10 +119,12 @@ ferry_status fy_promises_check(const fy_promises *promises, fy_image *image, con
         const bool is_constant = i < constant_chunks(image);
         const fy_map *map = is_constant ? &image->constant->map : &image->moving.map;
         const size_t index = is_constant ? i : i - constant_chunks(image);
-        if (find_change(map, index, promises->chunks[i].device, now->chunks[i].device, &where))
+        if (find_change(map, is_constant, index, promises->chunks[i].device, now->chunks[i].device,
+                        &where))
             broken = is_constant ? "a kernel has changed a constant"
                                  : "a kernel has changed an input, which never comes back";
-        else if (find_change(map, index, promises->chunks[i].host, now->chunks[i].host, &where))
+        else if (binds_host && find_change(map, is_constant, index, promises->chunks[i].host,
+                                           now->chunks[i].host, &where))
             broken = "the host has changed or freed a constant, which a push does not send";
     }
     free(now);

@@ -291,7 +291,7 @@ ferry_status fy_build_map(fy_map *map, fy_marks *marks, fy_build_options options
     FY_TRY(fy_notes_sort(&specials, &marks->lists[FY_SPECIALS], &marks->arena));
     FY_TRY(fy_list_specials(map, specials, fault));
     FY_TRY(keep_notes(&job, FY_EMPTIES, &map->empties, true));
-    FY_TRY(keep_notes(&job, FY_RESULTS, &map->results, true));
+    FY_TRY(keep_notes(&job, FY_RESULTS, &map->results, false));
     FY_TRY(keep_notes(&job, FY_FIXED_BYTES, &map->fixed_bytes, true));
     FY_TRY(survey_all(&job, specials));
 

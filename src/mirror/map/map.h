@@ -84,7 +84,7 @@ typedef struct fy_map {
     fy_notes empties, results, fixed_bytes;
 
     size_t visits;
-    bool has_loose_types, has_cursors, has_special_links, has_lost_objects;
+    bool has_loose_types, has_cursors, has_special_links, has_lost_objects, has_unnamed_links;
     struct fy_table *tables;
     size_t table_bytes;
 } fy_map;

@@ -163,6 +163,13 @@ static void mark_word(fy_tracer *tracer, const ferry_site *site, size_t plane, u
 static void take_link(fy_tracer *tracer, const fy_line *line, size_t size)
 {
     const ferry_site *site = line->site;
+    if (tracer->block == FERRY_SITE_CONSTANT && is_under_own_block(tracer) &&
+        line->slot - tracer->body.object >= tracer->body.size && line->slot % FY_WORD == 0) {
+        fy_add_note(&tracer->marker, FY_CONSTANT_LINKS, (fy_note){line->slot, size, site});
+        if (site->kind != FERRY_SITE_INSIDE && line->target && size > 0)
+            follow(tracer, line, size);
+        return;
+    }
     mark_word(tracer, site, FERRY_LINKS_, line->slot);
     mark_slot_member(tracer, site, line->slot, FY_WORD);
     if (site->kind == FERRY_SITE_INSIDE || size == 0)

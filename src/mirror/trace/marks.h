@@ -68,7 +68,8 @@ typedef enum fy_list {
     FY_RESULTS,                             /* each result, and its size */
     FY_INPUTS,                              /* where the blocks lead, with counts */
     FY_CONSTANTS,
-    FY_STRETCHES, /* for the map */
+    FY_CONSTANT_LINKS, /* named by a constant block outside its object, with their sizes */
+    FY_STRETCHES,      /* for the map */
     FY_LISTS
 } fy_list;
 

@@ -146,7 +146,9 @@ FY_INLINE void take_word(reading *job, const located *word)
         fy_report(&pull->fault, (fy_fault){FY_CONTAINER, .address = word->address});
         return;
     }
-    if (FY_RARELY(was_link || (checked == UINTPTR_MAX && fy_is_suspicious(pull, word->now)))) {
+    /* Where the host has changed the other unit, the word is two numbers and no link. */
+    if (FY_RARELY(was_link || (checked == UINTPTR_MAX && fy_is_suspicious(pull, word->now) &&
+                               !((host ^ word->was) & ~units)))) {
         take_link(job, word, host, was_link);
         return;
     }

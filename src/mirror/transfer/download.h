@@ -25,6 +25,7 @@ typedef struct fy_pull {
     fy_patch patch;
     fy_fault fault;
     fy_suspicion suspicion;
+    bool found_unlinked; /* the descriptions ran, and all that they did not reach has left */
 } fy_pull;
 
 /* Whether a word that is no link may have become one. */

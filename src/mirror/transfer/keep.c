@@ -26,7 +26,9 @@ static void add_residents(fy_keeping *keeping, fy_succession maps, const fy_map 
 
 static bool is_before(const fy_note *a, const fy_note *b)
 {
-    return a->address != b->address ? a->address < b->address : a->value < b->value;
+    if (a->address != b->address)
+        return a->address < b->address;
+    return a->value != b->value ? a->value < b->value : (uintptr_t)a->site < (uintptr_t)b->site;
 }
 
 static void add_results(fy_keeping *keeping, const fy_map *old, const fy_map *map)
@@ -128,16 +130,32 @@ static fy_location saved_at(const fy_keeping *keeping, size_t offset)
     return place;
 }
 
-ferry_status fy_save_kept(fy_keeping *keeping, fy_image *old, bool moves)
+static void copy_aside(fy_keeping *keeping, fy_commands *commands, fy_kept *item, size_t *used)
+{
+    const fy_image *old = commands->image;
+    size_t *const places[] = {&item->saved, &item->saved_twin};
+    const size_t offsets[] = {item->from,
+                              has_twin(old, item) ? fy_twin_of(old, item->from) : item->from};
+    for (size_t i = 0; i < (old->twin && item->is_result ? 2U : 1U); i++) {
+        *places[i] = old->start - fy_location_in(old->block).offset + offsets[i];
+        if (!keeping->saved)
+            continue;
+        *places[i] = *used;
+        fy_command_copy(commands, saved_at(keeping, *used), fy_location_of(old, offsets[i]),
+                        item->size);
+        *used += item->size;
+    }
+}
+
+ferry_status fy_save_kept(fy_keeping *keeping, fy_image *old, bool aside)
 {
     size_t on_device = 0;
     size_t on_host = 0;
     for (fy_kept *item = keeping->items; item && item < keeping->items + keeping->count; item++) {
-        item->saved = on_device;
         on_device += item->on_host ? 0 : item->size * (old->twin && item->is_result ? 2 : 1);
         on_host += item->on_host;
     }
-    if (moves && on_device > 0 && !(keeping->saved = fy_take_beside(old, on_device)))
+    if (aside && on_device > 0 && !(keeping->saved = fy_take_beside(old, on_device)))
         return ferry_last_status();
     if (on_host > 0 &&
         !(keeping->carried = fy_arena_take(&keeping->arena, 2 * on_host, sizeof(fy_carried))))
@@ -145,20 +163,72 @@ ferry_status fy_save_kept(fy_keeping *keeping, fy_image *old, bool moves)
     keeping->twin_carried = on_host ? keeping->carried + on_host : NULL;
 
     fy_commands commands = {.image = old};
-    for (size_t i = 0; i < keeping->count && commands.status == FERRY_OK;) {
-        const fy_kept *item = &keeping->items[i];
-        i = item->on_host ? read_some(keeping, &commands, i) : i + 1;
-        if (item->on_host || !keeping->saved)
-            continue;
-        fy_command_copy(&commands, saved_at(keeping, item->saved), fy_location_of(old, item->from),
-                        item->size);
-        if (old->twin && item->is_result)
-            fy_command_copy(
-                &commands, saved_at(keeping, item->saved + item->size),
-                fy_location_of(old, has_twin(old, item) ? fy_twin_of(old, item->from) : item->from),
-                item->size);
+    for (size_t i = 0, used = 0; i < keeping->count && commands.status == FERRY_OK;) {
+        if (keeping->items[i].on_host)
+            i = read_some(keeping, &commands, i);
+        else
+            copy_aside(keeping, &commands, &keeping->items[i++], &used);
     }
     return fy_commands_end(&commands);
+}
+
+/* ---- Constants ------------------------------------------------------------------------------- */
+
+typedef struct constant_bytes {
+    char *bytes;
+    size_t begin;
+} constant_bytes;
+
+static void save_piece(void *context, fy_window piece, char *buffer)
+{
+    const constant_bytes *all = context;
+    memcpy(all->bytes + (piece.begin - all->begin), buffer, piece.end - piece.begin);
+}
+
+static void restore_piece(void *context, fy_window piece, char *buffer)
+{
+    const constant_bytes *all = context;
+    memcpy(buffer, all->bytes + (piece.begin - all->begin), piece.end - piece.begin);
+}
+
+static ferry_status move_constants(const fy_keeping *keeping, fy_image *image, bool upload)
+{
+    const fy_map *map = &image->constant->map;
+    return fy_image_move(image, &(fy_move){upload,
+                                           map,
+                                           {map->begin, map->end},
+                                           0,
+                                           upload ? restore_piece : save_piece,
+                                           &(constant_bytes){keeping->constants, map->begin}});
+}
+
+ferry_status fy_save_constants(fy_keeping *keeping, fy_image *old)
+{
+    const fy_map *map = &old->constant->map;
+    keeping->old_link_base = old->link_base;
+    keeping->constants = fy_arena_take(&keeping->arena, 1, map->end - map->begin);
+    return keeping->constants ? move_constants(keeping, old, false) : FERRY_ERROR_HOST_MEMORY;
+}
+
+static void shift_link(char *slot, uintptr_t shift)
+{
+    fy_store(slot, fy_load(slot) ? fy_load(slot) + shift : 0);
+}
+
+ferry_status fy_restore_constants(fy_keeping *keeping, fy_image *image)
+{
+    const fy_map *map = &image->constant->map;
+    const uintptr_t shift = image->link_base - keeping->old_link_base;
+    char *packed = keeping->constants + (map->packed_begin - map->begin);
+    for (size_t at = 0; map->planes[FERRY_LINKS_] && at * 64 < fy_packed_words(map); at++)
+        FY_EACH_BIT (word, at * 64, map->planes[FERRY_LINKS_][at])
+            shift_link(packed + word * FY_WORD, shift);
+    FY_EACH_SPECIAL(special, map, FY_EVERYWHERE)
+    {
+        if (special->site->kind != FERRY_SITE_SET && special->site->kind != FERRY_SITE_KEEP)
+            shift_link(keeping->constants + (special->offset - map->begin), shift);
+    }
+    return move_constants(keeping, image, true);
 }
 
 /* ---- Restoring ------------------------------------------------------------------------------- */
@@ -198,7 +268,7 @@ static void restore_layer(const fy_keeping *keeping, fy_commands *commands, cons
                             saved_at(keeping, item->saved), item->size);
         if (keeping->saved && image->twin && item->is_result)
             fy_command_copy(commands, fy_location_of(image, fy_twin_of(image, item->to)),
-                            saved_at(keeping, item->saved + item->size), item->size);
+                            saved_at(keeping, item->saved_twin), item->size);
     }
     zero_new(commands, map, (fy_window){done, map->results_end});
 }

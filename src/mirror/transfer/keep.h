@@ -1,12 +1,13 @@
-/* What a push keeps on the device: resident memory and results, even where they must move. */
+/* What a push keeps on the device: constants, resident memory and results, even where they must
+ * move. */
 #ifndef FY_KEEP_H
 #define FY_KEEP_H
 
 #include "mirror/transfer/upload.h"
 
 typedef struct fy_kept {
-    size_t to, from, size; /* offsets in the new image and the old */
-    size_t saved;          /* where it waits meanwhile */
+    size_t to, from, size;    /* offsets in the new image and the old */
+    size_t saved, saved_twin; /* where they wait meanwhile */
     bool is_result, on_host;
 } fy_kept;
 
@@ -15,9 +16,11 @@ typedef struct fy_keeping {
     fy_kept *items; /* by `to` */
     size_t count;
     bool any_moves;   /* of those that stay on the device */
-    fy_record *saved; /* a block for those, if they must */
+    fy_record *saved; /* the block that they wait in, if they must */
     fy_carried *carried, *twin_carried;
     size_t carried_count;
+    char *constants; /* the device's bytes, if they must move */
+    uintptr_t old_link_base;
 } fy_keeping;
 
 /* The old and new maps of the constants, and of the rest. Any may be NULL. */
@@ -27,8 +30,13 @@ typedef struct fy_succession {
 
 ferry_status fy_plan_keeping(fy_keeping *keeping, fy_succession maps);
 
-/* While `old` is whole. With `moves`, what stays on the device is copied aside too. */
-ferry_status fy_save_kept(fy_keeping *keeping, fy_image *old, bool moves);
+/* These two run while `old` is whole. With `aside`, what stays on the device is copied to a block
+ * of its own. Otherwise the caller may make the old block `saved`. */
+ferry_status fy_save_kept(fy_keeping *keeping, fy_image *old, bool aside);
+ferry_status fy_save_constants(fy_keeping *keeping, fy_image *old);
+
+/* Puts them at their new address. The host's own are not read, and may be gone. */
+ferry_status fy_restore_constants(fy_keeping *keeping, fy_image *image);
 
 /* Puts back what was copied aside, and zeroes the results and resident memory that are new. */
 void fy_restore_kept(const fy_keeping *keeping, fy_commands *commands);

@@ -1,5 +1,6 @@
 #include "mirror/transfer/leave.h"
 
+#include "mirror/trace/site.h"
 #include "mirror/transfer/guard.h"
 #include "os/parallel.h"
 
@@ -59,7 +60,7 @@ static bool find_packed(const fy_map *map, uint64_t *bits)
     return any;
 }
 
-ferry_status fy_find_leaving(fy_retrace *retrace, uint64_t **leaving)
+static ferry_status find_unreached(fy_retrace *retrace, uint64_t **leaving)
 {
     fy_map *map = (fy_map *)&retrace->image->moving.map;
     uint64_t *bits = fy_arena_take(&retrace->arena, retrace->bitmap_words, sizeof *bits);
@@ -89,6 +90,15 @@ ferry_status fy_find_leaving(fy_retrace *retrace, uint64_t **leaving)
     }
     *leaving = any ? bits : NULL;
     return FERRY_OK;
+}
+
+ferry_status fy_find_leaving(fy_retrace *retrace, uint64_t **leaving)
+{
+    FY_TRY(find_unreached(retrace, leaving));
+    if (!*leaving || !retrace->skipped_inputs)
+        return FERRY_OK;
+    FY_TRY(fy_retrace_inputs(retrace));
+    return find_unreached(retrace, leaving);
 }
 
 void fy_let_leave(fy_map *map, const uint64_t *leaving)
@@ -161,16 +171,43 @@ static bool is_readable_without(const fy_retrace *retrace, const uint64_t *leavi
     return true;
 }
 
-static ferry_status try_leaving(fy_image *image, fy_retrace *retrace, const fy_roots *roots,
+/* Whether the host has written to any of what would leave, as an allocator does. */
+static ferry_status find_reuse(fy_image *image, const uint64_t *leaving, bool *found)
+{
+    const fy_map *map = &image->moving.map;
+    fy_fault left = {0};
+    FY_TRY(fy_probe(map, fy_returning(map), FY_CHECKED, &left));
+    for (size_t index = 0; !left.kind && index < fy_chunk_count(map); index++) {
+        fy_chunk host;
+        uint8_t free[FY_CHUNK_WORDS];
+        fy_checksum trial = image->moving.checksums[index];
+        const fy_window window = fy_chunk_window(map, index);
+        const size_t first = fy_word_index(map, window.begin);
+        if (window.end <= map->results_end ||
+            !any_bit(leaving, first, fy_word_index(map, window.end)))
+            continue;
+        fy_chunk_read_checked(&host, map, index);
+        for (size_t word = 0; word < host.count; word++)
+            free[word] = fy_bit(leaving, first + word) ? 0 : FY_WHOLE;
+        FY_TRY(fy_reconcile_with_device(image, &host, free, &trial, &left));
+    }
+    *found = left.kind != FY_NO_FAULT;
+    return FERRY_OK;
+}
+
+static ferry_status try_leaving(fy_image *image, fy_retrace *retrace, fy_leaving_rule rule,
                                 bool *any_left)
 {
     fy_layer *layer = &image->moving;
     uint64_t *leaving = NULL;
     FY_TRY(fy_retrace_prepare(retrace));
-    FY_TRY(fy_retrace_run(retrace, roots));
+    FY_TRY(fy_retrace_run(retrace));
     if (!retrace->fault.kind)
         FY_TRY(fy_find_leaving(retrace, &leaving));
-    if (!leaving || !is_readable_without(retrace, leaving))
+    bool goes_on = leaving && is_readable_without(retrace, leaving);
+    if (goes_on && rule == FY_IF_REUSED)
+        FY_TRY(find_reuse(image, leaving, &goes_on));
+    if (!goes_on)
         return FERRY_OK;
 
     const size_t first = fy_chunk_index(&layer->map, layer->map.results_end);
@@ -179,10 +216,10 @@ static ferry_status try_leaving(fy_image *image, fy_retrace *retrace, const fy_r
     if (!checksums)
         return FERRY_ERROR_HOST_MEMORY;
     memcpy(checksums, layer->checksums, end * sizeof *checksums);
-    for (size_t index = first; index < end; index++) {
+    for (size_t index = first; index < end && rule != FY_ALWAYS; index++) {
         fy_fault left;
         FY_TRY(account_for_chunk(image, index, leaving, &checksums[index], &left));
-        if (left.kind)
+        if (left.kind && rule == FY_IF_ALL_ELSE_IS_UNCHANGED)
             return FERRY_OK;
     }
     memcpy(layer->checksums, checksums, end * sizeof *checksums);
@@ -191,13 +228,47 @@ static ferry_status try_leaving(fy_image *image, fy_retrace *retrace, const fy_r
     return FERRY_OK;
 }
 
-ferry_status fy_let_leave_late(fy_image *image, const fy_roots *roots, bool *any_left)
+ferry_status fy_let_leave_late(fy_image *image, const fy_roots *roots, fy_leaving_rule rule,
+                               bool *any_left)
 {
     fy_readable *readable = fy_readable_snapshot();
-    fy_retrace retrace = {.image = image, .readable = readable, .trusts_host = true};
+    fy_retrace retrace = {image, roots, readable, .trusts_host = true};
     *any_left = false;
-    const ferry_status status = readable ? try_leaving(image, &retrace, roots, any_left) : FERRY_OK;
+    const ferry_status status = readable ? try_leaving(image, &retrace, rule, any_left) : FERRY_OK;
     fy_arena_free(&retrace.arena);
     fy_readable_free(readable);
     return status;
+}
+
+/* ---- Links to what has left ------------------------------------------------------------------ */
+
+typedef struct link_search {
+    const fy_image *image;
+    fy_window window;
+    fy_fault *fault;
+} link_search;
+
+static fy_verdict find_live_link(void *context, fy_line *line)
+{
+    const link_search *search = context;
+    const fy_image *image = search->image;
+    const size_t slot = line->slot ? fy_offset_of(&image->moving.map, line->slot) : FY_NOWHERE;
+    size_t offset = 0;
+    if (slot < search->window.begin || slot >= search->window.end || !fy_site_is_link(line->site) ||
+        !line->target)
+        return fy_keep_within(image, NULL, line);
+    const bool is_cursor = !fy_site_is_followed(line->site) || line->count == 0;
+    if (fy_image_find(image, line->target, &offset) < (is_cursor ? FY_EMPTY : FY_SENT))
+        fy_report(search->fault, (fy_fault){FY_UNSENT_TARGET, line->slot, .site = line->site});
+    return fy_keep_within(image, NULL, line);
+}
+
+ferry_status fy_pardon_stale_links(const fy_image *image, const fy_roots *roots, fy_window window,
+                                   fy_fault *fault)
+{
+    if (fault->kind != FY_UNSENT_TARGET || !fault->is_near)
+        return FERRY_OK;
+    *fault = (fy_fault){0};
+    return fy_watch(roots, image->threads,
+                    (fy_watcher){find_live_link, &(link_search){image, window, fault}});
 }

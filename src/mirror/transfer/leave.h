@@ -11,9 +11,21 @@ ferry_status fy_find_leaving(fy_retrace *retrace, uint64_t **leaving);
 /* Changes the map, and not the checksums. It has all the memory that it needs. */
 void fy_let_leave(fy_map *map, const uint64_t *leaving);
 
-/* A kernel can unlink an object by changing only a count or a tag, which no pull looks into. That
- * comes to light when the host frees the object. So if such objects account for all that the host
- * has changed, this lets them leave, and says so. */
-ferry_status fy_let_leave_late(fy_image *image, const fy_roots *roots, bool *any_left);
+/* A kernel can unlink an object by changing only a count or a tag, which a pull of a large mirror
+ * does not look into. That comes to light when the host frees the object. The host's own values
+ * then say what is still reached, and a rule says when they can be believed. */
+typedef enum fy_leaving_rule {
+    FY_IF_ALL_ELSE_IS_UNCHANGED,
+    FY_IF_REUSED, /* the host has written to what it no longer reaches */
+    FY_ALWAYS     /* the checksums are about to be made anew */
+} fy_leaving_rule;
+
+ferry_status fy_let_leave_late(fy_image *image, const fy_roots *roots, fy_leaving_rule rule,
+                               bool *any_left);
+
+/* A slot past a count may still hold its link to an object that has left. If that is all that an
+ * upload has found, and no line names such a slot in the window, this clears the fault. */
+ferry_status fy_pardon_stale_links(const fy_image *image, const fy_roots *roots, fy_window window,
+                                   fy_fault *fault);
 
 #endif

@@ -52,25 +52,30 @@ static fy_record *take_block(const fy_image *image, size_t size, fy_origin origi
 }
 
 /* The old block stays if it fits, so addresses stay when the shape does. */
-static ferry_status place(fy_image *next, fy_image *old, fy_keeping *keeping, fy_origin origin,
-                          bool *stayed)
+static ferry_status place(fy_image *next, fy_image *old, fy_keeping *keeping, fy_origin origin)
 {
     const size_t size = fy_image_size(next) + align_of(next) - FY_LARGE_ALIGN;
+    const bool keeps_constants = next->constant && next->constant == old->constant;
     fy_record *block = old->block;
     const bool has_room = block && next->constant && size <= FY_RELAXED(block->size) &&
                           FY_RELAXED(block->size) / 8 <= size + slack_of(next, size);
     fy_image trial = *next;
     if (has_room || (block && !next->constant && fy_pool_resize(block, size))) {
         locate(&trial, block);
+        if (keeps_constants && trial.start != old->start)
+            FY_TRY(fy_save_constants(keeping, old));
         FY_TRY(fy_save_kept(keeping, old,
                             keeping->any_moves || trial.start != old->start ||
                                 (old->twin && fy_twin_of(&trial, 0) != fy_twin_of(old, 0))));
-        *stayed = trial.start == old->start;
         old->block = NULL;
         *next = trial;
         return FERRY_OK;
     }
 
+    if (keeps_constants)
+        FY_TRY(fy_save_constants(keeping, old));
+    if (block)
+        FY_TRY(fy_save_kept(keeping, old, false));
     /* With nothing to keep, the old block makes room for the new. */
     if (block && keeping->count == 0) {
         fy_pool_give(block);
@@ -78,13 +83,7 @@ static ferry_status place(fy_image *next, fy_image *old, fy_keeping *keeping, fy
     }
     if (!(block = take_block(next, size, origin)))
         return ferry_last_status();
-    const ferry_status status = old->block ? fy_save_kept(keeping, old, true) : FERRY_OK;
-    if (status != FERRY_OK) {
-        fy_pool_give(block);
-        return status;
-    }
-    if (old->block)
-        fy_pool_give(old->block);
+    keeping->saved = old->block;
     old->block = NULL;
     locate(next, block);
     return FERRY_OK;
@@ -101,15 +100,17 @@ static ferry_status upload_moving(fy_image *image, const fy_keeping *keeping, fy
                         keeping->carried_count};
     FY_TRY(fy_upload_window(image, &upload, fault));
     FY_TRY(fy_refresh_twin(image, upload.window));
-    if (!image->twin || keeping->carried_count == 0)
-        return FERRY_OK;
+
     /* Results that were kept may have changes that no pull has fetched yet. */
-    upload = (fy_upload){FY_TO_TWIN,
-                         &image->moving,
-                         {map->packed_begin, map->packed_end},
-                         keeping->twin_carried,
-                         keeping->carried_count};
-    return fy_upload_window(image, &upload, &(fy_fault){0});
+    upload = (fy_upload){
+        FY_TO_TWIN, &image->moving, {SIZE_MAX, 0}, keeping->twin_carried, keeping->carried_count};
+    for (size_t i = 0; image->twin && i < keeping->carried_count; i++) {
+        const fy_carried *kept = &keeping->carried[i];
+        if (memcmp(kept->bytes, keeping->twin_carried[i].bytes, kept->size) != 0)
+            upload.window = (fy_window){fy_min(upload.window.begin, kept->offset),
+                                        fy_max(upload.window.end, kept->offset + kept->size)};
+    }
+    return upload.window.end ? fy_upload_window(image, &upload, &(fy_fault){0}) : FERRY_OK;
 }
 
 static void zero_scratch(fy_commands *commands)
@@ -120,15 +121,16 @@ static void zero_scratch(fy_commands *commands)
                         layers[i]->map.limit - layers[i]->map.scratch);
 }
 
-static ferry_status fill(fy_image *image, const fy_keeping *keeping, bool with_constants,
-                         fy_fault *fault)
+static ferry_status fill(fy_image *image, fy_keeping *keeping, bool with_constants, fy_fault *fault)
 {
     const fy_map *constant = image->constant ? &image->constant->map : NULL;
     fy_commands commands = {.image = image};
     fy_restore_kept(keeping, &commands);
     zero_scratch(&commands);
     FY_TRY(fy_commands_end(&commands));
-    if (constant && with_constants)
+    if (keeping->constants)
+        FY_TRY(fy_restore_constants(keeping, image));
+    else if (constant && with_constants)
         FY_TRY(fy_upload_window(
             image,
             &(fy_upload){FY_AFTER_WALK, image->constant, {constant->begin, constant->end}, NULL, 0},
@@ -141,7 +143,6 @@ ferry_status fy_succeed(fy_image *next, fy_image *old, fy_origin origin, bool tr
 {
     const fy_map *map = &next->moving.map;
     const bool had_block = old->block != NULL;
-    bool stayed = false;
     if (tracks_changes) /* the comparison runs on to a round size */
         next->twin =
             fy_round_up(fy_max(map->limit, map->begin + fy_twin_size(map)), FY_LARGE_ALIGN);
@@ -152,10 +153,10 @@ ferry_status fy_succeed(fy_image *next, fy_image *old, fy_origin origin, bool tr
                                    had_block ? &old->moving.map : NULL},
                                   {next->constant ? &next->constant->map : NULL, map}});
     if (status == FERRY_OK)
-        status = place(next, old, &keeping, origin, &stayed);
+        status = place(next, old, &keeping, origin);
     if (status == FERRY_OK) {
         next->moved = old->moved;
-        status = fill(next, &keeping, next->constant != old->constant || !stayed, fault);
+        status = fill(next, &keeping, next->constant != old->constant, fault);
     }
     fy_keeping_free(&keeping);
     return status;

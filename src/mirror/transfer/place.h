@@ -5,7 +5,7 @@
 #include "mirror/transfer/image.h"
 
 /* Makes `next`, which has only maps so far, the successor of `old`, and uploads it. The two may
- * share their constants, which then stay as they are unless the block must grow.
+ * share their constants, which are then not read from the host again.
  *
  * `old` is whole for as long as it has its block. Once `next` has one, a failure leaves neither. */
 ferry_status fy_succeed(fy_image *next, fy_image *old, fy_origin origin, bool tracks_changes,

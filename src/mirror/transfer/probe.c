@@ -1,5 +1,6 @@
 /* Testing that pages can be read, without reading them. */
 #include "mirror/transfer/guard.h"
+#include "os/checkers.h"
 #include "os/readable.h"
 
 #include <errno.h>
@@ -90,7 +91,10 @@ ferry_status fy_probe(const fy_map *map, fy_window window, unsigned moves, fy_fa
         job.first_cell = fy_cell_at(map, packed.begin);
         job.end_cell = fy_cell_at(map, packed.end - 1) + 1;
     }
-    if (is_surely_readable(&job))
+    for (const fy_solid *solid = job.first_solid; solid != job.end_solid; solid++)
+        if (matters(&job, solid) && fy_is_known_freed((const void *)solid->host))
+            fy_report(fault, (fy_fault){FY_UNREADABLE, .address = solid->host});
+    if (fault->kind || is_surely_readable(&job))
         return FERRY_OK;
 
     fy_readable *readable = fy_readable_snapshot();

@@ -1,7 +1,7 @@
 #include "mirror/transfer/relink.h"
 
 #include "mirror/trace/site.h"
-#include "mirror/transfer/chunk.h"
+#include "mirror/transfer/guard.h"
 #include "mirror/transfer/leave.h"
 #include "os/checkers.h"
 #include "os/parallel.h"
@@ -39,7 +39,8 @@ static void study_suspects(void *context, size_t begin, size_t end)
     relinking *job = context;
     const fy_pull *pull = job->pull;
     /* An offset is a small number, so one that is good may still be a union's other arm. */
-    const bool may_be_retagged = fy_driver_of(pull->image)->offset_links && pull->patch.has_values;
+    const bool offsets = fy_driver_of(pull->image)->offset_links;
+    const bool may_be_retagged = offsets && pull->patch.has_values;
     for (size_t i = begin; i < end; i++) {
         fy_suspect *suspect = &job->retrace.suspects[i];
         *suspect = (fy_suspect){job->notes.items[i].address, .raw = job->notes.items[i].value};
@@ -50,6 +51,8 @@ static void study_suspects(void *context, size_t begin, size_t end)
         suspect->spot = fy_link_from(pull->image, suspect->raw, &suspect->target);
         suspect->was_link = special ? special->site->kind != FERRY_SITE_KEEP
                                     : fy_plane_has(job->map, FERRY_LINKS_, suspect->offset);
+
+        suspect->is_guessed = suspect->spot >= FY_EMPTY && (suspect->was_link || !offsets);
 
         const bool cursor = is_cursor(job->map, suspect->offset);
         const bool is_good = suspect->spot >= (cursor ? FY_EMPTY : FY_SENT);
@@ -62,12 +65,21 @@ static void study_suspects(void *context, size_t begin, size_t end)
     }
 }
 
+/* Of a word that is only numbers it leaves alone the unit that no kernel changed, since other
+ * threads of the host may be at work on that. */
 static void put(const fy_suspect *suspect, uintptr_t value)
 {
-    uintptr_t now = fy_load((const void *)suspect->address);
-    fy_vouch_for(&now, sizeof now);
-    if (now != value)
-        fy_store((void *)suspect->address, value);
+    const bool is_plain = !suspect->was_link && !suspect->site && !suspect->is_guessed;
+    for (size_t at = 0; at < FY_WORD; at += sizeof(uint32_t)) {
+        const uint32_t unit = (uint32_t)((uint64_t)value >> 8 * at);
+        uint32_t now = 0;
+        if (is_plain && !(uint32_t)((uint64_t)(suspect->before ^ suspect->raw) >> 8 * at))
+            continue;
+        memcpy(&now, (const char *)suspect->address + at, sizeof now);
+        fy_vouch_for(&now, sizeof now);
+        if (now != unit)
+            memcpy((char *)suspect->address + at, &unit, sizeof unit);
+    }
 }
 
 /* A description may read a word before it names it, so each gets its likeliest value first. None is
@@ -78,7 +90,7 @@ static void write_guesses(void *context, size_t begin, size_t end)
     const bool offsets = fy_driver_of(job->pull->image)->offset_links;
     for (const fy_suspect *suspect = job->retrace.suspects + begin;
          suspect < job->retrace.suspects + end; suspect++) {
-        if (suspect->spot >= FY_EMPTY && (suspect->was_link || !offsets))
+        if (suspect->is_guessed)
             put(suspect, suspect->target);
         else if (!suspect->was_link || offsets || !fy_is_suspicious(job->pull, suspect->raw))
             put(suspect, suspect->raw);
@@ -105,22 +117,29 @@ static bool is_worth_retracing(const relinking *job)
 
 /* ---- After them ------------------------------------------------------------------------------ */
 
-/* A link that no line names any more is a stale one, or a union's number; or its object was not
- * reached, and nothing says that it has changed. A number is unlikely to be one of the image's
+static bool needs_record(const fy_map *map, size_t offset)
+{
+    return offset % FY_WORD != 0 || !fy_is_packed(map, offset) || fy_special_at(map, offset);
+}
+
+/* A link that no line names any more is a stale one, or a union's number. In an object that was not
+ * reached no line has a say, so the guess stands. A number is unlikely to be one of the image's
  * addresses, but may well be one of its offsets. */
 static bool is_link(const relinking *job, const fy_suspect *suspect)
 {
     const ferry_site *site = suspect->site;
     if (site)
         return site->kind != FERRY_SITE_KEEP;
-    if (!suspect->was_link || !job->has_retraced)
+    if (!job->has_retraced)
         return suspect->was_link;
     const bool was_reached =
         fy_bit(job->retrace.reached, fy_word_index(job->map, suspect->offset)) &&
         fy_bit(job->retrace.reached, fy_word_index(job->map, suspect->offset + FY_WORD - 1));
+    if (!suspect->was_link)
+        return !was_reached && suspect->is_guessed && !needs_record(job->map, suspect->offset);
     if (fy_driver_of(job->pull->image)->offset_links)
-        return !was_reached && suspect->spot >= FY_EMPTY;
-    return suspect->raw ? suspect->spot >= FY_EMPTY || fy_is_suspicious(job->pull, suspect->raw)
+        return !was_reached && suspect->is_guessed;
+    return suspect->raw ? suspect->is_guessed || fy_is_suspicious(job->pull, suspect->raw)
                         : !was_reached;
 }
 
@@ -156,11 +175,6 @@ static void flip(uint64_t *plane, size_t word, bool set)
         fy_set_bit_shared(plane, word);
     else
         __atomic_fetch_and(&plane[word / 64], ~(UINT64_C(1) << word % 64), __ATOMIC_RELAXED);
-}
-
-static bool needs_record(const fy_map *map, size_t offset)
-{
-    return offset % FY_WORD != 0 || !fy_is_packed(map, offset) || fy_special_at(map, offset);
 }
 
 static void write_finals(void *context, size_t begin, size_t end)
@@ -254,9 +268,16 @@ static void measure_touched(void *context, size_t begin, size_t end)
 static void measure(relinking *job, int sign)
 {
     job->sign = sign;
-    if (job->pull->layer->checksums)
+    if (job->pull->layer->checksums && job->touched)
         fy_parallel_for(job->pull->image->threads, fy_chunk_count(job->map), CHUNKS_AT_ONCE,
                         measure_touched, job);
+}
+
+/* A later kernel could make a link of it by changing only a count or a tag. */
+static bool may_become_link(const relinking *job, const fy_suspect *suspect)
+{
+    return suspect->raw && suspect->spot >= FY_EMPTY && !suspect->site &&
+           fy_is_packed(job->map, suspect->offset) && !is_link(job, suspect);
 }
 
 /* Takes all the memory that the rest needs, so that the rest cannot fail. */
@@ -273,6 +294,7 @@ static ferry_status prepare(relinking *job, fy_special **merged)
         fy_set_bit_shared(job->touched, fy_chunk_index(map, offset));
         fy_set_bit_shared(job->touched, fy_chunk_index(map, offset + FY_WORD - 1));
         records += needs_record(map, offset);
+        map->has_unnamed_links |= may_become_link(job, &job->retrace.suspects[i]);
     }
     for (size_t at = 0; job->leaving && at < job->retrace.bitmap_words; at++)
         if (job->leaving[at])
@@ -296,6 +318,14 @@ static ferry_status commit(relinking *job)
     if (is_whole && is_complete && !job->pull->fault.kind)
         FY_TRY(fy_find_leaving(&job->retrace, &job->leaving));
     FY_TRY(prepare(job, &merged));
+    job->pull->found_unlinked = is_whole && is_complete && !job->pull->fault.kind;
+
+    /* The host may have freed a neighbour. Then the next whole pull sets the checksums right. */
+    fy_fault unreadable = {0};
+    if (job->pull->kind == FY_PULL_CHANGES && job->retrace.suspect_count)
+        FY_TRY(fy_probe(job->map, job->pull->window, FY_CHECKED, &unreadable));
+    if (unreadable.kind)
+        job->touched = NULL;
 
     if (!is_whole) {
         for_suspects(job, write_befores);
@@ -312,15 +342,16 @@ static ferry_status commit(relinking *job)
     return FERRY_OK;
 }
 
-static ferry_status judge(relinking *job, const fy_roots *roots)
+static ferry_status judge(relinking *job)
 {
     fy_pull *pull = job->pull;
-    job->is_needed |= job->map->has_loose_types && pull->patch.has_values;
+    job->is_needed |=
+        (job->map->has_loose_types || job->map->has_unnamed_links) && pull->patch.has_values;
     if (pull->layer == &pull->image->moving && (job->is_needed || is_worth_retracing(job))) {
         FY_TRY(fy_retrace_prepare(&job->retrace));
         for_suspects(job, write_guesses);
         job->has_retraced = true;
-        FY_TRY(fy_retrace_run(&job->retrace, roots));
+        FY_TRY(fy_retrace_run(&job->retrace));
     }
     for (size_t i = 0; !job->has_retraced && job->is_needed && i < job->retrace.suspect_count;
          i++) {
@@ -348,7 +379,7 @@ static ferry_status judge(relinking *job, const fy_roots *roots)
 ferry_status fy_relink(fy_pull *pull, const fy_roots *roots)
 {
     relinking job = {pull, &pull->layer->map,
-                     .retrace = {pull->image, .trusts_host = !fy_pull_is_whole(pull->kind)}};
+                     .retrace = {pull->image, roots, .trusts_host = !fy_pull_is_whole(pull->kind)}};
     fy_arena *arena = &job.retrace.arena;
     fy_suspect none;
     ferry_status status = fy_notes_sort(&job.notes, &pull->patch.suspects, arena);
@@ -360,7 +391,7 @@ ferry_status fy_relink(fy_pull *pull, const fy_roots *roots)
         (status = fy_patch_apply(&pull->patch, pull->image, pull->layer, false)) == FERRY_OK) {
         job.retrace.suspect_count = job.notes.count;
         for_suspects(&job, study_suspects);
-        status = judge(&job, roots);
+        status = judge(&job);
         if (status != FERRY_OK || pull->fault.undone) {
             for_suspects(&job, write_befores);
             fy_patch_apply(&pull->patch, pull->image, pull->layer, true);

@@ -94,6 +94,40 @@ static void reach_target(const fy_retrace *retrace, const fy_line *line, size_t 
         reach(retrace, offset - (spot == FY_END), 1);
 }
 
+static size_t size_led_to(const fy_line *line)
+{
+    return line->site->kind == FERRY_SITE_INSIDE ? 0 : fy_size_of(line->site, line->count);
+}
+
+static bool leads_on(const fy_line *line)
+{
+    return (fy_site_is_link(line->site) || fy_site_includes(line->site)) && line->target;
+}
+
+static fy_verdict see_input(void *context, fy_line *line)
+{
+    const fy_retrace *retrace = context;
+    const fy_image *image = retrace->image;
+    if (leads_on(line))
+        reach_target(retrace, line, size_led_to(line));
+    const bool is_elsewhere = line->site->describe && line->slot &&
+                              fy_offset_of(&image->moving.map, line->target) == FY_NOWHERE;
+    const fy_verdict verdict = fy_keep_within(image, retrace->readable, line);
+    return is_elsewhere && !has_run_too_long(image, line) ? FY_SKIP : verdict;
+}
+
+ferry_status fy_retrace_inputs(fy_retrace *retrace)
+{
+    const fy_readable *own = retrace->readable;
+    fy_readable *readable = own ? NULL : fy_readable_snapshot();
+    retrace->readable = own ? own : readable;
+    const ferry_status status =
+        fy_watch(retrace->roots, retrace->image->threads, (fy_watcher){see_input, retrace});
+    retrace->readable = own;
+    fy_readable_free(readable);
+    return status;
+}
+
 /* ---- Slots ----------------------------------------------------------------------------------- */
 
 static fy_suspect *suspect_at(const fy_retrace *retrace, size_t offset)
@@ -140,7 +174,7 @@ static void describe_suspect(fy_retrace *retrace, fy_suspect *suspect, fy_line *
     line->target = !is_stray ? suspect->target : suspect->was_link ? suspect->before : 0;
     put_word(suspect->address, line->target);
 
-    if (is_cursor && is_ambiguous(retrace->image, suspect))
+    if (!fy_site_is_followed(line->site) && is_ambiguous(retrace->image, suspect))
         fy_report(&retrace->fault, (fy_fault){FY_AMBIGUOUS, suspect->address, .site = line->site});
     /* The host's old link must go with the new values, or it cannot stand in. */
     if (is_stray &&
@@ -220,24 +254,34 @@ static int64_t elements_within(const fy_retrace *retrace, const fy_line *line)
     return fitting;
 }
 
+static fy_verdict skip_input(fy_retrace *retrace, const fy_line *line)
+{
+    if (leads_on(line) && !retrace->skipped_inputs &&
+        fy_offset_of(&retrace->image->moving.map, line->target) != FY_NOWHERE)
+        retrace->skipped_inputs = true;
+    return FY_SKIP;
+}
+
 static fy_verdict see(void *context, fy_line *line)
 {
     fy_retrace *retrace = context;
     const fy_image *image = retrace->image;
     const ferry_site *site = line->site;
     if (line->block == FERRY_SITE_INPUT || line->block == FERRY_SITE_CONSTANT)
-        return FY_SKIP;
+        return skip_input(retrace, line);
 
     size_t offset = 0;
     bool is_sound =
         !has_run_too_long(image, line) &&
         (!line->slot || is_within(image, retrace->readable, line->slot, FY_WORD, &offset));
+    if (is_sound && line->slot && image->moving.map.stretches.count &&
+        fy_moves_at(&image->moving.map, offset) == FY_UP)
+        return skip_input(retrace, line);
     if (is_sound && line->slot && offset >= image->moving.map.begin)
         see_slot(retrace, offset, line);
-    const bool leads_on = (fy_site_is_link(site) || fy_site_includes(site)) && line->target;
-    size_t size = site->kind == FERRY_SITE_INSIDE ? 0 : fy_size_of(site, line->count);
+    size_t size = size_led_to(line);
     bool is_followed =
-        is_sound && leads_on && size > 0 && is_read(site) && line->block != FERRY_SITE_RESULT;
+        is_sound && leads_on(line) && size > 0 && is_read(site) && line->block != FERRY_SITE_RESULT;
     if (is_followed && !is_within(image, retrace->readable, line->target, size, &offset)) {
         /* Later lines would read an array of pointers to its count, or an included object. */
         is_sound =
@@ -252,18 +296,19 @@ static fy_verdict see(void *context, fy_line *line)
     }
     if (is_followed)
         reach(retrace, offset, size);
-    else if (leads_on)
+    else if (leads_on(line))
         reach_target(retrace, line, size);
     return is_followed && site->describe && offset >= image->moving.map.begin ? FY_ONLY_FOLLOW
                                                                               : FY_SKIP;
 }
 
-ferry_status fy_retrace_run(fy_retrace *retrace, const fy_roots *roots)
+ferry_status fy_retrace_run(fy_retrace *retrace)
 {
     const fy_map *map = &retrace->image->moving.map;
     for (size_t i = 0; i < retrace->suspect_count; i++)
         fy_set_bit_shared(retrace->suspected, fy_word_index(map, retrace->suspects[i].offset));
-    ferry_status status = fy_watch(roots, retrace->image->threads, (fy_watcher){see, retrace});
+    ferry_status status =
+        fy_watch(retrace->roots, retrace->image->threads, (fy_watcher){see, retrace});
     if (retrace->late_count == 0)
         return retrace->ran_out ? fy_fail_memory(sizeof(fy_late_suspect), "side tables") : status;
 

@@ -15,12 +15,14 @@ typedef struct fy_suspect {
     uintptr_t target;      /* if `raw` is a link to `spot` */
     fy_spot spot;
     bool was_link;
+    bool is_guessed;                  /* to be a link, until the descriptions have run */
     _Atomic(const ferry_site *) site; /* the line that describes it now */
     atomic_bool is_stray;
 } fy_suspect;
 
 typedef struct fy_retrace {
     const fy_image *image;
+    const fy_roots *roots;
     const fy_readable *readable; /* NULL if all of the mirror is */
     bool trusts_host;            /* the host may have links that were never sent */
     fy_arena arena;
@@ -38,15 +40,18 @@ typedef struct fy_retrace {
     size_t late_count;
 
     fy_fault fault; /* why some description could not be run to its end */
-    atomic_bool ran_out;
+    atomic_bool ran_out, skipped_inputs;
 } fy_retrace;
 
-/* The caller has set the first three members. */
+/* The caller has set the first four members. */
 ferry_status fy_retrace_prepare(fy_retrace *retrace);
 
 /* Writes each suspect that is described as a link to the host as one. Any late ones join the list.
  */
-ferry_status fy_retrace_run(fy_retrace *retrace, const fy_roots *roots);
+ferry_status fy_retrace_run(fy_retrace *retrace);
+
+/* A run does not look into inputs, which the host may be changing. This adds what they reach. */
+ferry_status fy_retrace_inputs(fy_retrace *retrace);
 
 static inline size_t fy_word_index(const fy_map *map, size_t offset)
 {

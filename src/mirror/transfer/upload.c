@@ -18,8 +18,11 @@ static void check_link(const fy_image *image, uintptr_t slot, uintptr_t target, 
                        fy_fault *fault)
 {
     size_t offset = 0;
-    if (target && fy_image_find(image, target, &offset) < (is_cursor ? FY_EMPTY : FY_SENT))
-        fy_report(fault, (fy_fault){FY_UNSENT_TARGET, .address = slot});
+    const fy_spot spot = target ? fy_image_find(image, target, &offset) : FY_SENT;
+    if (spot < (is_cursor ? FY_EMPTY : FY_SENT))
+        fy_report(fault,
+                  (fy_fault){FY_UNSENT_TARGET, slot,
+                             .is_near = spot != FY_OUTSIDE && image->moving.map.has_lost_objects});
 }
 
 static void check_chunk(const fy_image *image, const fy_map *map, size_t index, unsigned moves,
