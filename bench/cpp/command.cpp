@@ -168,8 +168,10 @@ template <class Kind> void flatten(const std::vector<typename Kind::item> &items
     uint32_t end = 0;
     for (const auto &item : items) {
         const auto &elements = Kind::elements(item);
-        memcpy(pool + end, elements.data(), elements.size() * sizeof elements[0]);
-        end += static_cast<uint32_t>(elements.size() * sizeof elements[0]);
+        const size_t bytes = elements.size() * sizeof elements[0];
+        // NOLINTNEXTLINE(bugprone-not-null-terminated-result): the records say where each ends
+        memcpy(pool + end, elements.data(), bytes);
+        end += static_cast<uint32_t>(bytes);
         *records++ = Kind::flatten(item, end);
     }
 }

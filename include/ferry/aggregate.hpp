@@ -11,7 +11,6 @@
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wmissing-braces"
 #pragma clang diagnostic ignored "-Wmissing-field-initializers"
-#pragma clang diagnostic ignored "-Wbraced-scalar-init"
 #endif
 
 namespace ferry::detail
@@ -109,10 +108,10 @@ template <class T, int N, class First = anything>
 inline constexpr bool takes_values =
     !std::is_void_v<decltype(try_values<T, First>(std::make_index_sequence<N - 1>{}))>;
 
-// Whether T{anything..., {anything}, anything...} is valid.
+// Whether T{anything..., {}, anything...} is valid.
 template <class T, size_t... Before, size_t... After>
 auto try_array(std::index_sequence<Before...>, std::index_sequence<After...>)
-    -> decltype(T{anything_at<Before>{}..., {anything{}}, anything_at<After>{}...}, 0);
+    -> decltype(T{anything_at<Before>{}..., {}, anything_at<After>{}...}, 0);
 template <class T> void try_array(...);
 template <class T, int Before, int After>
 inline constexpr bool takes_array = !std::is_void_v<decltype(try_array<T>(
@@ -125,8 +124,10 @@ template <class T, int N = 0> constexpr int count_braces()
 {
     if constexpr (N < most_members && takes_braces<T, N + (N < most_members), types<>>)
         return count_braces<T, N + 1>();
+    else if constexpr (N > 0 && takes_braces<T, N, types<anything>>) // one that needs a value
+        return 0;
     else
-        return takes_braces<T, N, types<anything>> ? 0 : N;
+        return N;
 }
 
 // Bases take the first initializers, and a binding passes over them only if they are empty.
@@ -166,11 +167,19 @@ template <class T, int Values, int At = 0> constexpr int members_among_values()
 {
     if constexpr (At == Values)
         return 0;
-    else if constexpr (takes_values<T, Values, a_base_of<T, false>> ||
-                       takes_values<T, Values, a_base_of<T, true>>)
-        return 0;
     else
         return 1 + members_among_values<T, Values, Values - values_after<T, Values, At>()>();
+}
+
+template <class T, int Values> constexpr int members_without_bases()
+{
+    if constexpr (Values == 0)
+        return 0;
+    else
+        return takes_values<T, Values, a_base_of<T, false>> ||
+                       takes_values<T, Values, a_base_of<T, true>>
+                   ? 0
+                   : members_among_values<T, Values>();
 }
 
 template <class T, class = void> inline constexpr bool is_tuple_like = false;
@@ -184,7 +193,7 @@ template <class T> constexpr int count_members()
     else if constexpr (count_braces<T>() > 0)
         return without_bases<T, count_braces<T>()>();
     else
-        return members_among_values<T, count_values<T>()>();
+        return members_without_bases<T, count_values<T>()>();
 }
 
 // ---- For the other headers ----------------------------------------------------------------------

@@ -125,10 +125,8 @@ template <class T> constexpr kind sort_undescribed()
         return plain_or(kind::standard, typename standard<T>::inline_types{});
     else if constexpr (std::is_empty_v<T> || is_complex<T>)
         return kind::plain;
-    else if constexpr (member_count<T> == 0)
+    else if constexpr (member_count<T> == 0 || (has_no_room_for_pointer<T> && has_union<T>))
         return has_no_room_for_pointer<T> ? kind::plain : kind::unknown;
-    else if constexpr (has_no_room_for_pointer<T> && has_union<T>)
-        return kind::plain;
     else
         return plain_or(kind::aggregate, member_types<T>{});
 }

@@ -38,22 +38,23 @@ template <class T> constexpr auto signature()
     return std::string_view(FERRY_SIGNATURE_, sizeof FERRY_SIGNATURE_ - 1);
 }
 
-template <class T> struct spelling {
-    static constexpr std::string_view known = "double";
-    static constexpr size_t start = signature<double>().rfind(known);
-    static constexpr size_t length =
-        signature<T>().size() - signature<double>().size() + known.size();
+inline constexpr std::string_view sample_name = "double";
 
-    char text[length + 1] = {};
+template <size_t Length> struct spelling {
+    char text[Length + 1] = {};
 
-    constexpr spelling()
+    constexpr explicit spelling(std::string_view whole)
     {
-        const char *all = signature<T>().data();
-        for (size_t i = 0; i < length; i++)
-            text[i] = all[start + i];
+        const char *name = whole.data() + signature<double>().rfind(sample_name);
+        for (size_t i = 0; i < Length; i++)
+            text[i] = name[i];
     }
 };
-template <class T> inline constexpr spelling<T> name_of{};
+
+// The length is in the symbol, since gcc may spell one type differently in two files.
+template <class T,
+          size_t Length = signature<T>().size() - signature<double>().size() + sample_name.size()>
+inline constexpr spelling<Length> name_of{signature<T>()};
 
 // ---- A list that any thread may read or add to --------------------------------------------------
 

@@ -208,15 +208,14 @@ TEST(an_audit_passes_over_what_a_short_string_has_left_behind)
     const auto target = std::make_unique<int>();
     const void *const leftovers[] = {target.get(), target.get()};
     struct {
-        std::string text;
         uintptr_t number;
-    } host{{reinterpret_cast<const char *>(leftovers), 2 * sizeof(void *) - 1}, 0};
+        std::string text;
+    } host{0, {reinterpret_cast<const char *>(leftovers), 2 * sizeof(void *) - 1}};
     host.text.resize(1);
     setenv("FERRY_AUDIT", "1", 1);
     ferry::send(cpu(), host).pull();
     host.number = reinterpret_cast<uintptr_t>(&host);
-    assert_throws(ferry::send(cpu(), host), FERRY_ERROR_AUDIT,
-                  "offset " + std::to_string(sizeof host.text));
+    assert_throws(ferry::send(cpu(), host), FERRY_ERROR_AUDIT, "offset 0");
     unsetenv("FERRY_AUDIT");
 #endif
 }

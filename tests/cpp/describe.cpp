@@ -150,9 +150,9 @@ TEST(a_template_describes_its_private_members)
 
 TEST(each_line_means_what_its_macro_does)
 {
-    std::vector<std::unique_ptr<node>> nodes;
-    for (int i = 0; i < 4; i++)
-        nodes.push_back(std::make_unique<node>(node{i, nullptr}));
+    std::vector<std::unique_ptr<node>> nodes(4);
+    for (size_t i = 0; i < nodes.size(); i++)
+        nodes[i] = std::make_unique<node>(node{static_cast<int>(i), nullptr});
     nodes[0]->next = nodes[1].get();
     char blob[] = "xyz";
     everything host{nodes[0].get(),
