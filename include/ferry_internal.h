@@ -89,7 +89,7 @@ template <bool Agrees> constexpr void check_block()
 #define FERRY_ELEMENT_COPYABLE_(field) FERRY_COPYABLE_(ferry_internal::pointee<decltype(field)>)
 #define FERRY_HOLDS_POINTERS_(field) FERRY_IS_POINTER_(*(field))
 #define FERRY_ELEMENT_ALIGN_(field) alignof(ferry_internal::pointee<decltype(field)>)
-#define FERRY_IS_IN_(block) (std::is_same_v<decltype(ferry_block_), struct block *>)
+#define FERRY_IS_IN_(block) (std::is_same_v<decltype(block##open_), struct block *>)
 #define FERRY_CHECK_BLOCK_(condition) ferry_internal::check_block<condition>()
 #define FERRY_ROOT_(root, type) \
     (ferry_internal::check_root<decltype(root), type>(), (const void *)(root))
@@ -113,7 +113,7 @@ template <bool Agrees> constexpr void check_block()
 #define FERRY_OFFER_TO_CPP_(alias, describe)
 #define FERRY_COPYABLE_(type) 1
 #define FERRY_ELEMENT_COPYABLE_(field) 1
-#define FERRY_IS_IN_(block) FERRY_HAS_TYPE_(ferry_block_, struct block *)
+#define FERRY_IS_IN_(block) FERRY_HAS_TYPE_(block##open_, struct block *)
 #define FERRY_CHECK_BLOCK_(condition)                    \
     (void)sizeof(struct {                                \
         int unused;                                      \
@@ -315,15 +315,18 @@ static inline int ferry_walk_block_(ferry_walk *walk, ferry_site_kind kind, cons
     return ferry_walk_enter_(walk, &site);
 }
 
-/* Each block hides this name with a pointer whose type tells the block's direction. */
-static inline char *ferry_block_(void)
-{
-    return NULL;
-}
+/* A block hides its direction's function with a pointer to the struct, which the lines within can
+ * tell at compile time. */
+#define FERRY_DIRECTION_(block)            \
+    static inline char *block##open_(void) \
+    {                                      \
+        return NULL;                       \
+    }                                      \
+    struct block
 
-struct ferry_constant_;
-struct ferry_input_;
-struct ferry_result_;
+FERRY_DIRECTION_(ferry_constant_);
+FERRY_DIRECTION_(ferry_input_);
+FERRY_DIRECTION_(ferry_result_);
 
 #ifdef __cplusplus
 }
@@ -485,7 +488,7 @@ struct ferry_result_;
              ferry_walk_block_(ferry_walk_, kind, __func__, __FILE__, __LINE__);             \
          FERRY_CHECK_BLOCK_(agrees), ferry_entered_##block >= 0;                             \
          ferry_entered_##block = ferry_walk_leave_(ferry_walk_, ferry_entered_##block))      \
-        for (struct block *ferry_block_ = (struct block *)(void *)ferry_walk_; ferry_block_; \
-             ferry_block_ = NULL)
+        for (struct block *block##open_ = (struct block *)(void *)ferry_walk_; block##open_; \
+             block##open_ = NULL)
 
 #endif

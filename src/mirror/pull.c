@@ -30,7 +30,8 @@ static ferry_status pull_all(fy_pull *pull, const fy_roots *roots)
 {
     const bool is_range = pull->kind == FY_PULL_RANGE;
     const fy_map *map = &pull->layer->map;
-    FY_TRY(fy_probe(map, pull->window, FY_BACK, &pull->fault));
+    FY_TRY(is_range ? fy_probe_range(pull->image, roots, map, pull->window, FY_BACK, &pull->fault)
+                    : fy_probe(map, pull->window, FY_BACK, &pull->fault));
     if (is_range && pull->layer->checksums && !pull->fault.kind)
         FY_TRY(fy_forgive_edges(pull->image, pull->window, true, &pull->fault));
     if (!pull->fault.kind)
@@ -53,7 +54,7 @@ ferry_status fy_pull_window(ferry_mirror *mirror, fy_pull_kind kind, fy_layer *l
 {
     fy_image *image = &mirror->image;
     const fy_pull fresh = {kind, image, layer, window, .suspicion = fy_suspicion_for(image)};
-    const bool is_wary = mirror->may_hold_unlinked && kind != FY_PULL_CHANGES;
+    const bool is_wary = mirror->may_hold_unlinked && fy_pull_is_whole(kind);
     const bool overwrites = kind == FY_PULL_OVERWRITING;
     fy_pull pull = fresh;
     if (is_wary && overwrites) /* what the host has changed may be another block by now */

@@ -39,7 +39,8 @@ static ferry_status push_window(ferry_mirror *mirror, fy_layer *layer, fy_window
     fy_image *image = &mirror->image;
     const bool audits = mirror->promises != NULL;
     fy_fault fault = {0};
-    FY_TRY(fy_probe(&layer->map, window, layer->checksums ? FY_CHECKED : 0, &fault));
+    FY_TRY(fy_probe_range(image, &mirror->roots, &layer->map, window,
+                          layer->checksums ? FY_CHECKED : 0, &fault));
     if (!fault.kind)
         fy_check_links(image, &layer->map, window, &fault);
     FY_TRY(fy_pardon_stale_links(image, &mirror->roots, window, &fault));

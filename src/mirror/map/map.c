@@ -268,7 +268,7 @@ static bool find_sent(const fy_map *map, size_t offset, uintptr_t *address)
 
 fy_spot fy_map_find_host(const fy_map *map, size_t offset, uintptr_t *address)
 {
-    if (offset < map->origin || offset >= map->limit)
+    if (offset < map->origin || offset >= map->limit + (map->limit > map->scratch))
         return FY_OUTSIDE;
     if (offset < map->begin || offset >= map->scratch)
         return FY_OWNED;

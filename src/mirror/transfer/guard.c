@@ -193,7 +193,15 @@ static ferry_status forgive_edge(fy_image *image, size_t index, fy_window window
     }
     memset(free, 0, sizeof free);
     fy_mask_range(free, part.begin - own.begin, part.end - own.begin, true);
-    return fy_reconcile_with_device(image, &host, free, &layer->checksums[index], &left);
+    fy_checksum trial = layer->checksums[index];
+    FY_TRY(fy_reconcile_with_device(image, &host, free, &trial, &left));
+    /* A range is pulled because kernels changed it, so the device is a poor guess at what it was.
+     */
+    if (left.kind && guard_links && !image->twin)
+        fy_reconcile(image, (fy_evidence){.host = &host, .free = free}, &layer->checksums[index]);
+    else
+        layer->checksums[index] = trial;
+    return FERRY_OK;
 }
 
 ferry_status fy_forgive_edges(fy_image *image, fy_window window, bool guard_links, fy_fault *fault)

@@ -240,6 +240,21 @@ ferry_status fy_let_leave_late(fy_image *image, const fy_roots *roots, fy_leavin
     return status;
 }
 
+ferry_status fy_probe_range(fy_image *image, const fy_roots *roots, const fy_map *map,
+                            fy_window window, unsigned moves, fy_fault *fault)
+{
+    bool any_left = false;
+    uintptr_t first = 0;
+    FY_TRY(fy_probe(map, window, moves, fault));
+    fy_map_find_host(map, window.begin, &first);
+    if (fault->kind)
+        FY_TRY(fy_let_leave_late(image, roots, FY_IF_REUSED, &any_left));
+    if (!any_left || fy_offset_of(map, first) == FY_NOWHERE)
+        return FERRY_OK;
+    *fault = (fy_fault){0};
+    return fy_probe(map, window, moves, fault);
+}
+
 /* ---- Links to what has left ------------------------------------------------------------------ */
 
 typedef struct link_search {

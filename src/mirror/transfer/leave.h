@@ -23,6 +23,11 @@ typedef enum fy_leaving_rule {
 ferry_status fy_let_leave_late(fy_image *image, const fy_roots *roots, fy_leaving_rule rule,
                                bool *any_left);
 
+/* fy_probe, for a range. Its neighbours are read too, so those that are freed and unlinked leave.
+ */
+ferry_status fy_probe_range(fy_image *image, const fy_roots *roots, const fy_map *map,
+                            fy_window window, unsigned moves, fy_fault *fault);
+
 /* A slot past a count may still hold its link to an object that has left. If that is all that an
  * upload has found, and no line names such a slot in the window, this clears the fault. */
 ferry_status fy_pardon_stale_links(const fy_image *image, const fy_roots *roots, fy_window window,

@@ -1,7 +1,8 @@
 #include "mirror/transfer/relink.h"
 
+#include "mirror/loops/hash.h"
 #include "mirror/trace/site.h"
-#include "mirror/transfer/guard.h"
+#include "mirror/transfer/chunk.h"
 #include "mirror/transfer/leave.h"
 #include "os/checkers.h"
 #include "os/parallel.h"
@@ -248,27 +249,58 @@ static void renew_specials(const relinking *job, fy_special *merged)
 
 /* ---- Checksums ------------------------------------------------------------------------------- */
 
-/* With a sign of 0 the host is known to be as it was moved, and the checksum is simply made anew.
- */
+/* Adds one word to a checksum, or takes it out. */
+static void count_word(const relinking *job, const fy_chunk *chunk, size_t word, uintptr_t address)
+{
+    uintptr_t value = 0;
+    FY_EACH_BIT (byte, 0, chunk->mask[word])
+        value |= (uintptr_t)((const unsigned char *)address)[byte] << 8 * byte;
+    fy_vouch_for(&value, sizeof value);
+    const uintptr_t link = fy_bit(chunk->links, word) ? fy_link_for(job->pull->image, value) : 0;
+    const uint64_t hashes[] = {fy_hash(value, word), link ? fy_hash(link, word) : 0};
+    for (size_t i = 0; i < 2; i++) {
+        fy_sum *sum =
+            &job->pull->layer->checksums[chunk->index].sums[i ? FY_LINK_SUM : word % FY_LANES];
+        const uint64_t change = hashes[i] * (uint64_t)job->sign;
+        *sum = fy_sum_plus(*sum, (fy_sum){change, change * word});
+    }
+}
+
+/* It reads no other word, since the host may be at work on those, or have freed them. */
+static void count_suspects(const relinking *job, size_t index)
+{
+    const fy_suspect *suspect = job->retrace.suspects;
+    const fy_suspect *end = suspect + job->retrace.suspect_count;
+    fy_chunk chunk;
+    fy_chunk_open(&chunk, job->map, index, FY_CHECKED, FY_EVERYWHERE);
+    if (chunk.begin > 0)
+        suspect += fy_count_up_to(suspect, job->retrace.suspect_count, sizeof *suspect,
+                                  chunk.begin - FY_WORD);
+    for (size_t at = chunk.begin; suspect < end && suspect->offset < chunk.end; suspect++)
+        for (at = fy_max(at, suspect->offset - suspect->offset % FY_WORD);
+             at < fy_min(suspect->offset + FY_WORD, chunk.end); at += FY_WORD)
+            count_word(job, &chunk, (at - chunk.begin) / FY_WORD,
+                       suspect->address + at - suspect->offset);
+}
+
+/* With a sign of 0 the host is known to be as it was moved, and the checksum is made anew. */
 static void measure_touched(void *context, size_t begin, size_t end)
 {
     const relinking *job = context;
     for (size_t index = begin; index < end; index++) {
         if (!fy_bit(job->touched, index))
             continue;
-        const fy_checksum now = fy_measure(job->pull->image, index);
-        fy_sum *sums = job->pull->layer->checksums[index].sums;
-        for (size_t i = 0; i < FY_SUMS; i++)
-            sums[i] = !job->sign      ? now.sums[i]
-                      : job->sign > 0 ? fy_sum_plus(sums[i], now.sums[i])
-                                      : fy_sum_minus(sums[i], now.sums[i]);
+        if (job->sign)
+            count_suspects(job, index);
+        else
+            job->pull->layer->checksums[index] = fy_measure(job->pull->image, index);
     }
 }
 
 static void measure(relinking *job, int sign)
 {
     job->sign = sign;
-    if (job->pull->layer->checksums && job->touched)
+    if (job->pull->layer->checksums)
         fy_parallel_for(job->pull->image->threads, fy_chunk_count(job->map), CHUNKS_AT_ONCE,
                         measure_touched, job);
 }
@@ -319,13 +351,6 @@ static ferry_status commit(relinking *job)
         FY_TRY(fy_find_leaving(&job->retrace, &job->leaving));
     FY_TRY(prepare(job, &merged));
     job->pull->found_unlinked = is_whole && is_complete && !job->pull->fault.kind;
-
-    /* The host may have freed a neighbour. Then the next whole pull sets the checksums right. */
-    fy_fault unreadable = {0};
-    if (job->pull->kind == FY_PULL_CHANGES && job->retrace.suspect_count)
-        FY_TRY(fy_probe(job->map, job->pull->window, FY_CHECKED, &unreadable));
-    if (unreadable.kind)
-        job->touched = NULL;
 
     if (!is_whole) {
         for_suspects(job, write_befores);
