@@ -89,6 +89,24 @@ ferry_refuse(array_of_void IN_BODY
 ferry_refuse(scratch_of_void IN_BODY
     "FERRY_SCRATCH(s->opaque, 4)" "FERRY_SCRATCH(s->text, 4)" "${message}")
 
+ferry_refuse(resident_of_void IN_BODY
+    "FERRY_RESIDENT(s->opaque, 4)" "FERRY_RESIDENT(s->text, 4)" "${message}")
+
+set(message "a result holds plain data only")
+ferry_refuse(result_of_objects IN_BODY
+    "FERRY_RESULT FERRY_MANY(s->leaf, leaf, 2)" "FERRY_RESULT FERRY_ARRAY(s->leaf, 2)" "${message}")
+ferry_refuse(result_of_string IN_BODY
+    "FERRY_RESULT FERRY_STRING(s->text)" "FERRY_INPUT FERRY_STRING(s->text)" "${message}")
+
+foreach(pair CONSTANT:INPUT CONSTANT:RESULT INPUT:RESULT RESULT:CONSTANT RESULT:INPUT)
+    string(REGEX MATCH "(.+):(.+)" pair ${pair})
+    string(TOLOWER ${CMAKE_MATCH_2}_in_${CMAKE_MATCH_1} name)
+    ferry_refuse(${name} IN_BODY
+        "FERRY_${CMAKE_MATCH_1} FERRY_${CMAKE_MATCH_2} FERRY_VALUE(s->number)"
+        "FERRY_${CMAKE_MATCH_2} FERRY_VALUE(s->number)"
+        "this block contradicts the one around it" c11 cxx17)
+endforeach()
+
 set(message "the root does not point to the named type")
 ferry_refuse(root_of_wrong_type IN_CALLER
     "ferry_send(device, s, leaf)" "ferry_send(device, s->leaf, leaf)" "${message}")

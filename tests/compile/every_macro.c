@@ -62,6 +62,45 @@ FERRY_TYPE(cs, cs, m)
     FERRY_ONE(m->next, cs);
 }
 
+struct step {
+    cs *mesh, embedded;
+    float *queries, *answers, *cache, sums[3];
+    const char *name;
+    size_t count;
+};
+
+FERRY_TYPE(step, struct step, s)
+{
+    FERRY_CONSTANT
+    {
+        FERRY_ONE(s->mesh, cs);
+    }
+    FERRY_INPUT
+    {
+        FERRY_VALUE(s->count);
+        FERRY_ARRAY(s->queries, s->count);
+        FERRY_CONSTANT
+        {
+            FERRY_STRING(s->name);
+        }
+    }
+    FERRY_INPUT
+    {
+        FERRY_INCLUDE(&s->embedded, cs, 1);
+    }
+    if (s->count)
+        FERRY_RESULT
+        {
+            FERRY_ARRAY(s->answers, s->count);
+        }
+    else
+        FERRY_RESULT
+        {
+            FERRY_VALUE(s->sums);
+        }
+    FERRY_RESIDENT(s->cache, s->count);
+}
+
 #ifdef __cplusplus
 #define RESTRICT __restrict
 #else

@@ -1,5 +1,5 @@
 /* FERRY_AUDIT=1. */
-#include "conformance/types.h"
+#include "conformance/run.h"
 
 #include <stdlib.h>
 
@@ -127,7 +127,95 @@ TEST(described_host_addresses_pass)
     assert_linked(mirror, list[998].next);
 }
 
-TOPIC(audit, CASE(an_uninitialised_link_is_not_followed),
-      CASE(an_array_must_be_readable_to_its_end), CASE(a_string_must_end_in_readable_memory),
-      CASE(a_forgotten_field_is_reported), CASE(the_setting_is_read_at_each_send_and_push),
-      CASE(described_host_addresses_pass))
+static size_t mentions_of(const char *words)
+{
+    size_t count = 0;
+    for (const char *at = ferry_last_error(); (at = strstr(at, words)); at++)
+        count++;
+    return count;
+}
+
+TEST(each_finding_is_listed_once)
+{
+    enum { COUNT = 50 };
+    struct profile *all = test_pages(COUNT * sizeof *all);
+    for (size_t i = 0; i < COUNT; i++)
+        all[i] = (struct profile){&all[(i + 1) % COUNT], (char *)all, .forgotten = all};
+    all[COUNT - 1].next = (struct profile *)16;
+    assert_audit_blames(all, audited_link, p->next);
+    assert_int_equal(mentions_of("not readable"), 1);
+    assert_int_equal(mentions_of("undescribed"), 2);
+    char offset[32];
+    (void)snprintf(offset, sizeof offset, "at offset %zu ", offsetof(struct profile, forgotten));
+    assert_int_equal(mentions_of(offset), 1);
+}
+
+struct town {
+    struct label *roads;
+    size_t sign_count;
+};
+
+FERRY_TYPE(town, struct town, t)
+{
+    CULPRIT(FERRY_MANY(t->roads, label, t->sign_count));
+}
+
+TEST(a_count_that_is_too_large_is_on_the_path)
+{
+    struct label roads[] = {{"High Street"}, {(char *)33}, {(char *)34}};
+    struct town town = {roads, 3};
+    assert_audit_blames(&town, town, t->roads);
+    assert_error_mentions("element 1 of 3");
+}
+
+TEST(a_broken_promise_is_told_once)
+{
+    host_set_variable("FERRY_AUDIT", "1");
+    for (size_t way = 0; way < 10; way++) {
+        struct run run = make_run(way % 2 ? MANY : FEW);
+        int *const places[] = {&run.table[3], &run.mesh[5].value, &run.queries[3], &run.step};
+        const char *const names[] = {"r->table", "the node", "r->queries", "the root", "r->table"};
+        ferry_mirror *mirror = SEND(&run, run);
+        if (way / 2 < COUNT_OF(places))
+            kernel_set_int(mirror, places[way / 2], 9);
+        else
+            run.table[3] = 9;
+        ferry_status (*const call)(ferry_mirror *) = way % 3 ? ferry_pull : ferry_push;
+        assert_status(call(mirror), FERRY_ERROR_AUDIT);
+        assert_error_mentions(way / 2 < COUNT_OF(places) ? "a kernel has changed"
+                                                         : "the host has changed");
+        assert_error_mentions(names[way / 2]);
+        assert_ok(call(mirror));
+    }
+}
+
+TEST(steps_that_keep_their_promises_pass)
+{
+    host_set_variable("FERRY_AUDIT", "1");
+    FOR_FEW_AND_MANY (count) {
+        struct run run = make_run(count);
+        ferry_mirror *mirror = SEND_WITH(&run, run, 1, .track_changes = 1);
+        kernel_set_int(mirror, &run.total, 5);
+        kernel_set_int(mirror, &run.answers[0], 5);
+        kernel_relink(mirror, &run.particles->next, NULL);
+        write_target(mirror, &run.cache, 0, 5);
+        run.step = run.queries[0] = 6;
+        assert_ok(ferry_pull(mirror));
+        assert_ok(ferry_pull_changes(mirror));
+        assert_ok(ferry_push_values(mirror));
+        run.table[0] = 7;
+        assert_ok(ferry_push_range(mirror, run.table, sizeof(int)));
+        assert_ok(ferry_push(mirror));
+
+        assert_true(host_protect(run.table - 4, ROOM * sizeof(int), HOST_NO_ACCESS));
+        run.table = make_ints(count, 8);
+        assert_ok(ferry_pull(mirror));
+        assert_ok(ferry_push(mirror));
+    }
+}
+
+TOPIC(audit, CASE(each_finding_is_listed_once), CASE(a_count_that_is_too_large_is_on_the_path),
+      CASE(a_broken_promise_is_told_once), CASE(steps_that_keep_their_promises_pass),
+      CASE(an_uninitialised_link_is_not_followed), CASE(an_array_must_be_readable_to_its_end),
+      CASE(a_string_must_end_in_readable_memory), CASE(a_forgotten_field_is_reported),
+      CASE(the_setting_is_read_at_each_send_and_push), CASE(described_host_addresses_pass))

@@ -230,6 +230,71 @@ static void a_faulting_kernel_loses_the_device(void **state)
     free(parcel.items);
 }
 
+struct forgetful {
+    int count;
+    int *forgotten;
+};
+
+static int forgetful_runs;
+
+/* ferry-lint: ignore undescribed-pointer */
+FERRY_TYPE(forgetful, struct forgetful, f)
+{
+    (void)f;
+    forgetful_runs++;
+}
+
+static void a_fault_is_told_with_any_undescribed_host_address(void **state)
+{
+    (void)state;
+    for (int way = 0; way < 4; way++) {
+        struct forgetful *root = calloc(1, sizeof *root);
+        assert_non_null(root);
+        root->forgotten = way > 0 ? &root->count : NULL;
+        ferry_device *device = open_device("cuda");
+        ferry_mirror *mirror = ferry_send(device, root, forgetful);
+        store kernel;
+        launch_store(NULL, &kernel, NULL, 1);
+        root->count = way == 3;
+        forgetful_runs = 0;
+        assert_int_not_equal(way == 2 ? ferry_wait(device) : ferry_pull(mirror), FERRY_OK);
+        const char *const words[] = {"has no undescribed word", "the forgetful at",
+                                     "the forgetful at", "that no line describes"};
+        assert_failure(FERRY_ERROR_DEVICE_LOST, "CUDA_ERROR_ILLEGAL_ADDRESS");
+        assert_failure(FERRY_ERROR_DEVICE_LOST, words[way]);
+        assert_true(way != 3 || forgetful_runs == 0); /* on data that has changed */
+        assert_ok(ferry_release(mirror));
+        assert_ok(ferry_close(device));
+        free(root);
+        double_reset(0);
+    }
+}
+
+static void no_room_for_tracking_loses_nothing(void **state)
+{
+    (void)state;
+    struct parcel parcel = make_parcel(MANY_ITEMS);
+    const ferry_send_options options = {.track_changes = 1};
+    ferry_device *device = open_device("cuda");
+    double_limit_memory(MANY_ITEMS * sizeof(int) * 3 / 2, SIZE_MAX);
+    assert_null(ferry_send_with(device, &parcel, parcel, 1, &options));
+    assert_failure(FERRY_ERROR_DEVICE_MEMORY, "second copy");
+
+    double_limit_memory(MANY_ITEMS * sizeof(int) * 3, SIZE_MAX);
+    ferry_mirror *mirror = ferry_send_with(device, &parcel, parcel, 1, &options);
+    store kernel;
+    launch_store(NULL, &kernel, mirror, 7);
+    assert_int_not_equal(ferry_pull_changes(mirror), FERRY_OK);
+    assert_failure(FERRY_ERROR_DEVICE_MEMORY, "ferry_pull does not need");
+    assert_as_made(&parcel, MANY_ITEMS);
+    assert_ok(ferry_pull(mirror));
+    assert_stored(&parcel, 7);
+    double_limit_memory(DOUBLE_CARD_BYTES, SIZE_MAX);
+    assert_ok(ferry_release(mirror));
+    assert_ok(ferry_close(device));
+    free(parcel.items);
+}
+
 static void a_lost_device_lets_go_of_the_primary_context(void **state)
 {
     (void)state;
@@ -260,6 +325,8 @@ int main(void)
         PROGRAM_TEST(a_lost_device_frees_nothing_of_the_next_context),
         PROGRAM_TEST(a_lost_devices_addresses_may_become_the_hosts),
         PROGRAM_TEST(a_faulting_kernel_loses_the_device),
+        PROGRAM_TEST(a_fault_is_told_with_any_undescribed_host_address),
+        PROGRAM_TEST(no_room_for_tracking_loses_nothing),
         PROGRAM_TEST(a_lost_device_lets_go_of_the_primary_context),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,7 +21,7 @@ ferry_gpu_case(soak "gpu;long" RUN_SERIAL ON)
 
 # Destructive cases provoke driver errors. A fault or a full card can stall other processes.
 ferry_gpu_case(implicit_capture "gpu;destructive")
-foreach(case too_much full_card reset fault)
+foreach(case too_much full_card reset fault forgotten_pointer)
     ferry_gpu_case(${case} "gpu;destructive" RUN_SERIAL ON)
 endforeach()
 

@@ -9,7 +9,7 @@
 
 // Each of these needs a process to itself, and is named in CMakeLists.txt.
 #define LONE_CASES(X) \
-    X(implicit_capture) X(too_much) X(full_card) X(reset) X(fault) X(soak) \
+    X(implicit_capture) X(too_much) X(full_card) X(reset) X(fault) X(forgotten_pointer) X(soak) \
     X(exit_from_main) X(exit_from_thread) X(close_before_cudart) X(close_after_cudart)
 // clang-format on
 

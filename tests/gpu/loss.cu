@@ -2,6 +2,8 @@
 #include "cases.h"
 #include "workload.h"
 
+#include <sys/mman.h>
+
 static void check_lost_and_close(ferry_device *device, ferry_mirror *mirror, const char *cause)
 {
     CHECK(ferry_pull(mirror) == FERRY_ERROR_DEVICE_LOST);
@@ -49,7 +51,43 @@ void fault()
     ferry_device *device = ferry_open("cuda"), *attached = ferry_cuda_attach(nullptr);
     ferry_mirror *mirror = host.send(device), *other = host.send(attached);
     launch_poke(nullptr, nullptr, 1);
+    CHECK(ferry_pull(mirror) == FERRY_ERROR_DEVICE_LOST);
+    CHECK(last_failure_is(FERRY_ERROR_DEVICE_LOST, "has no undescribed word"));
     check_lost_and_close(device, mirror, "CUDA_ERROR_ILLEGAL_ADDRESS");
     check_lost_and_close(attached, other, "CUDA_ERROR_ILLEGAL_ADDRESS");
     CHECK(host.holds(0));
+}
+
+struct forgetful {
+    int level;
+    int *forgotten;
+};
+
+// ferry-lint: ignore undescribed-pointer
+FERRY_TYPE(forgetful, forgetful, f)
+{
+    (void)f;
+}
+
+static __global__ void follow_forgotten(forgetful *root)
+{
+    root->level = *root->forgotten;
+}
+
+// The page is readable when ferry looks, but not for the kernel, even on a GPU that sees host
+// memory.
+void forgotten_pointer()
+{
+    void *page = mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(page != MAP_FAILED);
+    static forgetful root = {0, static_cast<int *>(page)};
+    ferry_device *device = ferry_open("cuda");
+    ferry_mirror *mirror = ferry_send(device, &root, forgetful);
+    CHECK(mirror != nullptr);
+    follow_forgotten<<<1, 1>>>(static_cast<forgetful *>(ferry_root(mirror)));
+    CHECK(cudaDeviceSynchronize() != cudaSuccess);
+    CHECK_OK(mprotect(page, 4096, PROT_READ));
+    CHECK(ferry_wait(device) == FERRY_ERROR_DEVICE_LOST);
+    CHECK(last_failure_is(FERRY_ERROR_DEVICE_LOST, "the forgetful at"));
+    check_lost_and_close(device, mirror, "CUDA_ERROR_ILLEGAL_ADDRESS");
 }

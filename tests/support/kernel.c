@@ -58,6 +58,16 @@ void kernel_relink(const ferry_mirror *mirror, const void *slot, const void *hos
     kernel_set_link(mirror, slot, host ? on_device(mirror, host) : NULL);
 }
 
+void kernel_swap(const ferry_mirror *mirror, const void *a, const void *b, size_t size)
+{
+    char bytes[2][TARGET_MOST_FOLLOWED];
+    assert_true(size <= sizeof *bytes);
+    kernel_read(mirror, a, bytes[0], size);
+    kernel_read(mirror, b, bytes[1], size);
+    kernel_write(mirror, a, bytes[1], size);
+    kernel_write(mirror, b, bytes[0], size);
+}
+
 bool device_bytes_equal(const void *device_address, const void *expected, size_t size)
 {
     void *seen = malloc(size);

@@ -24,6 +24,8 @@ void kernel_set_link(const ferry_mirror *mirror, const void *slot, const void *d
 /* Points the slot at the device's copy of `host`. */
 void kernel_relink(const ferry_mirror *mirror, const void *slot, const void *host);
 
+void kernel_swap(const ferry_mirror *mirror, const void *a, const void *b, size_t size);
+
 bool device_bytes_equal(const void *device_address, const void *expected, size_t size);
 
 /* Whether a kernel that follows the link in `slot` finds the start of these bytes. */

@@ -61,6 +61,12 @@ size_t test_scaled(size_t count)
     return test_is_short() ? count / SHORT_DIVISOR : count;
 }
 
+size_t test_trials(size_t usual)
+{
+    const char *factor = getenv("FERRY_TEST_SEEDS");
+    return (test_is_short() ? usual / 8 + 1 : usual) * (factor ? strtoul(factor, NULL, 10) : 1);
+}
+
 void *test_pages(size_t size)
 {
     assert_true(fixture.map_count < MOST_KEPT);

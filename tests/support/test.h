@@ -45,6 +45,9 @@ ferry_device *test_device(void);
 bool test_is_short(void);
 size_t test_scaled(size_t count);
 
+/* How many seeds to try: `usual`, times FERRY_TEST_SEEDS if that is set. */
+size_t test_trials(size_t usual);
+
 /* Zeroed pages that last until the test ends. */
 void *test_pages(size_t size);
 

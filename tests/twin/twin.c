@@ -176,12 +176,9 @@ static int end_trial(void **state)
     return test_end(state);
 }
 
-/* FERRY_TEST_SEEDS=N multiplies the number of trials. */
 static void run_trials(size_t count, size_t fewest_cells, size_t most_cells)
 {
-    const char *factor = getenv("FERRY_TEST_SEEDS");
-    count = (test_is_short() ? count / 8 + 1 : count) * (factor ? strtoul(factor, NULL, 10) : 1);
-    for (uint64_t seed = 1; seed <= count; seed++)
+    for (uint64_t seed = 1; seed <= test_trials(count); seed++)
         run_trial(seed, fewest_cells + (size_t)(dice_mix(seed) % (most_cells - fewest_cells)));
 }
 
