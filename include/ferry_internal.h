@@ -206,9 +206,12 @@ typedef struct ferry_site {
 /* Something reached and not yet visited. */
 typedef struct ferry_step {
     const void *target;
-    int64_t count;
+    int64_t count; /* or FERRY_ONE_SMALL_ */
     const ferry_site *site;
 } ferry_step;
+
+/* One object of whole words, and at most FERRY_INLINE_WORDS_. The compiler knows that for free. */
+#define FERRY_ONE_SMALL_ 0
 
 /* What a word of an object can be. A cursor is a link that may point at the end of its target. */
 enum { FERRY_LINKS_, FERRY_CURSORS_, FERRY_FIXED_, FERRY_HIDDEN_, FERRY_PLANES_ };
@@ -258,14 +261,30 @@ FERRY_INLINE_ uint64_t ferry_walk_bits_(const ferry_walk *walk, const void *obje
                : 0;
 }
 
-FERRY_INLINE_ void ferry_walk_mark_(ferry_walk *walk, int plane, uint64_t bits)
+FERRY_INLINE_ void ferry_walk_mark_(uint64_t *slots, int plane, uint64_t bits)
 {
-    walk->slots[plane / 2] |= bits << plane % 2 * FERRY_INLINE_WORDS_;
+    slots[plane / 2] |= bits << plane % 2 * FERRY_INLINE_WORDS_;
+}
+
+/* A description keeps its marks in registers until its end, where most are one constant. */
+FERRY_INLINE_ void ferry_walk_finish_(ferry_walk *walk, const uint64_t *slots)
+{
+    walk->slots[0] |= slots[0];
+    walk->slots[1] |= slots[1];
+}
+
+FERRY_INLINE_ int64_t ferry_walk_count_(const ferry_site *site, int64_t count)
+{
+    return site->kind == FERRY_SITE_ONE && site->size % sizeof(void *) == 0 && site->align >= 4 &&
+                   site->size - 1 < FERRY_INLINE_WORDS_ * sizeof(void *)
+               ? FERRY_ONE_SMALL_
+               : count;
 }
 
 /* A link that is followed, with a count of 1 if it is NULL. Returns as ferry_walk_note_ does. */
-FERRY_INLINE_ int ferry_walk_link_(ferry_walk *walk, const void *object, size_t size,
-                                   const ferry_site *site, const void *slot, int64_t count)
+FERRY_INLINE_ int ferry_walk_link_(ferry_walk *walk, uint64_t *slots, const void *object,
+                                   size_t size, const ferry_site *site, const void *slot,
+                                   int64_t count)
 {
     const uint64_t bit = ferry_walk_bits_(walk, object, size, slot, 1);
     if (FERRY_RARELY_(!bit || site->holds_pointers || site->size == 0 ||
@@ -276,27 +295,27 @@ FERRY_INLINE_ int ferry_walk_link_(ferry_walk *walk, const void *object, size_t 
     const void *target = ferry_walk_target_(slot);
     ferry_step *step = walk->top;
     step->target = target;
-    step->count = count;
+    step->count = ferry_walk_count_(site, count);
     step->site = site;
     walk->top = step + (target != NULL);
-    ferry_walk_mark_(walk, FERRY_LINKS_, bit);
+    ferry_walk_mark_(slots, FERRY_LINKS_, bit);
     return 1;
 }
 
-FERRY_INLINE_ int ferry_walk_inside_(ferry_walk *walk, const void *object, size_t size,
-                                     const ferry_site *site, const void *slot)
+FERRY_INLINE_ int ferry_walk_inside_(ferry_walk *walk, uint64_t *slots, const void *object,
+                                     size_t size, const ferry_site *site, const void *slot)
 {
     const uint64_t bit = ferry_walk_bits_(walk, object, size, slot, 1);
     if (FERRY_RARELY_(!bit))
         return ferry_walk_note_(walk, site, slot, 1);
-    ferry_walk_mark_(walk, FERRY_LINKS_, bit);
-    ferry_walk_mark_(walk, FERRY_CURSORS_, bit);
+    ferry_walk_mark_(slots, FERRY_LINKS_, bit);
+    ferry_walk_mark_(slots, FERRY_CURSORS_, bit);
     return 1;
 }
 
 /* FERRY_SITE_FIXED or FERRY_SITE_HOST_ONLY, for the site's `size` bytes at `member`. */
-FERRY_INLINE_ int ferry_walk_words_(ferry_walk *walk, const void *object, size_t size,
-                                    const ferry_site *site, const void *member)
+FERRY_INLINE_ int ferry_walk_words_(ferry_walk *walk, uint64_t *slots, const void *object,
+                                    size_t size, const ferry_site *site, const void *member)
 {
     const uint64_t bits =
         site->size % sizeof(void *) == 0
@@ -304,7 +323,7 @@ FERRY_INLINE_ int ferry_walk_words_(ferry_walk *walk, const void *object, size_t
             : 0;
     if (FERRY_RARELY_(!bits))
         return ferry_walk_note_(walk, site, member, 1);
-    ferry_walk_mark_(walk, site->kind == FERRY_SITE_FIXED ? FERRY_FIXED_ : FERRY_HIDDEN_, bits);
+    ferry_walk_mark_(slots, site->kind == FERRY_SITE_FIXED ? FERRY_FIXED_ : FERRY_HIDDEN_, bits);
     return 1;
 }
 
@@ -352,40 +371,43 @@ FERRY_DIRECTION_(ferry_result_);
 #define FERRY_BODY_(alias, body, self)                                                          \
     static inline void body(FERRY_UNUSED_ ferry_walk *ferry_walk_,                              \
                             FERRY_UNUSED_ const void *ferry_object_, FERRY_UNUSED_ alias *self, \
-                            FERRY_UNUSED_ size_t ferry_size_)
+                            FERRY_UNUSED_ size_t ferry_size_,                                   \
+                            FERRY_UNUSED_ uint64_t *ferry_slots_)
 
-#define FERRY_TYPE_(alias, describe, root_site, body, name, c_type, self)               \
-    FERRY_DECLARE_(alias, describe, root_site, c_type);                                 \
-    FERRY_ASSERT_(FERRY_COPYABLE_(alias),                                               \
-                  "ferry: the type is not trivially copyable; send it with ferry.hpp"); \
-    FERRY_BODY_(alias, body, self);                                                     \
-    static inline void describe(ferry_walk *ferry_walk_, void *ferry_object_)           \
-    {                                                                                   \
-        (void)root_site; /* for a type that is never a root */                          \
-        body(ferry_walk_, ferry_object_, (alias *)ferry_object_, sizeof(alias));        \
-    }                                                                                   \
-    FERRY_OFFER_TO_CPP_(alias, describe)                                                \
-    static inline const ferry_site *root_site(void)                                     \
-    {                                                                                   \
-        static const ferry_site ferry_site_ = {                                         \
-            describe,           sizeof(alias), FERRY_ALIGNOF_(alias),                   \
-            FERRY_SITE_ONE,     __LINE__,      __FILE__,                                \
-            "ferry_body_" name, NULL,          0};                                      \
-        return &ferry_site_;                                                            \
-    }                                                                                   \
+#define FERRY_TYPE_(alias, describe, root_site, body, name, c_type, self)                      \
+    FERRY_DECLARE_(alias, describe, root_site, c_type);                                        \
+    FERRY_ASSERT_(FERRY_COPYABLE_(alias),                                                      \
+                  "ferry: the type is not trivially copyable; send it with ferry.hpp");        \
+    FERRY_BODY_(alias, body, self);                                                            \
+    static inline void describe(ferry_walk *ferry_walk_, void *ferry_object_)                  \
+    {                                                                                          \
+        (void)root_site; /* for a type that is never a root */                                 \
+        uint64_t ferry_slots_[FERRY_PLANES_ / 2] = {0, 0};                                     \
+        body(ferry_walk_, ferry_object_, (alias *)ferry_object_, sizeof(alias), ferry_slots_); \
+        ferry_walk_finish_(ferry_walk_, ferry_slots_);                                         \
+    }                                                                                          \
+    FERRY_OFFER_TO_CPP_(alias, describe)                                                       \
+    static inline const ferry_site *root_site(void)                                            \
+    {                                                                                          \
+        static const ferry_site ferry_site_ = {                                                \
+            describe,           sizeof(alias), FERRY_ALIGNOF_(alias),                          \
+            FERRY_SITE_ONE,     __LINE__,      __FILE__,                                       \
+            "ferry_body_" name, NULL,          0};                                             \
+        return &ferry_site_;                                                                   \
+    }                                                                                          \
     FERRY_BODY_(alias, body, self)
 
 #define FERRY_SITE_(kind, text, describe, size, align, holds_pointers)                         \
     static const ferry_site ferry_site_ = {describe, size,     align, kind,          __LINE__, \
                                            __FILE__, __func__, text,  holds_pointers}
 
-#define FERRY_LINK_(kind, field, text, describe, size, align, count, holds_pointers)          \
-    FERRY_CHECK_POINTER_(field);                                                              \
-    FERRY_SITE_(kind, text, describe, size, align, holds_pointers);                           \
-    const void *ferry_slot_ = (const void *)&(field);                                         \
-    const int64_t ferry_count_ = ferry_walk_target_(ferry_slot_) ? FERRY_COUNT_(count) : 1;   \
-    if (!ferry_walk_link_(ferry_walk_, ferry_object_, ferry_size_, &ferry_site_, ferry_slot_, \
-                          ferry_count_))                                                      \
+#define FERRY_LINK_(kind, field, text, describe, size, align, count, holds_pointers)           \
+    FERRY_CHECK_POINTER_(field);                                                               \
+    FERRY_SITE_(kind, text, describe, size, align, holds_pointers);                            \
+    const void *ferry_slot_ = (const void *)&(field);                                          \
+    const int64_t ferry_count_ = ferry_walk_target_(ferry_slot_) ? FERRY_COUNT_(count) : 1;    \
+    if (!ferry_walk_link_(ferry_walk_, ferry_slots_, ferry_object_, ferry_size_, &ferry_site_, \
+                          ferry_slot_, ferry_count_))                                          \
     return
 
 #define FERRY_CHECK_NOT_RESULT_()     \
@@ -427,8 +449,8 @@ FERRY_DIRECTION_(ferry_result_);
         FERRY_CHECK_POINTER_(field);                                                   \
         FERRY_SITE_(FERRY_SITE_INSIDE, text, NULL, 1, 1, 0);                           \
         const void *ferry_slot_ = (const void *)&(field);                              \
-        if (!ferry_walk_inside_(ferry_walk_, ferry_object_, ferry_size_, &ferry_site_, \
-                                ferry_slot_))                                          \
+        if (!ferry_walk_inside_(ferry_walk_, ferry_slots_, ferry_object_, ferry_size_, \
+                                &ferry_site_, ferry_slot_))                            \
             return;                                                                    \
     } while (0)
 

@@ -36,6 +36,7 @@ constexpr ferry_site_kind no_block = FERRY_SITE_ONE;
 // of it but `engine` and `object` folds to constants.
 struct lines {
     ferry_walk *engine;
+    uint64_t *slots;
     const void *object;
     size_t size;
     place where;
@@ -44,7 +45,7 @@ struct lines {
     // The lines of a member of type T.
     template <class T> [[nodiscard]] lines within() const
     {
-        return {engine, object, size, {name_of<T>.text, nullptr, 0}, block};
+        return {engine, slots, object, size, {name_of<T>.text, nullptr, 0}, block};
     }
 
     template <const ferry_site &Site> void note(const void *address, int64_t value = 1)
@@ -61,7 +62,7 @@ struct lines {
                           static_cast<uint64_t>(count) - 1 >= PTRDIFF_MAX / sizeof(Element)))
             note<site<Kind, Member, Element>>(slot, count);
         else
-            ferry_walk_link_(engine, object, size, &line, slot, count);
+            ferry_walk_link_(engine, slots, object, size, &line, slot, count);
     }
 
     // A link to elements that their own type describes.
@@ -83,7 +84,7 @@ struct lines {
         if (FERRY_RARELY_(!ferry_walk_bits_(engine, object, size, slot, 1)))
             note<site<FERRY_SITE_INSIDE, Member>>(slot);
         else
-            ferry_walk_inside_(engine, object, size, &site<FERRY_SITE_INSIDE, Member>, slot);
+            ferry_walk_inside_(engine, slots, object, size, &site<FERRY_SITE_INSIDE, Member>, slot);
     }
 
     // Bytes of `member`, from Begin up to End, that a kernel must not change.
@@ -122,7 +123,7 @@ struct lines {
                     !ferry_walk_bits_(engine, object, size, first, sizeof(covered) / word)))
                 note<site<Kind, Member, covered>>(first);
             else
-                ferry_walk_words_(engine, object, size, &site<Kind, Member, covered>, first);
+                ferry_walk_words_(engine, slots, object, size, &site<Kind, Member, covered>, first);
         }
     }
 };

@@ -101,8 +101,10 @@ FERRY_OUT_OF_LINE_ inline void fail_with_exception(ferry_walk *engine, const cha
 template <class T, class Body> void run_lines(ferry_walk *engine, const void *object, Body body)
 {
     try {
-        lines out{engine, object, sizeof(T), {name_of<T>.text, nullptr, 0}};
+        uint64_t slots[FERRY_PLANES_ / 2] = {};
+        lines out{engine, slots, object, sizeof(T), {name_of<T>.text, nullptr, 0}};
         body(out, *static_cast<const T *>(object));
+        ferry_walk_finish_(engine, slots);
     } catch (...) {
         fail_with_exception(engine, name_of<T>.text);
     }

@@ -247,7 +247,8 @@ class walk : ferry_global_
     [[nodiscard]] detail::lines written(source at) const
     {
         return {
-            out_.engine, out_.object, out_.size, {out_.where.type, at.file, at.line}, out_.block};
+            out_.engine, out_.slots, out_.object, out_.size, {out_.where.type, at.file, at.line},
+            out_.block};
     }
 
     template <class Field> static const void *slot_of(detail::lines &out, const Field &field)

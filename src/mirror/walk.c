@@ -4,9 +4,9 @@
 #include "mirror/diagnose/audit.h"
 #include "mirror/diagnose/explain.h"
 #include "mirror/diagnose/promises.h"
+#include "mirror/loops/choose.h"
 #include "mirror/map/build.h"
 #include "mirror/map/overlap.h"
-#include "os/environment.h"
 
 #include <stdlib.h>
 
@@ -141,11 +141,10 @@ ferry_status fy_walk_mirror(fy_walk *walk, const ferry_mirror *mirror, bool audi
         return ferry_last_status();
 
     const fy_watcher watcher = fy_audit_watcher(audit);
-    const fy_loops *vector = fy_is_switched_on("FERRY_SIMD", true) ? fy_vector_loops() : NULL;
     walking job = {walk,
                    mirror,
                    {audit ? 1 : threads, audit ? &watcher : NULL},
-                   .build = {.loops = vector ? vector : &fy_plain_loops, .threads = threads}};
+                   .build = {.loops = fy_choose_loops(), .threads = threads}};
     const ferry_status status = walk_twice_at_most(&job, audit);
     fy_audit_free(audit);
     if (status != FERRY_OK)

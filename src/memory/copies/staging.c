@@ -8,9 +8,9 @@
 
 #define SMALLEST_PIECE (32 * FY_KIB)
 #define LARGEST_PIECE (256 * FY_KIB)
-#define LARGEST_BATCH (4 * FY_MIB)
+#define LARGEST_BATCH (2 * FY_MIB)
 
-/* Rings are pinned when first needed. With all of them, a device holds 120 MiB. */
+/* Rings are pinned when first needed. With all of them, a device holds 72 MiB. */
 enum { BAYS = 8, LARGE_RINGS = 3, RINGS = LARGE_RINGS + 12 };
 
 /* The pinned memory of one transfer. Batch n goes through bay n % BAYS. */

@@ -28,6 +28,15 @@ static inline uint64_t fy_hash(uint64_t word, size_t index)
     return x + fy_low_times(x, FY_HASH_THIRD);
 }
 
+/* Links need no undoing, and NULL counts for nothing. The product of its low half and a number that
+ * depends on its place, in no regular way, sets apart the ways that links can be shuffled. */
+static inline uint64_t fy_hash_link(uint64_t link, size_t index)
+{
+    const uint64_t key = (index + 1) * FY_GOLDEN;
+    return fy_swap_halves(link) +
+           fy_low_times(link, (uint32_t)((key & UINT32_MAX) * (key >> 32) >> 16));
+}
+
 /* With an even factor each bit of the low half depends only on those below it, so each round of
  * guessing settles one more. */
 static inline uint64_t fy_undo_step(uint64_t result, uint32_t factor, bool added)

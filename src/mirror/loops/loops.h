@@ -2,7 +2,7 @@
 #ifndef FY_LOOPS_H
 #define FY_LOOPS_H
 
-#include "mirror/loops/words.h"
+#include "mirror/loops/twice.h"
 
 /* The sum of some words' hashes, and the sum of each hash times its word's index. */
 typedef struct fy_sum {
@@ -23,30 +23,50 @@ typedef struct fy_byte_bits {
     uint64_t any, first, last; /* it is not zero; it has a word's first byte; and its last */
 } fy_byte_bits;
 
+/* Hashing keeps the processor busy and the memory idle, so it takes on this work for the memory. */
+typedef struct fy_meanwhile {
+    uintptr_t *copy; /* or NULL. The words go there too, round the cache; it starts on 64 bytes */
+    size_t count;
+    uintptr_t hosts[64]; /* cells that are about to be read */
+} fy_meanwhile;
+
+FY_INLINE void fy_fetch_cell(const fy_meanwhile *meanwhile, size_t index)
+{
+    if (!meanwhile || index >= meanwhile->count)
+        return;
+    for (size_t line = 0; line < FY_CELL_SPAN; line += 64)
+        __builtin_prefetch((const void *)(meanwhile->hosts[index] + line), 0, 2);
+}
+
 /* Counts of words are multiples of FY_CELL_WORDS. Words may lie at any address. */
 typedef struct fy_loops {
-    /* The bits of `bits` at the set bits of `where`, side by side; and the other way. */
-    uint64_t (*pack_bits)(uint64_t bits, uint64_t where);
-    uint64_t (*unpack_bits)(uint64_t bits, uint64_t where);
+    bool is_vector;
 
-    /* The same for 64 bytes. It may write all 64. */
-    void (*pack_bytes)(uint8_t *to, const uint8_t *from, uint64_t where);
+    /* One cell's share of a mask, for the words that have `room`: all of those that are `whole`,
+     * and what is `painted` of the others, if they are its `own`. It may write 64 bytes. */
+    void (*pack_mask)(uint8_t *to, const uint8_t *painted, uint64_t whole, uint64_t own,
+                      uint64_t room);
 
     void (*scan_bytes)(fy_byte_bits *to, const uint8_t *from, size_t cells);
 
+    /* A bit for each byte that is `value`. */
+    void (*match_bytes)(uint64_t *to, const uint8_t *from, size_t cells, uint8_t value);
+
     /* Copies the words that have room, each cell's to its offset less `origin`. Only the bytes in
      * `mask`, which is indexed like `to`, are sure to arrive, and a cell with none is not read. It
-     * may write four words past each cell's. */
+     * may write eight words past each cell's. */
     void (*gather)(uintptr_t *to, const uint8_t *mask, size_t origin, const fy_cell *cells,
                    const uintptr_t *hosts, size_t count);
 
     /* Clears the bytes that `mask` lacks. */
     void (*keep)(uintptr_t *words, const uint8_t *mask, size_t count);
 
-    void (*sum)(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count);
+    /* `meanwhile` may be NULL. */
+    void (*sum)(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count,
+                const fy_meanwhile *meanwhile);
 
-    /* Of the words that `links` has, and that are not NULL. */
-    fy_sum (*sum_links)(const void *words, const uint64_t *links, size_t count);
+    /* Of the words that `links` has. `copy` is as above. */
+    fy_sum (*sum_links)(const void *words, const uint64_t *links, size_t count, uintptr_t *copy);
 
     /* A bit for each word in which the two differ. With no `others`, for each that is not zero. */
     void (*compare)(uint64_t *differs, const uintptr_t *words, const void *others, size_t count);
@@ -56,8 +76,5 @@ typedef struct fy_loops {
 } fy_loops;
 
 extern const fy_loops fy_plain_loops;
-
-/* NULL if this processor lacks them. */
-const fy_loops *fy_vector_loops(void);
 
 #endif

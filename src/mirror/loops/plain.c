@@ -1,40 +1,15 @@
 /* The loops for any processor. They read no word that has no sent byte. */
+#include "memory/copies/stream_copy.h"
 #include "mirror/loops/hash.h"
 #include "mirror/loops/loops.h"
 #include "os/checkers.h"
 
-/* How many set bits follow each other from `first` on. */
-static size_t run_length(uint64_t bits, size_t first)
+static void pack_mask(uint8_t *to, const uint8_t *painted, uint64_t whole, uint64_t own,
+                      uint64_t room)
 {
-    const uint64_t gaps = ~(bits >> first);
-    return gaps ? fy_lowest(gaps) : 64;
-}
-
-static uint64_t pack_bits(uint64_t bits, uint64_t where)
-{
-    uint64_t packed = 0;
-    for (size_t used = 0; where & bits;) {
-        const size_t first = fy_lowest(where);
-        const size_t length = run_length(where, first);
-        packed |= (bits >> first & fy_low_bits(length)) << used;
-        used += length;
-        where &= where + (where & (0 - where));
-    }
-    return packed;
-}
-
-static uint64_t unpack_bits(uint64_t bits, uint64_t where)
-{
-    uint64_t unpacked = 0;
-    for (; bits; bits >>= 1, where &= where - 1)
-        unpacked |= where & (0 - where) & (0 - (bits & 1));
-    return unpacked;
-}
-
-static void pack_bytes(uint8_t *to, const uint8_t *from, uint64_t where)
-{
-    FY_EACH_BIT (index, 0, where)
-        *to++ = from[index];
+    FY_EACH_BIT (word, 0, room)
+        *to++ = (uint8_t)((painted[word] | (0 - (whole >> word & 1))) & (0 - (own >> word & 1)) &
+                          FY_WHOLE);
 }
 
 static void scan_bytes(fy_byte_bits *to, const uint8_t *from, size_t cells)
@@ -50,6 +25,16 @@ static void scan_bytes(fy_byte_bits *to, const uint8_t *from, size_t cells)
             bits.last |= (uint64_t)fy_nonzero_bytes(bytes & ones << (FY_WORD - 1)) << at;
         }
         to[cell] = bits;
+    }
+}
+
+static void match_bytes(uint64_t *to, const uint8_t *from, size_t cells, uint8_t value)
+{
+    for (size_t at = 0; at < cells * FY_CELL_WORDS; at += 8) {
+        uint64_t bytes = 0;
+        memcpy(&bytes, from + at, sizeof bytes);
+        ((uint8_t *)to)[at / 8] =
+            (uint8_t)~fy_nonzero_bytes(bytes ^ value * UINT64_C(0x0101010101010101));
     }
 }
 
@@ -74,10 +59,15 @@ static void keep(uintptr_t *words, const uint8_t *mask, size_t count)
         words[i] &= fy_spread(mask[i]);
 }
 
-static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count)
+static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count,
+                const fy_meanwhile *meanwhile)
 {
+    if (meanwhile && meanwhile->copy)
+        fy_stream_copy((char *)meanwhile->copy, (const char *)words, count * FY_WORD);
     for (size_t lane = 0; lane < FY_LANES; lane++) {
         fy_sum own = {0};
+        for (size_t cell = 0; cell < 64 / FY_LANES; cell++)
+            fy_fetch_cell(meanwhile, lane * (64 / FY_LANES) + cell);
         for (size_t i = lane; i < count; i += FY_LANES) {
             const uint64_t hash = fy_hash(words[i], i);
             own.total += hash;
@@ -87,13 +77,14 @@ static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count)
     }
 }
 
-static fy_sum sum_links(const void *words, const uint64_t *links, size_t count)
+static fy_sum sum_links(const void *words, const uint64_t *links, size_t count, uintptr_t *copy)
 {
+    if (copy)
+        fy_stream_copy((char *)copy, words, count * FY_WORD);
     fy_sum all = {0};
     for (size_t first = 0; first < count; first += FY_CELL_WORDS)
         FY_EACH_BIT (i, first, links[first / FY_CELL_WORDS]) {
-            const uintptr_t link = fy_load((const char *)words + i * FY_WORD);
-            const uint64_t hash = link ? fy_hash(link, i) : 0;
+            const uint64_t hash = fy_hash_link(fy_load((const char *)words + i * FY_WORD), i);
             all.total += hash;
             all.moment += hash * i;
         }
@@ -119,5 +110,5 @@ static bool any_within(const void *words, size_t count, uintptr_t first, size_t 
     return any;
 }
 
-const fy_loops fy_plain_loops = {pack_bits, unpack_bits, pack_bytes, scan_bytes, gather,
-                                 keep,      sum,         sum_links,  compare,    any_within};
+const fy_loops fy_plain_loops = {false, pack_mask, scan_bytes, match_bytes, gather,
+                                 keep,  sum,       sum_links,  compare,     any_within};

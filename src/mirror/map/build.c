@@ -80,7 +80,7 @@ static void measure_parts(void *context, size_t begin, size_t end)
 {
     const builder *job = context;
     for (size_t i = begin; i < end; i++)
-        fy_measure_part(&job->parts[i]);
+        fy_measure_part(&job->parts[i], job->map->loops);
 }
 
 static bool are_joined(const fy_part *part, const fy_part *next)
@@ -95,7 +95,7 @@ static void pass_alignment_back(builder *job)
         fy_part *part = &job->parts[i - 1];
         if (are_joined(part, part + 1) && part->align < part[1].align) {
             part->align = part[1].align;
-            fy_measure_part(part);
+            fy_measure_part(part, job->map->loops);
         }
     }
 }
@@ -269,7 +269,7 @@ static ferry_status keep_notes(builder *job, fy_list list, fy_notes *kept, bool 
 static ferry_status survey_all(builder *job, fy_notes specials)
 {
     fy_marks *marks = job->marks;
-    FY_TRY(fy_join_larges(&job->larges, marks));
+    FY_TRY(fy_join_larges(&job->larges, marks, job->options.threads));
     FY_TRY(fy_sorted_leaves(marks, &job->leaves, &job->leaf_count));
     fy_check_marks(marks, job->leaves, job->leaf_count);
     fy_parallel_for(job->options.threads, job->leaf_count, LEAVES_AT_ONCE, survey_leaves, job);

@@ -6,13 +6,14 @@ static void check_tag(const fy_marks *marks, const fy_leaf *leaf, size_t word)
 {
     const uint8_t tag = leaf->tags[word];
     const fy_shape *shape = &marks->shapes.by_tag[tag];
-    assert(tag < marks->shapes.count && shape->describe && shape->words <= FERRY_INLINE_WORDS_);
+    const size_t words = fy_ones(marks->shapes.words[tag]);
+    assert(tag < marks->shapes.count && shape->describe);
     assert(!(fy_plane_of(shape->slots, FERRY_CURSORS_) & ~fy_plane_of(shape->slots, FERRY_LINKS_)));
-    for (size_t plane = 0; shape->words && plane < FERRY_PLANES_; plane++)
-        assert(fy_plane_of(shape->slots, plane) >> shape->words == 0);
-    if (word + shape->words > FY_LEAF_WORDS) {
+    for (size_t plane = 0; words && plane < FERRY_PLANES_; plane++)
+        assert(fy_plane_of(shape->slots, plane) >> words == 0);
+    if (word + words > FY_LEAF_WORDS) {
         const fy_leaf *next = fy_find_leaf(marks, leaf->host + FY_LEAF_SPAN);
-        assert(next && fy_bit(&next->spilled_words, word + shape->words - FY_LEAF_WORDS - 1));
+        assert(next && fy_bit(&next->spilled_words, word + words - FY_LEAF_WORDS - 1));
     }
 }
 

@@ -4,7 +4,7 @@
 #include "mirror/trace/site.h"
 #include "os/parallel.h"
 
-enum { LEAVES_AT_ONCE = 64 };
+enum { LEAVES_AT_ONCE = 64, RUNS_AT_ONCE = 256 };
 
 /* Joins `next` to the last of `list` if they overlap or touch, and else adds it. */
 static size_t join(fy_large *list, size_t count, fy_large next)
@@ -36,20 +36,34 @@ static size_t align_within(const fy_marks *marks, const fy_large *run)
     for (uintptr_t host = run->begin - run->begin % FY_LEAF_SPAN; host < run->end;
          host += FY_LEAF_SPAN) {
         const fy_leaf *leaf = fy_find_leaf(marks, host);
-        if (!leaf || leaf->align <= align)
+        const size_t most = leaf ? fy_max(leaf->align, marks->shapes.most_aligned) : 0;
+        if (most <= align)
             continue;
         const size_t end = fy_min(run->end - host, FY_LEAF_SPAN) / FY_WORD;
-        if (run->begin % leaf->align == 0 && leaf->align <= FY_LARGE_ALIGN)
-            align = leaf->align;
+        if (run->begin % most == 0 && most <= FY_LARGE_ALIGN)
+            align = most;
         for (size_t word = fy_units(fy_max(run->begin, host) - host, FY_WORD);
-             word < end && align < leaf->align; word++)
-            align = fy_max(align, is_painted(leaf, word) ? leaf->align
-                                                         : marks->shapes.aligns[leaf->tags[word]]);
+             word < end && align < most; word++)
+            align = fy_max(align, fy_max(is_painted(leaf, word) ? leaf->align : 0,
+                                         marks->shapes.aligns[leaf->tags[word]]));
     }
     return align;
 }
 
-ferry_status fy_join_larges(fy_larges *larges, fy_marks *marks)
+typedef struct judging {
+    const fy_larges *larges;
+    const fy_marks *marks;
+    fy_notes specials;
+} judging;
+
+static void align_runs(void *context, size_t begin, size_t end)
+{
+    const judging *job = context;
+    for (fy_large *run = job->larges->runs + begin; run < job->larges->runs + end; run++)
+        run->align = align_within(job->marks, run);
+}
+
+ferry_status fy_join_larges(fy_larges *larges, fy_marks *marks, int threads)
 {
     *larges = (fy_larges){0};
     fy_notes notes[FY_RESULT + 1];
@@ -79,8 +93,8 @@ ferry_status fy_join_larges(fy_larges *larges, fy_marks *marks)
     fy_sort(larges->arrays, larges->runs, larges->array_count, sizeof(fy_large));
     for (size_t i = 0; i < larges->array_count; i++)
         larges->run_count = join(larges->runs, larges->run_count, larges->arrays[i]);
-    for (fy_large *run = larges->runs; run < larges->runs + larges->run_count; run++)
-        run->align = align_within(marks, run);
+    fy_parallel_for(threads, larges->run_count, RUNS_AT_ONCE, align_runs,
+                    &(judging){larges, marks, {0}});
     return FERRY_OK;
 }
 
@@ -104,6 +118,15 @@ static fy_fate fate_of(const fy_large *run, const fy_large *next, const fy_marks
                           !fy_any_marked(marks, run->begin - 1, run->begin) &&
                           !fy_any_marked(marks, run->end, room_end);
     return is_apart ? FY_APART : FY_AMONG;
+}
+
+static void judge_runs(void *context, size_t begin, size_t end)
+{
+    const judging *job = context;
+    fy_large *runs = job->larges->runs;
+    for (size_t i = begin; i < end; i++)
+        runs[i].fate = fate_of(&runs[i], i + 1 < job->larges->run_count ? &runs[i + 1] : NULL,
+                               job->marks, job->specials);
 }
 
 typedef struct covering {
@@ -132,9 +155,8 @@ ferry_status fy_settle_larges(fy_larges *larges, fy_marks *marks, fy_notes speci
                               bool *covered)
 {
     fy_large *runs = larges->runs;
-    for (size_t i = 0; i < larges->run_count; i++)
-        runs[i].fate =
-            fate_of(&runs[i], i + 1 < larges->run_count ? &runs[i + 1] : NULL, marks, specials);
+    fy_parallel_for(threads, larges->run_count, RUNS_AT_ONCE, judge_runs,
+                    &(judging){larges, marks, specials});
 
     *covered = false;
     for (size_t i = 0; i < larges->array_count; i++) {

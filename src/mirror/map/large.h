@@ -26,7 +26,7 @@ typedef struct fy_larges {
 } fy_larges;
 
 /* Before the survey. */
-ferry_status fy_join_larges(fy_larges *larges, fy_marks *marks);
+ferry_status fy_join_larges(fy_larges *larges, fy_marks *marks, int threads);
 
 /* After it. Adds what is no solid to the surveys, and says whether there was any. */
 ferry_status fy_settle_larges(fy_larges *larges, fy_marks *marks, fy_notes specials, int threads,

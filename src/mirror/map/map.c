@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* Smaller tables come from malloc, so that a small mirror keeps only what it needs. */
-#define WORTH_AN_ARENA (2 * FY_MIB)
+#define WORTH_AN_ARENA (256 * FY_KIB)
 
 typedef struct fy_table {
     struct fy_table *next;
@@ -79,8 +79,11 @@ static size_t packed_offset(const fy_map *map, uintptr_t address)
     const fy_index_entry *entry = map->index ? fy_index_entry_for(map, address) : NULL;
     if (!entry || !entry->key)
         return FY_NOWHERE;
-    if (entry->present)
-        return fy_quick_offset(map, address);
+    if (entry->present) {
+        const fy_cell *cell = fy_cell_in(
+            &(fy_leaf_cells){entry->key, entry->present, map->cells + entry->first}, address);
+        return cell ? fy_offset_in(cell, address) : FY_NOWHERE;
+    }
 
     const size_t word = address / FY_WORD % FY_CELL_WORDS;
     size_t offset = FY_NOWHERE;
@@ -255,8 +258,8 @@ static bool find_sent(const fy_map *map, size_t offset, uintptr_t *address)
     if (fy_is_packed_and_sent(map, offset)) {
         const size_t at = fy_cell_at(map, offset);
         const size_t within = offset - map->cells[at].offset;
-        const uint64_t word =
-            map->loops->unpack_bits(UINT64_C(1) << within / FY_WORD, map->cells[at].room);
+        const uint64_t word = fy_unpack_bits(map->loops->is_vector, UINT64_C(1) << within / FY_WORD,
+                                             map->cells[at].room);
         *address = map->hosts[at] + fy_lowest(word) * FY_WORD + within % FY_WORD;
         return true;
     }

@@ -147,19 +147,42 @@ FY_INLINE fy_index_entry *fy_index_entry_for(const fy_map *map, uintptr_t addres
     return &map->index[at];
 }
 
-/* The offset of an address that has room in a usual leaf, or FY_NOWHERE. It may be padding. */
-FY_INLINE size_t fy_quick_offset(const fy_map *map, uintptr_t address)
+/* An entry, as the quick lookup wants it. */
+typedef struct fy_leaf_cells {
+    uintptr_t key;
+    uint32_t present;
+    const fy_cell *cells;
+} fy_leaf_cells;
+
+FY_INLINE fy_leaf_cells fy_leaf_cells_for(const fy_map *map, uintptr_t address)
 {
     const fy_index_entry *entry = fy_index_entry_for(map, address);
-    const uint32_t cells = entry->present
-                           << (FY_LEAF_CELLS - 1 - address / FY_CELL_SPAN % FY_LEAF_CELLS);
+    return (fy_leaf_cells){entry->key, entry->present, map->cells + entry->first};
+}
+
+/* NULL if the address has none in that leaf, or the leaf is unusual. Shifting a bit to the top both
+ * tests it and drops those above it. */
+FY_INLINE const fy_cell *fy_cell_in(const fy_leaf_cells *leaf, uintptr_t address)
+{
+    const uint32_t cells = leaf->present << ~address / FY_CELL_SPAN % FY_LEAF_CELLS;
     if (FY_RARELY((int32_t)cells >= 0))
-        return FY_NOWHERE;
-    const fy_cell *cell = &map->cells[entry->first + fy_ones(cells) - 1];
-    const uint64_t room = cell->room << (FY_CELL_WORDS - 1 - address / FY_WORD % FY_CELL_WORDS);
+        return NULL;
+    const fy_cell *cell = leaf->cells + fy_ones(cells) - 1;
+    if (!cell)
+        __builtin_unreachable();
+    return cell;
+}
+
+/* The offset of an address in that cell, or FY_NOWHERE if it has no room. It may be padding. */
+FY_INLINE size_t fy_offset_in(const fy_cell *cell, uintptr_t address)
+{
+    const uint64_t room = cell->room << ~address / FY_WORD % FY_CELL_WORDS;
     if (FY_RARELY((int64_t)room >= 0))
         return FY_NOWHERE;
-    return cell->offset + (fy_ones(room) - 1) * FY_WORD + address % FY_WORD;
+    const size_t offset = cell->offset + (fy_ones(room) - 1) * FY_WORD + address % FY_WORD;
+    if (offset == FY_NOWHERE)
+        __builtin_unreachable();
+    return offset;
 }
 
 /* What an address or an offset is. */

@@ -2,64 +2,76 @@
 
 #include "mirror/map/survey.h"
 
-/* A cell's words that belong to the part. */
-static inline uint64_t own_words(const fy_part *part, size_t cell)
+/* Each step here is a loop over a leaf's cells that the compiler can do several at a time. */
+typedef struct layout {
+    uint64_t own[FY_LEAF_CELLS]; /* the words that belong to the part */
+    uint64_t room[FY_LEAF_CELLS];
+} layout;
+
+FY_INLINE void find_own(layout *cells, const fy_part *part)
 {
-    const bool any = part->first < (cell + 1) * FY_CELL_WORDS && part->end > cell * FY_CELL_WORDS;
-    return any ? fy_bits_within(cell, part->first, part->end) : 0;
+    memset(cells->own, 0xff, sizeof cells->own);
+    for (size_t cell = 0; part->end - part->first != FY_LEAF_WORDS && cell < FY_LEAF_CELLS;
+         cell++) {
+        const bool any =
+            part->first < (cell + 1) * FY_CELL_WORDS && part->end > cell * FY_CELL_WORDS;
+        cells->own[cell] = any ? fy_bits_within(cell, part->first, part->end) : 0;
+    }
 }
 
-/* Widens each bit to its aligned group of `group` bits, up to 64. */
-static inline uint64_t widen(uint64_t bits, size_t group)
+/* Widens each bit to its aligned group of `group` bits. */
+FY_INLINE void widen(uint64_t room[FY_LEAF_CELLS], size_t group)
 {
-    static const uint64_t lower_halves[] = {
-        UINT64_C(0x5555555555555555), UINT64_C(0x3333333333333333), UINT64_C(0x0f0f0f0f0f0f0f0f),
-        UINT64_C(0x00ff00ff00ff00ff), UINT64_C(0x0000ffff0000ffff), UINT64_C(0x00000000ffffffff)};
-    for (size_t level = 0, half = 1; half < group && half < 64; level++, half *= 2)
-        bits |= (bits >> half & lower_halves[level]) | (bits & lower_halves[level]) << half;
-    return bits;
+    size_t half = 1;
+    for (; half < group && half < FY_CELL_WORDS; half *= 2) {
+        const uint64_t lower = UINT64_MAX / ((UINT64_C(1) << half) + 1);
+        for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
+            room[cell] |= (room[cell] >> half & lower) | (room[cell] & lower) << half;
+    }
+    for (; half < group; half *= 2)
+        for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
+            room[cell] |= room[cell ^ half / FY_CELL_WORDS];
 }
 
 /* The sent words, the word after each end, and what the alignment adds. True if the word after an
  * end lies in the next leaf. */
-static bool find_room(uint64_t room[FY_LEAF_CELLS], const fy_part *part)
+FY_INLINE bool find_room(layout *cells, const fy_part *part)
 {
     const fy_survey *survey = fy_survey_of(part->leaf);
-    const size_t group = part->align / FY_WORD;
-    uint64_t carry = 0;
-    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++) {
-        const uint64_t own = own_words(part, cell);
-        const uint64_t ends = survey->ends[cell] & own;
-        room[cell] = widen((survey->sent[cell] & own) | ends << 1 | carry, group);
-        carry = ends >> 63;
-    }
-    for (size_t half = 1; half * FY_CELL_WORDS < group; half *= 2)
-        for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
-            room[cell] |= room[cell ^ half];
-    return carry;
+    find_own(cells, part);
+    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
+        cells->room[cell] =
+            (survey->sent[cell] & cells->own[cell]) | (survey->ends[cell] & cells->own[cell]) << 1;
+    for (size_t cell = 1; cell < FY_LEAF_CELLS; cell++)
+        cells->room[cell] |= (survey->ends[cell - 1] & cells->own[cell - 1]) >> 63;
+    widen(cells->room, part->align / FY_WORD);
+    return (survey->ends[FY_LEAF_CELLS - 1] & cells->own[FY_LEAF_CELLS - 1]) >> 63;
 }
 
-void fy_measure_part(fy_part *part)
+FY_INLINE void measure_part(bool vector, fy_part *part)
 {
+    (void)vector;
     const fy_survey *survey = fy_survey_of(part->leaf);
-    uint64_t room[FY_LEAF_CELLS];
+    layout cells;
     if (!part->align)
         part->align = (uint16_t)fy_max(part->leaf->align, FY_WORD);
-    part->needs_gap = find_room(room, part);
+    part->needs_gap = find_room(&cells, part);
     part->reaches_start = part->first == 0 && !part->begins_array && fy_bit(survey->sent, 0);
     part->reaches_end =
         part->end == FY_LEAF_WORDS && !part->ends_array && fy_bit(survey->sent, FY_LEAF_WORDS - 1);
 
     uint64_t padding = 0;
-    uint32_t cells = 0;
-    size_t words = 0;
-    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++) {
-        padding |= room[cell] & ~(survey->whole[cell] & own_words(part, cell));
-        cells |= (uint32_t)(room[cell] != 0) << cell;
-        words += fy_ones(room[cell]);
-    }
+    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
+        padding |= cells.room[cell] & ~(survey->whole[cell] & cells.own[cell]);
     part->has_padding = padding != 0;
-    part->cells = cells;
+    uint32_t present = 0;
+    size_t words = 0;
+#pragma GCC unroll 32
+    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++) {
+        present |= (uint32_t)(cells.room[cell] != 0) << cell;
+        words += fy_ones(cells.room[cell]);
+    }
+    part->cells = present;
     part->words = (uint16_t)words;
     part->planes = 0;
     for (size_t plane = 0; plane < FY_MAP_PLANES; plane++) {
@@ -70,77 +82,80 @@ void fy_measure_part(fy_part *part)
     }
 }
 
+FY_TWICE(measure_part, (fy_part * part), part)
+
+void fy_measure_part(fy_part *part, const fy_loops *loops)
+{
+    FY_CHOOSE(loops, measure_part)(part);
+}
+
 /* ---- Filling --------------------------------------------------------------------------------- */
 
 /* Neighbouring parts share the first and last words of the bitmap. */
-static void fill_plane(const fy_map *map, const fy_part *part, const uint64_t *room, size_t plane)
+FY_INLINE void fill_plane(bool vector, const fy_map *map, const fy_part *part, const layout *cells,
+                          size_t plane)
 {
     const uint64_t *bits = fy_survey_of(part->leaf)->planes[plane];
     const size_t first = (part->offset - map->packed_begin) / FY_WORD;
-    uint64_t *const start = map->planes[plane] + first / 64;
-    uint64_t *to = start;
+    uint64_t packed[FY_LEAF_CELLS + 2];
     uint64_t pending = 0;
-    size_t used = first % 64;
+    size_t at = first % 64;
     FY_EACH_BIT (cell, 0, part->cells) {
-        const uint64_t packed =
-            map->loops->pack_bits(bits[cell] & own_words(part, cell), room[cell]);
-        pending |= packed << used;
-        const size_t total = used + fy_ones(room[cell]);
-        if (total >= 64) {
-            if (to == start)
-                fy_or_shared(to, pending);
-            else
-                *to = pending;
-            to++;
-            pending = packed >> 1 >> (63 - used);
-        }
-        used = total % 64;
+        const uint64_t own = fy_pack_bits(vector, bits[cell] & cells->own[cell], cells->room[cell]);
+        const size_t next = at + fy_ones(cells->room[cell]);
+        packed[at / 64] = pending |= own << at % 64;
+        pending = next / 64 != at / 64 ? own >> 1 >> (63 - at % 64) : pending;
+        at = next;
     }
-    fy_or_shared(to, pending);
+    uint64_t *to = map->planes[plane] + first / 64;
+    if (at >= 64) {
+        fy_or_shared(to, packed[0]);
+        memcpy(to + 1, packed + 1, (at / 64 - 1) * sizeof *to);
+    }
+    fy_or_shared(to + at / 64, pending);
 }
 
-static void fill_mask(const fy_map *map, const fy_part *part, const uint64_t *room, size_t until)
+FY_INLINE void fill_mask(const fy_map *map, const fy_part *part, const layout *cells, size_t until)
 {
     const fy_leaf *leaf = part->leaf;
-    const uint64_t used = FY_WHOLE * UINT64_C(0x0101010101010101);
-    uint64_t bytes[FY_LEAF_WORDS / 8];
-    const uint8_t *whole = (const uint8_t *)fy_survey_of(leaf)->whole;
-    const size_t low = fy_lowest(part->cells) * 8;
-    const size_t high = (fy_highest(part->cells) + 1) * 8;
-    for (size_t i = low; i < high; i++)
-        bytes[i] = fy_spread_all(whole[i]) & used;
-    for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++) {
-        const uint64_t *painted = leaf->paints[paint];
-        for (size_t i = low; painted && i < high; i++)
-            bytes[i] |= painted[i];
-    }
-    memset(bytes, 0, part->first);
-    memset((uint8_t *)bytes + part->end, 0, FY_LEAF_WORDS - part->end);
+    const uint64_t *whole = fy_survey_of(leaf)->whole;
+    const uint8_t *painted[FY_RESULT + 1];
+    size_t paints = 0;
+    for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++)
+        if (leaf->paints[paint])
+            painted[paints++] = (const uint8_t *)leaf->paints[paint];
 
     uint8_t packed[FY_LEAF_WORDS + FY_CELL_WORDS];
     size_t count = 0;
     FY_EACH_BIT (cell, 0, part->cells) {
-        map->loops->pack_bytes(packed + count, (const uint8_t *)bytes + cell * FY_CELL_WORDS,
-                               room[cell]);
-        count += fy_ones(room[cell]);
+        uint8_t bytes[FY_CELL_WORDS] = {0};
+        for (size_t i = 0; i < paints; i++)
+            for (size_t word = 0; word < FY_CELL_WORDS; word++)
+                bytes[word] |= painted[i][cell * FY_CELL_WORDS + word];
+        map->loops->pack_mask(packed + count, bytes, whole[cell], cells->own[cell],
+                              cells->room[cell]);
+        count += fy_ones(cells->room[cell]);
     }
     uint8_t *to = map->mask + (part->offset - map->packed_begin) / FY_WORD;
     memcpy(to, packed, count);
     memset(to + count, 0, (until - part->offset) / FY_WORD - count);
 }
 
-static void check_slots(const fy_part *part, fy_fault *fault)
+FY_INLINE void check_slots(const fy_part *part, fy_fault *fault)
 {
     const fy_survey *survey = fy_survey_of(part->leaf);
-    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++) {
-        uint64_t slots = 0;
-        for (size_t plane = 0; plane < FERRY_PLANES_; plane++)
-            slots |= survey->planes[plane][cell];
-        FY_EACH_BIT (word, cell * FY_CELL_WORDS, slots & ~survey->whole[cell])
+    uint64_t doubtful[FY_LEAF_CELLS];
+    uint64_t any = 0;
+    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
+        any |= doubtful[cell] =
+            (survey->planes[FERRY_LINKS_][cell] | survey->planes[FERRY_FIXED_][cell] |
+             survey->planes[FERRY_HIDDEN_][cell]) &
+            ~survey->whole[cell];
+    for (size_t cell = 0; any && cell < FY_LEAF_CELLS; cell++)
+        FY_EACH_BIT (word, cell * FY_CELL_WORDS, doubtful[cell])
             if (fy_sent_bytes(part->leaf, word) != FY_WHOLE)
                 fy_report(fault,
                           (fy_fault){FY_FIELD_OUTSIDE, .address = part->host + word * FY_WORD});
-    }
 }
 
 /* ---- Directions ------------------------------------------------------------------------------ */
@@ -205,26 +220,38 @@ static void note_stretches(const fy_part *part, const uint64_t *room, fy_marker 
     add_bytes(&open, offset, 0, FY_BOTH_WAYS);
 }
 
-void fy_fill_part(fy_map *map, const fy_part *part, size_t until, fy_marker *marker,
-                  fy_fault *fault)
+FY_INLINE void fill_part(bool vector, fy_map *map, const fy_part *part, size_t until,
+                         fy_marker *marker, fy_fault *fault)
 {
     check_slots(part, fault);
     if (!part->cells)
         return;
-    uint64_t room[FY_LEAF_CELLS];
-    find_room(room, part);
-    size_t at = part->first_cell;
+    layout cells;
+    find_room(&cells, part);
+    fy_cell *next = map->cells + part->first_cell;
+    uintptr_t *next_host = map->hosts + part->first_cell;
+    const uintptr_t host = part->host;
     size_t offset = part->offset;
     FY_EACH_BIT (cell, 0, part->cells) {
-        map->cells[at] = (fy_cell){room[cell], offset};
-        map->hosts[at++] = part->host + cell * FY_CELL_SPAN;
-        offset += fy_ones(room[cell]) * FY_WORD;
+        *next++ = (fy_cell){cells.room[cell], offset};
+        *next_host++ = host + cell * FY_CELL_SPAN;
+        offset += fy_ones(cells.room[cell]) * FY_WORD;
     }
     FY_EACH_BIT (plane, 0, part->planes)
-        fill_plane(map, part, room, plane);
+        fill_plane(vector, map, part, &cells, plane);
     if (map->mask)
-        fill_mask(map, part, room, until);
+        fill_mask(map, part, &cells, until);
     const fy_leaf *leaf = part->leaf;
     if (leaf->paints[FY_INPUT] || leaf->paints[FY_RESULT] || leaf->paints[FY_EXCEPTED])
-        note_stretches(part, room, marker, fault);
+        note_stretches(part, cells.room, marker, fault);
+}
+
+FY_TWICE(fill_part,
+         (fy_map * map, const fy_part *part, size_t until, fy_marker *marker, fy_fault *fault), map,
+         part, until, marker, fault)
+
+void fy_fill_part(fy_map *map, const fy_part *part, size_t until, fy_marker *marker,
+                  fy_fault *fault)
+{
+    FY_CHOOSE(map->loops, fill_part)(map, part, until, marker, fault);
 }

@@ -23,7 +23,7 @@ typedef struct fy_part {
     size_t offset, first_cell;
 } fy_part;
 
-void fy_measure_part(fy_part *part);
+void fy_measure_part(fy_part *part, const fy_loops *loops);
 
 /* Writes its share of the map's tables, up to the offset `until`, and notes its stretches. */
 void fy_fill_part(fy_map *map, const fy_part *part, size_t until, fy_marker *marker,

@@ -1,44 +1,73 @@
 #include "mirror/map/survey.h"
 
-/* One cell's bits. What an object has beyond the cell goes into the next one's. */
-typedef struct cell_bits {
-    uint64_t words;
-    uint64_t slots[FERRY_PLANES_];
-} cell_bits;
+typedef uint32_t __attribute__((may_alias)) half;
 
-FY_INLINE void add_shape(cell_bits *cell, cell_bits *next, const fy_shape *shape, size_t at,
-                         size_t planes)
+typedef struct leaf_tags {
+    uint8_t usual; /* the first */
+    uint64_t are_none[FY_LEAF_CELLS], are_usual[FY_LEAF_CELLS];
+} leaf_tags;
+
+FY_INLINE void read_tags(leaf_tags *tags, const fy_leaf *leaf, const fy_loops *loops)
 {
-    const uint64_t words = (UINT64_C(1) << shape->words) - 1;
-    cell->words |= words << at;
-    next->words |= words >> 1 >> (63 - at);
-    for (size_t plane = 0; plane < planes; plane++) {
-        const uint64_t bits = fy_plane_of(shape->slots, plane);
-        cell->slots[plane] |= bits << at;
-        next->slots[plane] |= bits >> 1 >> (63 - at);
-    }
+    loops->match_bytes(tags->are_none, leaf->tags, FY_LEAF_CELLS, 0);
+    size_t cell = 0;
+    while (cell + 1 < FY_LEAF_CELLS && !~tags->are_none[cell])
+        cell++;
+    tags->usual = ~tags->are_none[cell]
+                      ? leaf->tags[cell * FY_CELL_WORDS + fy_lowest(~tags->are_none[cell])]
+                      : 0;
+    loops->match_bytes(tags->are_usual, leaf->tags, FY_LEAF_CELLS, tags->usual);
 }
 
-/* `planes` is a constant: how many any shape uses. */
+/* `planes` is a constant: how many any shape uses. It takes half a cell at a time, so that what an
+ * object has beyond that stays in the upper bits. Objects of the leaf's `usual` shape are added all
+ * at once, as a product, unless they overlap. */
 FY_INLINE void add_shapes(fy_survey *survey, const fy_leaf *leaf, const fy_shapes *shapes,
-                          const fy_byte_bits *tags, size_t planes)
+                          const leaf_tags *tags, size_t planes)
 {
-    cell_bits next = {leaf->spilled_words, {0}};
-    for (size_t plane = 0; plane < planes; plane++)
-        next.slots[plane] = fy_plane_of(leaf->spilled_slots, plane);
-    for (size_t at = 0; at < FY_LEAF_CELLS; at++) {
-        cell_bits cell = next;
-        next = (cell_bits){0};
-        FY_EACH_BIT (word, 0, tags[at].any)
-            add_shape(&cell, &next, &shapes->by_tag[leaf->tags[at * FY_CELL_WORDS + word]], word,
-                      planes);
-        survey->whole[at] = cell.words;
-        for (size_t plane = 0; plane < FERRY_PLANES_; plane++)
-            survey->planes[plane][at] = cell.slots[plane];
+    const uint64_t usual_words = shapes->words[tags->usual];
+    const size_t usual_size = fy_ones(usual_words);
+    uint64_t words = leaf->spilled_words;
+    uint64_t slots[FERRY_PLANES_] = {0};
+    uint64_t usual_slots[FERRY_PLANES_] = {0};
+    for (size_t plane = 0; plane < planes; plane++) {
+        slots[plane] = fy_plane_of(leaf->spilled_slots, plane);
+        usual_slots[plane] = fy_plane_of(shapes->by_tag[tags->usual].slots, plane);
     }
+    for (size_t at = 0; at < 2 * (size_t)FY_LEAF_CELLS; at++) {
+        const uint8_t *own = leaf->tags + at * FERRY_INLINE_WORDS_;
+        uint64_t usual = ((const half *)tags->are_usual)[at];
+        if (FY_RARELY(fy_ones(usual * usual_words) != fy_ones(usual) * usual_size || !usual_size))
+            usual = 0;
+        words |= usual * usual_words;
+        for (size_t plane = 0; plane < planes; plane++)
+            slots[plane] |= usual * usual_slots[plane];
+        FY_EACH_BIT (word, 0, ~(((const half *)tags->are_none)[at] | usual) & UINT32_MAX) {
+            words |= (uint64_t)shapes->words[own[word]] << word;
+            for (size_t plane = 0; plane < planes; plane++)
+                slots[plane] |= (uint64_t)((const half *)shapes->by_tag[own[word]].slots)[plane]
+                                << word;
+        }
+        ((half *)survey->whole)[at] = (uint32_t)words;
+        words >>= FERRY_INLINE_WORDS_;
+        for (size_t plane = 0; plane < planes; plane++) {
+            ((half *)survey->planes[plane])[at] = (uint32_t)slots[plane];
+            slots[plane] >>= FERRY_INLINE_WORDS_;
+        }
+    }
+    memset(survey->planes[planes], 0, (FY_MAP_PLANES - planes) * sizeof *survey->planes);
 }
 
-static void add_paint(fy_survey *survey, const fy_byte_bits *painted)
+static void align_for_shapes(fy_leaf *leaf, const fy_shapes *shapes, const leaf_tags *tags)
+{
+    size_t align = leaf->align;
+    for (size_t at = 0; at < FY_LEAF_CELLS && align < shapes->most_aligned; at++)
+        FY_EACH_BIT (word, at * FY_CELL_WORDS, ~tags->are_none[at])
+            align = fy_max(align, shapes->aligns[leaf->tags[word]]);
+    leaf->align = align;
+}
+
+FY_INLINE void add_paint(fy_survey *survey, const fy_byte_bits *painted)
 {
     for (size_t at = 0; at < FY_LEAF_CELLS; at++) {
         /* The next leaf is not known here, so an array that reaches this one's end may go on. */
@@ -49,26 +78,32 @@ static void add_paint(fy_survey *survey, const fy_byte_bits *painted)
     }
 }
 
-void fy_survey_leaf(fy_leaf *leaf, const fy_marks *marks, const fy_loops *loops, bool cursors)
+FY_INLINE void survey_leaf(bool vector, fy_leaf *leaf, const fy_marks *marks, const fy_loops *loops,
+                           bool cursors)
 {
+    (void)vector;
     fy_survey survey;
     fy_byte_bits bits[FY_LEAF_CELLS];
-    loops->scan_bytes(bits, leaf->tags, FY_LEAF_CELLS);
+    leaf_tags tags;
+    read_tags(&tags, leaf, loops);
     if (marks->shapes.used[1])
-        add_shapes(&survey, leaf, &marks->shapes, bits, FERRY_PLANES_);
+        add_shapes(&survey, leaf, &marks->shapes, &tags, FERRY_PLANES_);
     else if (fy_plane_of(marks->shapes.used, FERRY_CURSORS_))
-        add_shapes(&survey, leaf, &marks->shapes, bits, FERRY_CURSORS_ + 1);
+        add_shapes(&survey, leaf, &marks->shapes, &tags, FERRY_CURSORS_ + 1);
     else
-        add_shapes(&survey, leaf, &marks->shapes, bits, FERRY_LINKS_ + 1);
+        add_shapes(&survey, leaf, &marks->shapes, &tags, FERRY_LINKS_ + 1);
+    if (marks->shapes.most_aligned > FY_WORD)
+        align_for_shapes(leaf, &marks->shapes, &tags);
 
     const uint64_t *planes = leaf->planes;
+    for (size_t plane = 0; planes && plane < FY_PLANES; plane++) {
+        uint64_t *to = plane == FY_OBJECTS ? survey.whole : survey.planes[plane];
+        for (size_t at = 0; at < FY_LEAF_CELLS; at++)
+            to[at] |= planes[plane * FY_LEAF_CELLS + at];
+    }
     for (size_t at = 0; at < FY_LEAF_CELLS; at++) {
-        for (size_t plane = 0; planes && plane < FERRY_PLANES_; plane++)
-            survey.planes[plane][at] |= planes[plane * FY_LEAF_CELLS + at];
-        survey.whole[at] |= planes ? planes[(size_t)FY_OBJECTS * FY_LEAF_CELLS + at] : 0;
         survey.sent[at] = survey.whole[at];
         survey.ends[at] = cursors ? survey.whole[at] : 0;
-        survey.planes[FY_TIED][at] = 0;
     }
     for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++) {
         if (leaf->paints[paint]) {
@@ -77,6 +112,14 @@ void fy_survey_leaf(fy_leaf *leaf, const fy_marks *marks, const fy_loops *loops,
         }
     }
     *fy_survey_of(leaf) = survey;
+}
+
+FY_TWICE(survey_leaf, (fy_leaf * leaf, const fy_marks *marks, const fy_loops *loops, bool cursors),
+         leaf, marks, loops, cursors)
+
+void fy_survey_leaf(fy_leaf *leaf, const fy_marks *marks, const fy_loops *loops, bool cursors)
+{
+    FY_CHOOSE(loops, survey_leaf)(leaf, marks, loops, cursors);
 }
 
 static void set_words(uint64_t *bitmap, size_t begin, size_t end)

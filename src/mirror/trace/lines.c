@@ -16,6 +16,7 @@ int ferry_walk_enter_(ferry_walk *walk, const ferry_site *site)
     if (outer == FY_NO_BLOCK || outer == site->kind ||
         (outer == FERRY_SITE_INPUT && site->kind == FERRY_SITE_CONSTANT)) {
         fy_tracer_set_block(tracer, site->kind);
+        tracer->body.grown |= FY_HAD_BLOCK;
         return (int)outer;
     }
     const char *names[] = {"constant", "input", "result"};
@@ -79,7 +80,8 @@ static void follow(fy_tracer *tracer, const fy_line *line, size_t size)
 {
     if (!is_under_own_block(tracer))
         fy_tracer_enqueue(tracer,
-                          (ferry_step){(const void *)line->target, line->count, line->site});
+                          (ferry_step){(const void *)line->target,
+                                       ferry_walk_count_(line->site, line->count), line->site});
     else if (tracer->block == FERRY_SITE_RESULT)
         follow_result(tracer, line, size);
     else
@@ -102,7 +104,7 @@ static void run_included(fy_tracer *tracer, const ferry_site *site, uintptr_t pa
     const uint64_t outer[] = {walk->slots[0], walk->slots[1]};
     const ferry_site_kind block = tracer->block;
     walk->slots[0] = walk->slots[1] = 0;
-    tracer->included[tracer->depth++] = (fy_body){part, site->size, site};
+    tracer->included[tracer->depth++] = (fy_body){part, site, 0};
     site->describe(walk, (void *)part);
     tracer->depth--;
     if (tracer->block != block)
@@ -110,7 +112,7 @@ static void run_included(fy_tracer *tracer, const ferry_site *site, uintptr_t pa
 
     const size_t offset = part - body->object;
     const bool fits =
-        offset % FY_WORD == 0 && offset + site->size <= fy_min(body->size, FY_SMALL_SIZE);
+        offset % FY_WORD == 0 && offset + site->size <= fy_min(fy_body_size(body), FY_SMALL_SIZE);
     if (!fits)
         fy_tracer_mark_slots(tracer, site, part);
     for (size_t i = 0; i < FERRY_PLANES_ / 2; i++)
@@ -122,11 +124,12 @@ FY_INLINE bool include_in_shape(fy_tracer *tracer, const ferry_site *site, uintp
 {
     fy_body *body = &tracer->body;
     const size_t offset = part - body->object;
-    if (offset >= body->size || offset + site->size > FY_SMALL_SIZE || !fy_is_small(site, part) ||
-        site->align > fy_max(body->site->align, FY_WORD) || tracer->depth == FY_DEEPEST_INCLUDE ||
-        body->object % FY_WORD != 0)
+    if (offset >= fy_body_size(body) || offset + site->size > FY_SMALL_SIZE ||
+        !fy_is_small(site, part) || site->align > fy_max(body->site->align, FY_WORD) ||
+        tracer->depth == FY_DEEPEST_INCLUDE || body->object % FY_WORD != 0)
         return false;
-    body->size = fy_max(body->size, offset + site->size);
+    if (offset + site->size > fy_body_size(body))
+        body->grown = (offset + site->size) | (body->grown & FY_HAD_BLOCK);
     run_included(tracer, site, part);
     return true;
 }
@@ -134,7 +137,7 @@ FY_INLINE bool include_in_shape(fy_tracer *tracer, const ferry_site *site, uintp
 static void include(fy_tracer *tracer, const fy_line *line, size_t size)
 {
     const ferry_site *site = line->site;
-    const bool is_member = line->target - tracer->body.object <= tracer->body.size;
+    const bool is_member = line->target - tracer->body.object <= fy_body_size(&tracer->body);
     if (!is_under_own_block(tracer) || !is_member || tracer->depth == FY_DEEPEST_INCLUDE ||
         (site->describe && tracer->block == FERRY_SITE_RESULT)) {
         follow(tracer, line, size);
@@ -155,7 +158,7 @@ static void mark_word(fy_tracer *tracer, const ferry_site *site, size_t plane, u
     const fy_body *body = tracer->depth ? &tracer->included[tracer->depth - 1] : &tracer->body;
     const size_t offset = word - body->object;
     if (offset % FY_WORD == 0 && offset < fy_min(body->site->size, FY_SMALL_SIZE))
-        ferry_walk_mark_(&tracer->walk, (int)plane, UINT64_C(1) << offset / FY_WORD);
+        ferry_walk_mark_(tracer->walk.slots, (int)plane, UINT64_C(1) << offset / FY_WORD);
     else
         fy_tracer_mark(tracer, site, plane, word);
 }
@@ -164,7 +167,8 @@ static void take_link(fy_tracer *tracer, const fy_line *line, size_t size)
 {
     const ferry_site *site = line->site;
     if (tracer->block == FERRY_SITE_CONSTANT && is_under_own_block(tracer) &&
-        line->slot - tracer->body.object >= tracer->body.size && line->slot % FY_WORD == 0) {
+        line->slot - tracer->body.object >= fy_body_size(&tracer->body) &&
+        line->slot % FY_WORD == 0) {
         fy_add_note(&tracer->marker, FY_CONSTANT_LINKS, (fy_note){line->slot, size, site});
         if (site->kind != FERRY_SITE_INSIDE && line->target && size > 0)
             follow(tracer, line, size);
@@ -267,24 +271,30 @@ __attribute__((noinline)) static bool run_line(fy_tracer *tracer, const ferry_si
     return verdict != FY_END_BODY && !fy_tracer_has_failed(tracer);
 }
 
+/* The usual lines that inline code cannot take: an array of links, the loop over it, and an
+ * embedded or derived struct. */
 int ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *address, int64_t value)
 {
     fy_tracer *tracer = (fy_tracer *)walk;
     const uintptr_t slot = (uintptr_t)address;
     if (walk->top >= walk->limit || is_local(tracer, slot))
         return run_line(tracer, site, address, value);
+    if (site->kind == FERRY_SITE_INCLUDE)
+        return (value == 1 && include_in_shape(tracer, site, slot)) ||
+               run_line(tracer, site, address, value);
+    if (!fy_site_is_followed(site) || slot % FY_WORD != 0 ||
+        fy_size_of(site, value) - 1 >= FY_LARGE_SIZE)
+        return run_line(tracer, site, address, value);
 
-    /* The usual lines of a loop over an array of links. */
-    const bool is_one = site->kind == FERRY_SITE_ONE || site->kind == FERRY_SITE_STRING;
-    if (is_one && slot % FY_WORD == 0 && slot - slot % FY_CELL_SPAN == tracer->noted_cell &&
-        site->size > 0) {
-        const void *target = ferry_walk_target_(address);
+    /* The body is about to read an array of pointers, so that must be known to be the host's. */
+    const void *target = ferry_walk_target_(address);
+    if (site->holds_pointers && target && !fy_find_leaf(tracer->marker.marks, (uintptr_t)target))
+        return run_line(tracer, site, address, value);
+    *walk->top = (ferry_step){target, ferry_walk_count_(site, value), site};
+    walk->top += target != NULL;
+    if (slot - slot % FY_CELL_SPAN == tracer->noted_cell && !site->holds_pointers)
         tracer->noted_links |= UINT64_C(1) << slot % FY_CELL_SPAN / FY_WORD;
-        *walk->top = (ferry_step){target, 1, site};
-        walk->top += target != NULL;
-        return true;
-    }
-    if (site->kind == FERRY_SITE_INCLUDE && value == 1 && include_in_shape(tracer, site, slot))
-        return true;
-    return run_line(tracer, site, address, value);
+    else
+        mark_word(tracer, site, FERRY_LINKS_, slot);
+    return true;
 }

@@ -85,7 +85,7 @@ typedef struct fy_marks {
     fy_note_list lists[FY_LISTS];
     _Atomic size_t visits;       /* of objects, arrays and strings */
     _Atomic size_t detours;      /* how often the general code had to take over */
-    atomic_bool has_loose_types; /* whose links may lie at any byte */
+    atomic_bool has_loose_types; /* packed ones, whose links may lie at any byte */
     atomic_bool has_cursors;     /* FERRY_INSIDE, FERRY_OUT or a count of 0, outside the shapes */
 } fy_marks;
 

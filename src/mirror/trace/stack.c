@@ -20,24 +20,47 @@ static void push(fy_packet **list, fy_packet *packet)
     *list = packet;
 }
 
-void fy_stack_give(fy_stack *stack, size_t count, fy_exchange *exchange, fy_marker *marker)
+void fy_exchange_give(fy_exchange *exchange, fy_marker *marker, const ferry_step *steps,
+                      size_t count)
 {
-    assert(count > 0 && count <= stack->depth && count <= FY_PACKET_STEPS);
+    assert(count > 0 && count <= FY_PACKET_STEPS);
     fy_spin_lock(&exchange->lock);
     fy_packet *packet = pop(&exchange->empty);
     fy_spin_unlock(&exchange->lock);
-    if (packet || (packet = fy_cursor_take(&marker->cursor, sizeof *packet))) {
-        packet->count = count;
-        memcpy(packet->steps, stack->steps, count * sizeof *stack->steps);
-        fy_spin_lock(&exchange->lock);
-        push(&exchange->full, packet);
-        exchange->packets++;
-        fy_spin_unlock(&exchange->lock);
-    } else {
+    if (!packet && !(packet = fy_cursor_take(&marker->cursor, sizeof *packet))) {
         fy_first_error_keep(&marker->marks->error, FERRY_ERROR_HOST_MEMORY);
+        return;
+    }
+    packet->count = count;
+    memcpy(packet->steps, steps, count * sizeof *steps);
+    fy_spin_lock(&exchange->lock);
+    push(&exchange->full, packet);
+    exchange->packets++;
+    fy_spin_unlock(&exchange->lock);
+}
+
+void fy_stack_spill(fy_stack *stack, fy_exchange *exchange, fy_marker *marker)
+{
+    fy_exchange_give(exchange, marker, stack->steps, FY_PACKET_STEPS);
+    stack->depth -= FY_PACKET_STEPS;
+    memmove(stack->steps, stack->steps + FY_PACKET_STEPS, stack->depth * sizeof *stack->steps);
+}
+
+/* The older a step, the further it leads. So every other one goes, and the oldest of them on top,
+ * where its taker will soon break it up for others. */
+void fy_stack_share(fy_stack *stack, fy_exchange *exchange, fy_marker *marker)
+{
+    ferry_step given[FY_PACKET_STEPS];
+    const size_t count = fy_min(stack->depth / 2, FY_PACKET_STEPS);
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        given[count - 1 - i] = stack->steps[2 * i];
+        stack->steps[i] = stack->steps[2 * i + 1];
     }
     stack->depth -= count;
-    memmove(stack->steps, stack->steps + count, stack->depth * sizeof *stack->steps);
+    memmove(stack->steps + count, stack->steps + 2 * count, (stack->depth - count) * sizeof *given);
+    fy_exchange_give(exchange, marker, given, count);
 }
 
 static bool take_packet(fy_stack *stack, fy_exchange *exchange)

@@ -9,6 +9,7 @@ enum { FY_STACK_STEPS = 1024, FY_PACKET_STEPS = 256 };
 typedef struct fy_exchange {
     _Alignas(64) _Atomic int waiting; /* threads with nothing to do */
     _Atomic size_t packets;
+    atomic_bool has_scout;
     _Alignas(64) fy_spinlock lock;
     _Atomic int working;
     struct fy_packet *full, *empty;
@@ -19,8 +20,15 @@ typedef struct fy_stack {
     ferry_step steps[FY_STACK_STEPS];
 } fy_stack;
 
-/* Hands over the oldest `count` steps, which lead furthest; at most a packet's worth. */
-void fy_stack_give(fy_stack *stack, size_t count, fy_exchange *exchange, fy_marker *marker);
+/* At most a packet's worth. */
+void fy_exchange_give(fy_exchange *exchange, fy_marker *marker, const ferry_step *steps,
+                      size_t count);
+
+/* Makes room in a full stack. */
+void fy_stack_spill(fy_stack *stack, fy_exchange *exchange, fy_marker *marker);
+
+/* Hands over about half of the work. */
+void fy_stack_share(fy_stack *stack, fy_exchange *exchange, fy_marker *marker);
 
 /* Fills an empty stack, and waits while others may yet give. False when the trace is over. */
 bool fy_stack_refill(fy_stack *stack, fy_exchange *exchange, const fy_marks *marks,

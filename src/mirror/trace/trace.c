@@ -1,145 +1,217 @@
 /* The loop that runs steps, first on one thread and then, if it pays, on many. */
 #include "mirror/trace/trace.h"
 
-#include "mirror/trace/site.h"
+#include "mirror/trace/scout.h"
 #include "mirror/trace/visit.h"
 #include "os/parallel.h"
 
 enum {
     /* Smaller structures are done before helpers could wake, and need no atomics. */
     VISITS_ALONE = 4096,
-    /* Steps that leave the leaf wait this many turns for their memory to arrive. */
-    RING = 16,
+    BATCH = 48,
+    /* A visit to a leaf pays if it finds this many steps there, on average. */
+    STEPS_TO_STAY = 6,
+    MOST_CREDIT = 512,
     /* Handing steps over costs a microsecond, so it takes this much work since the last time. */
     VISITS_TO_SHARE = 256,
-    /* A chain that is this long is a list, which no tree's branch would be. */
-    LIST_LENGTH = 48,
-    LINE = 64,
-    READ_AHEAD = 2048
+    /* With fewer steps than this in hand, a list may be why. */
+    FEW_STEPS = 16,
+    VISITS_TO_SCOUT = 8192,
+    LINE = 64
 };
 
-/* Visits the queue's steps that lie in the leaf, and all in it that they lead to. */
-FY_INLINE void drain_queue(fy_tracer *tracer, fy_leaf *leaf, uintptr_t host, uintptr_t ahead)
-{
-    size_t visits = 0;
-    while (tracer->head != tracer->walk.top) {
-        const ferry_step step = *tracer->head++;
-        if ((uintptr_t)step.target - host >= FY_LEAF_SPAN) {
-            fy_tracer_defer(tracer, step);
-            continue;
-        }
-        __builtin_prefetch((const char *)step.target + FY_LEAF_SPAN, 0, 2);
-        (void)ahead;
-        fy_visit(tracer, leaf, step);
-        visits++;
-    }
-    tracer->head = tracer->walk.top = tracer->queue;
-    tracer->visits += visits;
-}
-
-static void defer_queue(fy_tracer *tracer)
-{
-    for (; tracer->head != tracer->walk.top; tracer->head++)
-        fy_tracer_push(tracer, *tracer->head);
-    tracer->head = tracer->walk.top = tracer->queue;
-}
-
-/* ---- Sharing --------------------------------------------------------------------------------- */
-
-static void give(fy_tracer *tracer, size_t count)
-{
-    fy_stack_give(&tracer->stack, fy_min(count, FY_PACKET_STEPS), &tracer->team->exchange,
-                  &tracer->marker);
-}
-
-/* A list cannot be shared, but what hangs off it can. So this follows one line from object to
- * object, and gives all else away, until the list ends or the others have enough. */
-static void race_along(fy_tracer *tracer, ferry_step step)
-{
-    const fy_team *team = tracer->team;
-    const size_t enough = 4 * (size_t)team->options.threads;
-    for (size_t length = 0; step.site->kind == FERRY_SITE_ONE; length++) {
-        const uintptr_t at = (uintptr_t)step.target;
-        fy_leaf *leaf = fy_leaf_for(&tracer->marker, step.site, at);
-        if (!leaf)
-            return;
-        fy_visit(tracer, leaf, step);
-        ferry_step *next = tracer->head;
-        while (next != tracer->walk.top && next->site != step.site)
-            next++;
-        if (next == tracer->walk.top) {
-            defer_queue(tracer);
-            return;
-        }
-        step = *next;
-        *next = *--tracer->walk.top;
-        defer_queue(tracer);
-
-        /* Objects that were allocated in turn lie about evenly apart. */
-        const uintptr_t stride = (uintptr_t)step.target - at;
-        for (size_t line = 0; line < 3; line++)
-            __builtin_prefetch((const void *)(at + 8 * stride + line * LINE - LINE));
-        if (length >= LIST_LENGTH && tracer->stack.depth >= FY_PACKET_STEPS / 4) {
-            give(tracer, tracer->stack.depth);
-            if (team->exchange.packets > enough || fy_tracer_has_failed(tracer))
-                break;
-        }
-    }
-    fy_tracer_push(tracer, step);
-}
-
-typedef struct waiting_step {
-    ferry_step step;
-    fy_leaf *leaf;
-} waiting_step;
-
-typedef struct ring {
-    waiting_step steps[RING];
-    size_t in, out;
-} ring;
-
-/* Gives half of this thread's steps to those that have none. If it has few, a list may be why. */
-static void share(fy_tracer *tracer, ring *waiting)
-{
-    fy_stack *stack = &tracer->stack;
-    const size_t few = stack->depth + waiting->in - waiting->out;
-    if (stack->depth >= RING) {
-        give(tracer, stack->depth / 2);
-        return;
-    }
-    ferry_step heads[2 * RING];
-    memcpy(heads, stack->steps, stack->depth * sizeof *heads);
-    for (size_t i = stack->depth; i < few; i++)
-        heads[i] = waiting->steps[waiting->out++ % RING].step;
-    stack->depth = 0;
-    for (size_t i = 0; i < few; i++)
-        race_along(tracer, heads[i]);
-    if (stack->depth > 1)
-        give(tracer, stack->depth / 2);
-}
-
-/* ---- The loop -------------------------------------------------------------------------------- */
+/* ---- The queue ------------------------------------------------------------------------------- */
 
 /* A large array needs no leaf where it begins. */
-static bool needs_leaf(ferry_step step)
+static inline bool needs_leaf(const ferry_step *step)
 {
-    return (uint64_t)step.count * step.site->size < FY_LARGE_SIZE;
+    return (uint64_t)step->count * step->site->size < FY_LARGE_SIZE;
 }
 
-FY_INLINE void fill_ring(fy_tracer *tracer, ring *waiting)
+/* A plain array is not read, so there is nothing to wait for. */
+FY_INLINE void leave_leaf(fy_tracer *tracer, const ferry_step *step)
 {
-    fy_stack *stack = &tracer->stack;
-    while (stack->depth > 0 && waiting->in - waiting->out < RING) {
-        const ferry_step step = stack->steps[--stack->depth];
-        const uintptr_t target = (uintptr_t)step.target;
-        fy_leaf *leaf = needs_leaf(step) ? fy_leaf_for(&tracer->marker, step.site, target) : NULL;
-        waiting->steps[waiting->in++ % RING] = (waiting_step){step, leaf};
-        if (!leaf) /* it may be a great deal of work, which others should be free to take */
-            break;
-        __builtin_prefetch(&leaf->tags[target % FY_LEAF_SPAN / FY_WORD], 1);
-        __builtin_prefetch(step.target);
-        __builtin_prefetch((const char *)step.target + fy_min(step.site->size, LINE) - 1);
+    const ferry_site *site = step->site;
+    const uintptr_t target = (uintptr_t)step->target;
+    if (step->count == FERRY_ONE_SMALL_ || site->describe || site->kind == FERRY_SITE_STRING) {
+        if (!fy_tracer_repeats(tracer, step))
+            fy_tracer_push(tracer, *step);
+    } else if (!needs_leaf(step)) {
+        if (!fy_tracer_repeats(tracer, step))
+            fy_visit_any(tracer, *step);
+    } else {
+        fy_leaf *leaf = tracer->last_leaf;
+        if ((leaf && target - leaf->host < FY_LEAF_SPAN) ||
+            (leaf = tracer->last_leaf = fy_leaf_for(&tracer->marker, site, target)))
+            fy_visit_plain(tracer, leaf, *step);
     }
+}
+
+__attribute__((noinline)) static void visit_other(fy_tracer *tracer, fy_leaf *leaf, uintptr_t host,
+                                                  const ferry_step *step)
+{
+    if ((uintptr_t)step->target - host >= FY_LEAF_SPAN)
+        leave_leaf(tracer, step);
+    else if (step->site->describe)
+        fy_visit_any(tracer, *step);
+    else
+        fy_visit_plain(tracer, leaf, *step);
+}
+
+/* Visits the queue's steps that lie in the leaf, and all in it that they lead to. A structure that
+ * has many in one leaf was probably built in order, so memory is fetched from here on. */
+__attribute__((noinline)) static void drain_queue(fy_tracer *tracer, fy_leaf *leaf, uintptr_t host,
+                                                  uintptr_t from)
+{
+    const fy_shapes *shapes = &tracer->marker.marks->shapes;
+    uintptr_t ahead = tracer->ahead - host < 2 * FY_LEAF_SPAN ? tracer->ahead : from;
+    for (const ferry_step *step = NULL; (step = tracer->head++) != tracer->walk.top;
+         tracer->visits++) {
+        const uintptr_t target = (uintptr_t)step->target;
+        const size_t word = fy_word_at(target - host);
+        if (__builtin_expect(step->count == FERRY_ONE_SMALL_ && word < tracer->quick_words, 1)) {
+            __builtin_prefetch((const void *)(ahead += LINE), 0, 2);
+            __builtin_prefetch((const void *)(ahead += LINE), 0, 2);
+            if (FY_RARELY(!fy_visit_small(tracer, shapes, leaf, word, step->site, target)))
+                fy_visit_any(tracer, *step);
+        } else {
+            visit_other(tracer, leaf, host, step);
+        }
+    }
+    tracer->ahead = fy_min(ahead, host + 2 * FY_LEAF_SPAN);
+    tracer->head = tracer->walk.top = tracer->queue;
+}
+
+/* An object with only its own string beside it is better off with that fetched in a batch. So after
+ * too many short stays this leaves at once for a while, and then tries again. */
+__attribute__((noinline)) static void stay_or_leave(fy_tracer *tracer, fy_leaf *leaf,
+                                                    uintptr_t from)
+{
+    if (leaf && tracer->credit >= 0) {
+        const size_t before = tracer->visits;
+        drain_queue(tracer, leaf, from - from % FY_LEAF_SPAN, from);
+        const size_t earned = fy_min((size_t)tracer->credit + tracer->visits - before, MOST_CREDIT);
+        tracer->credit = earned < STEPS_TO_STAY ? -MOST_CREDIT : (ptrdiff_t)earned - STEPS_TO_STAY;
+        return;
+    }
+    if (leaf && ++tracer->credit == 0)
+        tracer->credit = MOST_CREDIT / 16;
+    for (; tracer->head != tracer->walk.top; tracer->head++)
+        leave_leaf(tracer, tracer->head);
+    tracer->head = tracer->walk.top = tracer->queue;
+}
+
+/* ---- The stack ------------------------------------------------------------------------------- */
+
+/* Steps whose memory is on its way. One batch is fetched while the one before is visited. */
+typedef struct batch {
+    size_t count;
+    fy_leaf *leaves[BATCH];
+    ferry_step steps[BATCH];
+} batch;
+
+__attribute__((noinline)) static fy_leaf *leaf_for_any(fy_tracer *tracer, const ferry_step *step)
+{
+    return needs_leaf(step) ? fy_leaf_for(&tracer->marker, step->site, (uintptr_t)step->target)
+                            : NULL;
+}
+
+/* Takes the newest steps. A large array may be a great deal of work, so it ends the batch, and
+ * others stay free to take the rest. */
+__attribute__((noinline)) static void fetch_batch(fy_tracer *tracer, batch *next)
+{
+    const fy_marks *marks = tracer->marker.marks;
+    const ferry_step *top = tracer->stack.steps + tracer->stack.depth;
+    size_t count = 0;
+    for (const size_t most = fy_min(tracer->stack.depth, BATCH); count < most;) {
+        const ferry_step *step = top - 1 - count;
+        const char *target = step->target;
+        fy_leaf *leaf =
+            step->count == FERRY_ONE_SMALL_ ? fy_find_leaf(marks, (uintptr_t)target) : NULL;
+        next->steps[count] = *step;
+        if (FY_RARELY(!(next->leaves[count++] = leaf ? leaf : (leaf = leaf_for_any(tracer, step)))))
+            break;
+        const size_t word = (uintptr_t)target % FY_LEAF_SPAN / FY_WORD;
+        const uint8_t *table = step->site->describe
+                                   ? leaf->tags
+                                   : (const uint8_t *)atomic_load_explicit(
+                                         &leaf->paints[tracer->paint], memory_order_relaxed);
+        __builtin_prefetch((const void *)((uintptr_t)table + word), 1);
+        __builtin_prefetch(target, 0, 2);
+        __builtin_prefetch(target + fy_min(fy_max(step->site->size, LINE / 2), LINE) - 1, 0, 2);
+    }
+    next->count = count;
+    tracer->stack.depth -= count;
+}
+
+__attribute__((noinline)) static void visit_any(fy_tracer *tracer, fy_leaf *leaf,
+                                                const ferry_step *step)
+{
+    if (leaf && !step->site->describe)
+        fy_visit_plain(tracer, leaf, *step);
+    else
+        fy_visit_any(tracer, *step);
+}
+
+__attribute__((noinline)) static void visit_batch(fy_tracer *tracer, const batch *ready)
+{
+    const fy_shapes *shapes = &tracer->marker.marks->shapes;
+    tracer->visits += ready->count;
+    for (size_t i = 0; i < ready->count; i++) {
+        const ferry_step *step = &ready->steps[i];
+        const uintptr_t target = (uintptr_t)step->target;
+        const size_t word = fy_word_at(target % FY_LEAF_SPAN);
+        fy_leaf *leaf = ready->leaves[i];
+        if (FY_RARELY(step->count != FERRY_ONE_SMALL_ || word >= tracer->quick_words || !leaf ||
+                      !fy_visit_small(tracer, shapes, leaf, word, step->site, target))) {
+            if (fy_tracer_has_failed(tracer))
+                return;
+            visit_any(tracer, leaf, step);
+        }
+        /* In a scattered heap, all that an object leads to is small and lies in other leaves. */
+        ferry_step *found = tracer->head;
+        for (; found != tracer->walk.top && found->count == FERRY_ONE_SMALL_ &&
+               ((uintptr_t)found->target ^ target) >= FY_LEAF_SPAN;
+             found++)
+            fy_tracer_push(tracer, *found);
+        tracer->head = found;
+        if (found == tracer->walk.top)
+            tracer->head = tracer->walk.top = tracer->queue;
+        else
+            stay_or_leave(tracer, leaf, target);
+    }
+}
+
+/* Gives work to the threads that have none. */
+__attribute__((noinline)) static void share(fy_tracer *tracer, batch *waiting)
+{
+    fy_exchange *exchange = &tracer->team->exchange;
+    fy_stack *stack = &tracer->stack;
+    if (stack->depth >= FEW_STEPS) {
+        fy_stack_share(stack, exchange, &tracer->marker);
+        return;
+    }
+    if (exchange->has_scout)
+        return;
+    while (waiting->count > 0)
+        fy_tracer_push(tracer, waiting->steps[--waiting->count]);
+    if (stack->depth < FEW_STEPS && tracer->visits >= tracer->next_scout &&
+        !tracer->team->options.watcher && !atomic_exchange(&exchange->has_scout, true)) {
+        ferry_step heads[FEW_STEPS];
+        const size_t count = stack->depth;
+        bool found = false;
+        memcpy(heads, stack->steps, count * sizeof *heads);
+        fy_give_up_right(&tracer->tagger);
+        tracer->is_scouting = true;
+        for (size_t i = 0; i < count && !found; i++)
+            found = fy_scout(tracer, heads[i]);
+        tracer->is_scouting = false;
+        exchange->has_scout = false;
+        if (found)
+            return;
+        tracer->next_scout = tracer->visits + VISITS_TO_SCOUT;
+    }
+    fy_stack_share(stack, exchange, &tracer->marker);
 }
 
 /* Runs the steps that this thread has, and all that they lead to unless it gives them away. */
@@ -147,31 +219,26 @@ static void drain_stack(fy_tracer *tracer)
 {
     const fy_exchange *exchange = &tracer->team->exchange;
     size_t next_share = tracer->may_ask ? VISITS_ALONE : tracer->visits + VISITS_TO_SHARE;
-    ring waiting;
-    waiting.in = waiting.out = 0;
-    for (fill_ring(tracer, &waiting); waiting.in != waiting.out; fill_ring(tracer, &waiting)) {
-        if (fy_tracer_has_failed(tracer))
+    batch batches[2];
+    batches[0].count = 0;
+    for (size_t turn = 0; !fy_tracer_has_failed(tracer); turn ^= 1) {
+        batch *ready = &batches[turn];
+        batch *next = &batches[turn ^ 1];
+        fetch_batch(tracer, next);
+        if (ready->count + next->count == 0)
             break;
-        const waiting_step next = waiting.steps[waiting.out++ % RING];
-        const uintptr_t target = (uintptr_t)next.step.target;
-        tracer->visits++;
-        if (FY_RARELY(!next.leaf)) {
-            fy_visit_any(tracer, next.step);
-            defer_queue(tracer);
-        } else {
-            fy_visit(tracer, next.leaf, next.step);
-            drain_queue(tracer, next.leaf, target - target % FY_LEAF_SPAN, target);
-        }
-
-        if (FY_RARELY(tracer->visits >= next_share)) {
-            next_share = tracer->visits + VISITS_TO_SHARE;
-            /* A bare list never has more than one step in hand, and so stays on one thread. */
-            if (tracer->may_ask && tracer->stack.depth + waiting.in - waiting.out > 1)
-                fy_tracer_call_helpers(tracer);
-            if (fy_exchange_is_starved(exchange))
-                share(tracer, &waiting);
-        }
+        visit_batch(tracer, ready);
+        fy_heed_others(&tracer->tagger);
+        if (tracer->visits < next_share)
+            continue;
+        next_share = tracer->visits + VISITS_TO_SHARE;
+        /* A bare list never has more than one step in hand, and so stays on one thread. */
+        if (tracer->may_ask && tracer->stack.depth + next->count > 1)
+            fy_tracer_call_helpers(tracer);
+        if (fy_exchange_is_starved(exchange))
+            share(tracer, next);
     }
+    fy_give_up_right(&tracer->tagger);
     tracer->stack.depth = 0;
 }
 
@@ -182,8 +249,11 @@ static void start_tracer(fy_tracer *tracer, fy_team *team, bool is_helper)
         (ferry_walk){.top = tracer->queue, .context = team->context, .adapter = team->adapter};
     tracer->head = tracer->queue;
     tracer->marker = fy_marker_for(team->marks, is_helper);
+    tracer->tagger.rights = is_helper ? &team->rights : NULL;
+    tracer->credit = MOST_CREDIT;
     tracer->team = team;
-    tracer->is_plain = !team->options.watcher && team->paint == FY_TWO_WAY;
+    tracer->paint = team->paint;
+    tracer->quick_words = !team->options.watcher && team->paint == FY_TWO_WAY ? FY_INNER_WORDS : 0;
     tracer->may_ask = !is_helper && team->options.threads > 1;
     tracer->stack.depth = 0;
     fy_tracer_set_block(tracer, team->block);
@@ -211,11 +281,18 @@ static void help(void *team, int worker)
 }
 
 /* `starts` have counts as their values. */
-static ferry_status trace_from(fy_team team, fy_notes starts)
+static ferry_status trace_from(fy_marks *marks, const fy_roots *roots, fy_trace_options options,
+                               ferry_site_kind block, fy_paint paint, fy_notes starts)
 {
     if (starts.count == 0)
         return FERRY_OK;
-    team.help = help;
+    fy_team team = {.marks = marks,
+                    .context = roots->context,
+                    .adapter = roots->adapter,
+                    .options = options,
+                    .block = block,
+                    .paint = paint,
+                    .help = help};
     atomic_init(&team.exchange.working, 1);
     fy_tracer leader;
     start_tracer(&leader, &team, false);
@@ -225,7 +302,7 @@ static ferry_status trace_from(fy_team team, fy_notes starts)
     run(&leader, true);
     if (leader.marker.shared)
         fy_parallel_finish();
-    return fy_first_error_raise(&team.marks->error);
+    return fy_first_error_raise(&marks->error);
 }
 
 /* Two-way data goes first. An object that was visited then has no more to gain as an input. */
@@ -244,32 +321,19 @@ ferry_status fy_trace(fy_marks *marks, const fy_roots *roots, fy_trace_options o
     const bool is_empty = fy_size_of(line.site, line.count) == 0;
     if (is_empty)
         fy_add_note(&marker, FY_EMPTIES, root);
-    fy_team team = {.marks = marks,
-                    .context = roots->context,
-                    .adapter = roots->adapter,
-                    .options = options,
-                    .block = FY_NO_BLOCK,
-                    .paint = FY_TWO_WAY};
-    FY_TRY(trace_from(team, (fy_notes){&root, !is_empty}));
+    FY_TRY(
+        trace_from(marks, roots, options, FY_NO_BLOCK, FY_TWO_WAY, (fy_notes){&root, !is_empty}));
 
     fy_notes inputs;
     FY_TRY(fy_notes_sort(&inputs, &marks->lists[FY_INPUTS], &marks->arena));
-    team.block = FERRY_SITE_INPUT;
-    team.paint = FY_INPUT;
-    FY_TRY(trace_from(team, inputs));
+    FY_TRY(trace_from(marks, roots, options, FERRY_SITE_INPUT, FY_INPUT, inputs));
     return fy_first_error_raise(&marks->error);
 }
 
 ferry_status fy_trace_constants(fy_marks *marks, const fy_roots *roots, fy_notes constants,
                                 fy_paint paint, fy_trace_options options)
 {
-    return trace_from((fy_team){.marks = marks,
-                                .context = roots->context,
-                                .adapter = roots->adapter,
-                                .options = options,
-                                .block = FERRY_SITE_CONSTANT,
-                                .paint = paint},
-                      constants);
+    return trace_from(marks, roots, options, FERRY_SITE_CONSTANT, paint, constants);
 }
 
 static ferry_status watch(fy_marks *marks, const fy_roots *roots, fy_trace_options options)

@@ -3,13 +3,14 @@
 #include "mirror/trace/site.h"
 #include "os/parallel.h"
 
-_Static_assert(FY_RECENT_STEPS == 1 << (64 - 56), "fy_tracer_defer keeps eight bits");
+_Static_assert(FY_RECENT_STEPS == 1 << (64 - 56), "fy_tracer_repeats keeps eight bits");
 
 void fy_tracer_call_helpers(fy_tracer *tracer)
 {
     fy_team *team = tracer->team;
     tracer->may_ask = false;
     tracer->marker.shared = fy_parallel_start(team->options.threads, team->help, team);
+    tracer->tagger.rights = tracer->marker.shared ? &team->rights : NULL;
 }
 
 /* A description that runs for long names its object early, or each thread that came upon a link to
@@ -21,14 +22,15 @@ static void claim_running_object(fy_tracer *tracer)
     fy_leaf *leaf = body->object % FY_WORD == 0 ? fy_find_leaf(marks, body->object) : NULL;
     if (!leaf || !body->site)
         return;
-    const uint8_t tag = fy_shape_tag(&marks->shapes, (fy_shape){.describe = body->site->describe},
-                                     body->site->align);
-    fy_set_tag(tracer, &leaf->tags[body->object % FY_LEAF_SPAN / FY_WORD], tag);
+    const uint8_t tag = fy_type_tag(&marks->shapes, body->site);
+    if (tag)
+        fy_set_tag(&tracer->tagger, &leaf->tags[body->object % FY_LEAF_SPAN / FY_WORD], tag);
 }
 
 void fy_tracer_overflow(fy_tracer *tracer)
 {
-    fy_stack_give(&tracer->stack, FY_PACKET_STEPS, &tracer->team->exchange, &tracer->marker);
+    fy_heed_others(&tracer->tagger);
+    fy_stack_spill(&tracer->stack, &tracer->team->exchange, &tracer->marker);
     if (tracer->may_ask && tracer->team->exchange.packets > 4) /* a loop over a large array */
         fy_tracer_call_helpers(tracer);
 }
@@ -37,7 +39,8 @@ void fy_tracer_enqueue(fy_tracer *tracer, ferry_step step)
 {
     ferry_walk *walk = &tracer->walk;
     if (walk->top == tracer->queue + FY_QUEUE_STEPS) {
-        if (tracer->head == tracer->queue && tracer->marker.shared)
+        if (tracer->head == tracer->queue && tracer->team->options.threads > 1 &&
+            !tracer->is_scouting)
             claim_running_object(tracer);
         for (; walk->top - tracer->head > FY_QUEUE_STEPS / 2; tracer->head++)
             fy_tracer_push(tracer, *tracer->head);
@@ -68,6 +71,8 @@ void fy_tracer_mark(fy_tracer *tracer, const ferry_site *site, size_t plane, uin
         tracer->marker.marks->has_cursors = true;
 
     if (word % FY_WORD != 0) {
+        if (!tracer->marker.marks->has_loose_types)
+            tracer->marker.marks->has_loose_types = true;
         if (plane == FERRY_LINKS_)
             fy_add_note(&tracer->marker, FY_SPECIALS,
                         (fy_note){word, fy_load((const void *)word), &loose_link});

@@ -5,13 +5,15 @@
 
 #include "mirror/trace/site.h"
 #include "mirror/trace/stack.h"
+#include "mirror/trace/tags.h"
 #include "mirror/trace/watcher.h"
 
-enum { FY_QUEUE_STEPS = 512, FY_RECENT_STEPS = 256, FY_DEEPEST_INCLUDE = 8 };
+enum { FY_QUEUE_STEPS = 768, FY_RECENT_STEPS = 256, FY_DEEPEST_INCLUDE = 8 };
 
 /* What the threads of one trace share. */
 typedef struct fy_team {
     fy_exchange exchange;
+    fy_tag_rights rights;
     _Alignas(64) fy_marks *marks;
     void *context;
     const void *adapter;
@@ -24,20 +26,34 @@ typedef struct fy_team {
 /* The object whose description is running. */
 typedef struct fy_body {
     uintptr_t object;
-    size_t size; /* it grows if the object includes a larger type at its address */
     const ferry_site *site;
+    size_t grown; /* as in its shape. Between descriptions it is 0, like the walk's slots */
 } fy_body;
+
+/* In `grown`, once the description has entered a block, which it might return from. */
+enum { FY_HAD_BLOCK = 1 };
+
+static inline size_t fy_body_size(const fy_body *body)
+{
+    return fy_max(body->grown & ~(size_t)FY_HAD_BLOCK, body->site->size);
+}
 
 typedef struct fy_tracer {
     ferry_walk walk;  /* first, so that descriptions lead here */
     ferry_step *head; /* of the queue, which ends at walk.top */
     fy_body body;
+    fy_shape last_shape;
+    uint8_t last_tag;
+    fy_tagger tagger;
     fy_marker marker;
     fy_team *team;
     ferry_site_kind block; /* that the running line lies under */
-    bool is_plain;         /* no watcher, and all is two-way */
-    bool may_ask;          /* for helpers */
-    size_t visits, detours, lines;
+    fy_paint paint;
+    size_t quick_words; /* FY_INNER_WORDS, or 0 with a watcher or another paint than FY_TWO_WAY */
+    bool may_ask;       /* for helpers */
+    bool is_scouting;
+    ptrdiff_t credit; /* negative if steps within a leaf have lately been too few to pay */
+    size_t visits, detours, lines, next_scout;
     uintptr_t frame; /* descriptions have their locals below this */
 
     /* Descriptions that are running within the body's. */
@@ -49,6 +65,8 @@ typedef struct fy_tracer {
     uint64_t noted_links;
     const ferry_site *noted_site;
 
+    uintptr_t ahead;    /* how far an ordered heap has been fetched */
+    fy_leaf *last_leaf; /* that a plain array lay in */
     ferry_step recent[FY_RECENT_STEPS];
     ferry_step queue[FY_QUEUE_STEPS];
     fy_stack stack;
@@ -72,19 +90,6 @@ static inline void fy_tracer_set_block(fy_tracer *tracer, ferry_site_kind block)
     tracer->walk.limit = tracer->queue + (sees_all ? 0 : FY_QUEUE_STEPS);
 }
 
-/* False if it has one already. */
-FY_INLINE bool fy_set_tag(const fy_tracer *tracer, uint8_t *tag, uint8_t value)
-{
-    uint8_t none = 0;
-    if (tracer->marker.shared)
-        return __atomic_compare_exchange_n(tag, &none, value, false, __ATOMIC_RELEASE,
-                                           __ATOMIC_RELAXED);
-    if (*tag)
-        return false;
-    *tag = value;
-    return true;
-}
-
 void fy_tracer_overflow(fy_tracer *tracer);
 
 FY_INLINE void fy_tracer_push(fy_tracer *tracer, ferry_step step)
@@ -94,15 +99,16 @@ FY_INLINE void fy_tracer_push(fy_tracer *tracer, ferry_step step)
     tracer->stack.steps[tracer->stack.depth++] = step;
 }
 
-/* Puts a step on the stack, unless it was there lately. Many links to one parent, one name or one
+/* Whether the step was taken lately. Many links to one parent, one name or one
  * array then cost a comparison each. */
-FY_INLINE void fy_tracer_defer(fy_tracer *tracer, ferry_step step)
+FY_INLINE bool fy_tracer_repeats(fy_tracer *tracer, const ferry_step *step)
 {
-    ferry_step *recent = &tracer->recent[(uintptr_t)step.target * FY_GOLDEN >> 56];
-    if (recent->target == step.target && recent->site == step.site && recent->count == step.count)
-        return;
-    *recent = step;
-    fy_tracer_push(tracer, step);
+    ferry_step *recent = &tracer->recent[(uintptr_t)step->target * FY_GOLDEN >> 56];
+    if (recent->target == step->target && recent->site == step->site &&
+        recent->count == step->count)
+        return true;
+    *recent = *step;
+    return false;
 }
 
 /* Adds a step to the queue, and makes room if it must. */

@@ -4,13 +4,13 @@
 
 /* An array of described objects is cut up until its parts are this small, and where another slice
  * has been before, smaller still. */
-#define ELEMENTS_AT_ONCE (16 * FY_KIB)
+#define ELEMENTS_AT_ONCE (4 * FY_KIB)
 #define ELEMENTS_AGAIN ((size_t)256)
 
 static void mark_memory(fy_tracer *tracer, const ferry_site *site, uintptr_t begin, size_t size)
 {
     fy_marker *marker = &tracer->marker;
-    const fy_paint paint = tracer->team->paint;
+    const fy_paint paint = tracer->paint;
     if (size < FY_LARGE_SIZE)
         fy_paint_bytes(marker, site, paint, begin, size, fy_alignment_to_keep(site, begin, size));
     else if (fy_region_for(marker, site, begin))
@@ -19,52 +19,66 @@ static void mark_memory(fy_tracer *tracer, const ferry_site *site, uintptr_t beg
 
 /* ---- Objects --------------------------------------------------------------------------------- */
 
-static void spill_shape(fy_tracer *tracer, const fy_leaf *leaf, const fy_shape *shape,
-                        size_t inside)
+static void spill_shape(fy_tracer *tracer, const fy_leaf *leaf, size_t words, size_t inside)
 {
     fy_leaf *next = fy_leaf_for(&tracer->marker, tracer->body.site, leaf->host + FY_LEAF_SPAN);
     if (!next)
         return;
     const uint64_t both = (UINT32_MAX >> inside) * (1 + (UINT64_C(1) << FERRY_INLINE_WORDS_));
-    fy_or_shared(&next->spilled_words, fy_low_bits(shape->words - inside));
+    fy_or_shared(&next->spilled_words, fy_low_bits(words - inside));
     for (size_t i = 0; i < FERRY_PLANES_ / 2; i++)
-        fy_or_shared(&next->spilled_slots[i], shape->slots[i] >> inside & both);
+        fy_or_shared(&next->spilled_slots[i], tracer->walk.slots[i] >> inside & both);
 }
 
 /* Whether the tag now has this value. Another thread may have come first with the same. */
-static bool settle_tag(const fy_tracer *tracer, uint8_t *tag, uint8_t value)
+static bool settle_tag(fy_tracer *tracer, uint8_t *tag, uint8_t value)
 {
-    return value &&
-           (fy_set_tag(tracer, tag, value) || __atomic_load_n(tag, __ATOMIC_RELAXED) == value);
+    return value && (fy_set_tag(&tracer->tagger, tag, value) ||
+                     __atomic_load_n(tag, __ATOMIC_RELAXED) == value);
 }
 
 void fy_finish_object(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
 {
+    tracer->body.grown &= ~(size_t)FY_HAD_BLOCK;
+    if (tracer->block != tracer->team->block)
+        fy_tracer_set_block(tracer, tracer->team->block);
     const fy_body body = tracer->body;
     const ferry_site *site = body.site;
-    fy_marker *marker = &tracer->marker;
-    fy_shapes *shapes = &marker->marks->shapes;
-    const bool has_words = tracer->team->paint == FY_TWO_WAY && fy_is_small(site, body.object);
-    fy_shape shape = {site->describe,
-                      has_words ? body.size / FY_WORD : 0,
-                      {tracer->walk.slots[0], tracer->walk.slots[1]}};
+    fy_shapes *shapes = &tracer->marker.marks->shapes;
+    const bool has_words = tracer->paint == FY_TWO_WAY && fy_is_small(site, body.object);
+    const size_t words = has_words ? fy_body_size(&body) / FY_WORD : 0;
     const size_t inside = (leaf->host + FY_LEAF_SPAN - body.object) / FY_WORD;
-    const bool may_spill = has_words || inside >= FERRY_INLINE_WORDS_;
+    const fy_shape shape = {site->describe,
+                            has_words ? body.grown : FY_NO_WORDS,
+                            {tracer->walk.slots[0], tracer->walk.slots[1]}};
 
-    if (tag && may_spill && settle_tag(tracer, tag, fy_shape_tag(shapes, shape, site->align))) {
-        if (shape.words > inside)
-            spill_shape(tracer, leaf, &shape, inside);
+    if (tag && (has_words || inside >= FERRY_INLINE_WORDS_) &&
+        settle_tag(tracer, tag, fy_shape_tag(shapes, shape, site))) {
+        if (words > inside)
+            spill_shape(tracer, leaf, words, inside);
     } else {
         tracer->detours++;
+        fy_raise_align(leaf, fy_min(site->align, body.object & (0 - body.object)));
         fy_tracer_mark_slots(tracer, site, body.object);
         if (has_words)
-            fy_mark_words(marker, site, body.object, shape.words);
-        shape = (fy_shape){.describe = site->describe};
-        if (tag && !settle_tag(tracer, tag, fy_shape_tag(shapes, shape, site->align)))
-            fy_claim(marker, leaf, site->describe, body.object, 0);
+            fy_mark_words(&tracer->marker, site, body.object, words);
+        if (tag && !settle_tag(tracer, tag, fy_type_tag(shapes, site)))
+            fy_claim(&tracer->marker, leaf, site->describe, body.object, 0);
     }
-    if (!has_words && body.size > site->size)
-        mark_memory(tracer, site, body.object, body.size);
+    if (!has_words && body.grown)
+        mark_memory(tracer, site, body.object, body.grown);
+}
+
+void fy_finish_small(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
+{
+    const fy_shape shape = fy_shape_of_body(tracer);
+    const uint8_t own = fy_quick_tag(&tracer->marker.marks->shapes, &shape);
+    if (!own || !fy_set_tag(&tracer->tagger, tag, own)) {
+        fy_finish_object(tracer, leaf, tag);
+        return;
+    }
+    tracer->last_shape = shape;
+    tracer->last_tag = own;
 }
 
 static bool has_tag_of(const fy_tracer *tracer, const fy_leaf *leaf, const ferry_site *site,
@@ -88,44 +102,53 @@ static void visit_object(fy_tracer *tracer, fy_leaf *leaf, const ferry_site *sit
     if ((taken || marks->shapes.count == FY_TAGS) &&
         !fy_claim(&tracer->marker, leaf, site->describe, object, 0))
         return;
-    if (site->align < FY_WORD && site->size >= FY_WORD && !marks->has_loose_types)
+    if (site->align < 4 && site->size >= FY_WORD && !marks->has_loose_types)
         marks->has_loose_types = true;
     tracer->lines = 0;
-    fy_raise_align(leaf, fy_min(site->align, object & (0 - object)));
     fy_run_body(tracer, site, object);
     fy_finish_object(tracer, leaf, taken ? NULL : tag);
+    fy_end_body(tracer);
 }
 
 /* ---- Arrays of objects ----------------------------------------------------------------------- */
 
 static void run_elements(fy_tracer *tracer, const ferry_site *site, uintptr_t first, size_t count)
 {
-    const bool is_small = tracer->is_plain && fy_is_small(site, first);
-    fy_leaf *leaf = NULL;
+    const fy_shapes *shapes = &tracer->marker.marks->shapes;
+    const size_t quick_words =
+        fy_is_small(site, first) && site->align >= 4 ? tracer->quick_words : 0;
+    const uintptr_t end = first + count * site->size;
     tracer->visits += count;
-    for (uintptr_t object = first; count-- > 0; object += site->size) {
-        if ((!leaf || object - leaf->host >= FY_LEAF_SPAN) &&
-            !(leaf = fy_leaf_for(&tracer->marker, site, object)))
+    for (uintptr_t object = first; object < end;) {
+        fy_leaf *leaf = fy_leaf_for(&tracer->marker, site, object);
+        if (!leaf)
             return;
-        if (!is_small || !fy_visit_small(tracer, leaf, site, object))
-            visit_object(tracer, leaf, site, object);
+        for (const uintptr_t stop = fy_min(end, leaf->host + FY_LEAF_SPAN); object < stop;
+             object += site->size) {
+            const size_t word = object % FY_LEAF_SPAN / FY_WORD;
+            if (word >= quick_words || !fy_visit_small(tracer, shapes, leaf, word, site, object))
+                visit_object(tracer, leaf, site, object);
+        }
     }
 }
 
-static bool may_have_been_visited(const fy_tracer *tracer, const ferry_site *site, uintptr_t object)
+static bool may_have_been_visited(const fy_tracer *tracer, uintptr_t object)
 {
     const fy_leaf *leaf = fy_find_leaf(tracer->marker.marks, object);
-    return leaf && (leaf->visited || has_tag_of(tracer, leaf, site, object));
+    return leaf &&
+           (object % FY_WORD != 0 ? leaf->visited != NULL
+                                  : __atomic_load_n(&leaf->tags[object % FY_LEAF_SPAN / FY_WORD],
+                                                    __ATOMIC_RELAXED) != 0);
 }
 
 static bool is_worth_halving(const fy_tracer *tracer, const ferry_site *site, uintptr_t first,
                              size_t count)
 {
     const size_t size = count * site->size;
-    return count > 1 && (size > ELEMENTS_AT_ONCE ||
-                         (size > ELEMENTS_AGAIN &&
-                          (may_have_been_visited(tracer, site, first) ||
-                           may_have_been_visited(tracer, site, first + size - site->size))));
+    return count > 1 &&
+           (size > ELEMENTS_AT_ONCE ||
+            (size > ELEMENTS_AGAIN && (may_have_been_visited(tracer, first) ||
+                                       may_have_been_visited(tracer, first + size - site->size))));
 }
 
 /* Halves the elements at the roundest address among them, and leaves one half for any thread, as a
@@ -155,8 +178,12 @@ static void visit_elements(fy_tracer *tracer, const ferry_site *site, uintptr_t 
 
 /* A long string is read in aligned stretches, each by whoever claims it, so that many pointers into
  * one text do not each read to its end. The stretches touch, and are joined later. */
-void fy_visit_long_string(fy_tracer *tracer, const ferry_site *site, uintptr_t begin)
+void fy_visit_long_string(fy_tracer *tracer, const ferry_site *site, uintptr_t begin, size_t size)
 {
+    if (size < FY_LARGE_SIZE) {
+        fy_paint_bytes(&tracer->marker, site, tracer->paint, begin, size, 1);
+        return;
+    }
     uintptr_t end = begin - begin % FY_LARGE_SIZE + FY_LARGE_SIZE;
     for (size_t length = FY_LARGE_SIZE; length == FY_LARGE_SIZE;
          end += fy_min(length + 1, FY_LARGE_SIZE)) {
@@ -164,8 +191,7 @@ void fy_visit_long_string(fy_tracer *tracer, const ferry_site *site, uintptr_t b
             break;
         length = strnlen((const char *)end, FY_LARGE_SIZE);
     }
-    fy_add_note(&tracer->marker, FY_LARGE + tracer->team->paint,
-                (fy_note){begin, end - begin, site});
+    fy_add_note(&tracer->marker, FY_LARGE + tracer->paint, (fy_note){begin, end - begin, site});
 }
 
 void fy_visit_any(fy_tracer *tracer, ferry_step step)
@@ -176,12 +202,12 @@ void fy_visit_any(fy_tracer *tracer, ferry_step step)
         visit_elements(tracer, site, target, (size_t)-step.count);
         return;
     }
+    step.count += step.count == FERRY_ONE_SMALL_;
     const size_t size = fy_tracer_check_size(tracer, site, target, step.count);
     if (size == SIZE_MAX || size == 0)
         return;
     const bool single = step.count == 1 && site->kind != FERRY_SITE_MANY;
-    if (!single || !site->describe || tracer->team->paint != FY_TWO_WAY ||
-        !fy_is_small(site, target))
+    if (!single || !site->describe || tracer->paint != FY_TWO_WAY || !fy_is_small(site, target))
         mark_memory(tracer, site, target, size);
     if (site->describe && !fy_tracer_has_failed(tracer))
         visit_elements(tracer, site, target, (size_t)step.count);

@@ -37,8 +37,8 @@ static uintptr_t packed_address(reading *job, size_t offset)
         job->cell = is_next ? job->cell + 1 : fy_cell_at(map, offset);
         cell = &map->cells[job->cell];
     }
-    const uint64_t word =
-        map->loops->unpack_bits(UINT64_C(1) << (offset - cell->offset) / FY_WORD, cell->room);
+    const uint64_t word = fy_unpack_bits(
+        map->loops->is_vector, UINT64_C(1) << (offset - cell->offset) / FY_WORD, cell->room);
     return map->hosts[job->cell] + fy_lowest(word) * FY_WORD;
 }
 
@@ -79,8 +79,7 @@ FY_INLINE bool locate(reading *job, located *word)
             word->address = packed_address(job, word->offset);
     } else {
         const fy_window own = {word->offset, word->offset + FY_WORD};
-        FY_EACH_SOLID(solid, map, own)
-        {
+        FY_EACH_SOLID (solid, map, own) {
             const fy_window part = fy_solid_within(solid, own);
             fy_mask_range(&word->bytes, part.begin - own.begin, part.end - own.begin,
                           !solid->has_left && solid->moves & FY_BACK);

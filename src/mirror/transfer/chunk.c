@@ -25,8 +25,7 @@ static void set_bytes(fy_chunk *chunk, size_t offset, size_t size, bool set)
 static void choose_solids(fy_chunk *chunk, unsigned moves)
 {
     const fy_map *map = chunk->map;
-    FY_EACH_SOLID(solid, map, window_of(chunk))
-    {
+    FY_EACH_SOLID (solid, map, window_of(chunk)) {
         if (!solid->has_left && solid->moves & moves) {
             set_bytes(chunk, solid->offset, solid->size, true);
             chunk->is_two_way &= solid->moves == FY_BOTH_WAYS;
@@ -64,9 +63,9 @@ static void choose_packed(fy_chunk *chunk, unsigned moves)
 static void leave_out_slots(fy_chunk *chunk)
 {
     const fy_map *map = chunk->map;
-    FY_EACH_SPECIAL(special, map, window_of(chunk))
-    if (special->site->kind != FERRY_SITE_KEEP)
-        set_bytes(chunk, special->offset, FY_WORD, false);
+    FY_EACH_SPECIAL (special, map, window_of(chunk))
+        if (special->site->kind != FERRY_SITE_KEEP)
+            set_bytes(chunk, special->offset, FY_WORD, false);
     if (!map->planes[FERRY_HIDDEN_])
         return;
     uint64_t hidden[FY_CHUNK_CELLS];
@@ -123,6 +122,25 @@ void fy_chunk_plane(const fy_chunk *chunk, const uint64_t *plane, uint64_t bits[
                fy_units(part.end - part.begin, FY_CELL_SPAN) * sizeof *bits);
 }
 
+static void look_ahead(fy_chunk *chunk)
+{
+    const fy_map *map = chunk->map;
+    fy_meanwhile *ahead = &chunk->meanwhile;
+    const size_t most = sizeof ahead->hosts / sizeof *ahead->hosts;
+    const fy_window next = {chunk->end, chunk->end + FY_CHUNK};
+    ahead->copy = NULL;
+    ahead->count = 0;
+    for (size_t at = chunk->end_cell;
+         at > 0 && at < map->cell_count && ahead->count < most && map->cells[at].offset < next.end;
+         at++)
+        ahead->hosts[ahead->count++] = map->hosts[at];
+    FY_EACH_SOLID (solid, map, next) {
+        const fy_window part = fy_solid_within(solid, next);
+        for (size_t at = part.begin; at < part.end && ahead->count < most; at += FY_CELL_SPAN)
+            ahead->hosts[ahead->count++] = solid->host + (at - solid->offset);
+    }
+}
+
 void fy_chunk_gather(fy_chunk *chunk)
 {
     const fy_map *map = chunk->map;
@@ -130,8 +148,7 @@ void fy_chunk_gather(fy_chunk *chunk)
                        map->cells + chunk->first_cell, map->hosts + chunk->first_cell,
                        chunk->end_cell - chunk->first_cell);
 
-    FY_EACH_SOLID(solid, map, window_of(chunk))
-    {
+    FY_EACH_SOLID (solid, map, window_of(chunk)) {
         const fy_window part = fy_solid_within(solid, chunk->window);
         if (!solid->has_left && solid->moves & chunk->moves && part.begin < part.end &&
             chunk->mask[(part.begin - chunk->begin) / FY_WORD] |
@@ -140,6 +157,7 @@ void fy_chunk_gather(fy_chunk *chunk)
             memcpy((char *)chunk->words + (part.begin - chunk->begin),
                    (const char *)solid->host + (part.begin - solid->offset), part.end - part.begin);
     }
+    look_ahead(chunk);
     fy_vouch_for(chunk->words, chunk->count * FY_WORD); /* some are padding */
     if (!chunk->is_full)
         map->loops->keep(chunk->words, chunk->mask, chunk->count);
@@ -156,73 +174,4 @@ uintptr_t fy_chunk_host(const fy_chunk *chunk, size_t byte)
     uintptr_t address = 0;
     fy_map_find_host(chunk->map, chunk->begin + byte, &address);
     return address;
-}
-
-/* ---- Links ----------------------------------------------------------------------------------- */
-
-/* Constants are laid out before the rest, and so lead only to each other. */
-static uintptr_t general_link(const fy_image *image, const fy_chunk *chunk, size_t word,
-                              uintptr_t target, fy_fault *fault)
-{
-    size_t offset = 0;
-    size_t other = 0;
-    const bool is_constant = chunk->map != &image->moving.map;
-    const fy_spot spot = is_constant ? fy_map_find(chunk->map, target, &offset)
-                                     : fy_image_find(image, target, &offset);
-    if (fault && spot < FY_EMPTY)
-        fy_report(fault, (fy_fault){is_constant ? FY_ENTANGLED : FY_DANGLING,
-                                    .address = fy_chunk_host(chunk, word * FY_WORD)});
-    else if (fault && !is_constant && image->constant && spot == FY_SENT &&
-             fy_map_find(&fy_layer_at(image, offset < chunk->map->origin ? SIZE_MAX : 0)->map,
-                         target, &other) == FY_END)
-        fy_report(fault, (fy_fault){FY_ENTANGLED, .address = target});
-    return spot == FY_OUTSIDE ? ~target | 1 : image->link_base + offset;
-}
-
-/* Whether an address with room at `offset` is sent, or is plainly the end of what is. */
-FY_INLINE bool is_good_cursor(const fy_map *map, uintptr_t target, size_t offset)
-{
-    const size_t byte = offset - map->packed_begin;
-    return offset != FY_NOWHERE && (!map->mask || fy_mask_has(map->mask, byte) ||
-                                    (byte > 0 && fy_mask_has(map->mask, byte - 1) &&
-                                     fy_quick_offset(map, target - 1) == offset - 1));
-}
-
-void fy_translate(const fy_image *image, const fy_chunk *chunk, uintptr_t *words, fy_fault *fault)
-{
-    if (chunk->first_cell == chunk->end_cell)
-        return;
-    const fy_map map = *chunk->map; /* so that stores to the words cannot seem to change it */
-    const uintptr_t base = image->link_base;
-    uint64_t set[FY_CHUNK_CELLS];
-    uint64_t cursors[FY_CHUNK_CELLS];
-    map.loops->compare(set, words, NULL, chunk->count);
-    fy_chunk_plane(chunk, map.planes[FERRY_CURSORS_], cursors);
-    for (size_t cell = 0; cell < chunk->count / FY_CELL_WORDS; cell++) {
-        const uint64_t links = set[cell] & chunk->links[cell];
-        FY_EACH_BIT (word, cell * FY_CELL_WORDS, links & ~cursors[cell]) {
-            const size_t offset = fy_quick_offset(&map, words[word]);
-            words[word] = FY_RARELY(offset == FY_NOWHERE)
-                              ? general_link(image, chunk, word, words[word], NULL)
-                              : base + offset;
-        }
-        FY_EACH_BIT (word, cell * FY_CELL_WORDS, links & cursors[cell]) {
-            const size_t offset = fy_quick_offset(&map, words[word]);
-            words[word] = FY_RARELY(!is_good_cursor(&map, words[word], offset))
-                              ? general_link(image, chunk, word, words[word], fault)
-                              : base + offset;
-        }
-    }
-}
-
-fy_checksum fy_measure(const fy_image *image, size_t index)
-{
-    const fy_map *map = &image->moving.map;
-    fy_checksum checksum;
-    fy_chunk chunk;
-    fy_chunk_read_checked(&chunk, map, index);
-    map->loops->sum(checksum.sums, chunk.words, chunk.count);
-    fy_translate(image, &chunk, chunk.words, NULL);
-    checksum.sums[FY_LINK_SUM] = map->loops->sum_links(chunk.words, chunk.links, chunk.count);
-    return checksum;
 }

@@ -18,6 +18,7 @@ typedef struct fy_chunk {
     bool is_full;                   /* the mask has every byte */
     bool is_two_way;                /* the mask has just the bytes that the checksum is of */
     uint64_t links[FY_CHUNK_CELLS]; /* that the mask has */
+    fy_meanwhile meanwhile;         /* the next chunk's memory, once this one is gathered */
     uint8_t *mask;
     uintptr_t *words; /* zero where the mask has nothing */
     uint8_t mask_room[FY_MARGIN + FY_CHUNK_WORDS + FY_MARGIN];
@@ -56,6 +57,13 @@ static inline fy_window fy_solid_within(const fy_solid *solid, fy_window window)
          special && special < (map)->specials + (map)->special_count && \
          special->offset < (window).end;                                \
          special++)
+
+static inline bool fy_has_specials(const fy_map *map, fy_window window)
+{
+    FY_EACH_SPECIAL (special, map, window)
+        return true;
+    return false;
+}
 
 #define FY_EVERYWHERE ((fy_window){0, SIZE_MAX})
 

@@ -1,5 +1,6 @@
 #include "mirror/transfer/download.h"
 
+#include "mirror/loops/hash.h"
 #include "mirror/transfer/guard.h"
 #include "os/checkers.h"
 #include "os/parallel.h"
@@ -7,6 +8,9 @@
 /* Solids up to this size are checked before any is written, so a refusal leaves them all alone. A
  * second pass over more would hold up the bus. */
 #define WORTH_TWO_PASSES (16 * FY_MIB)
+
+/* So many words of a chunk are quicker dealt with one by one. */
+enum { FEW_CHANGES = FY_CHUNK_WORDS / 16 };
 
 typedef struct downloading {
     fy_pull *pull;
@@ -19,7 +23,8 @@ typedef struct comparing {
     fy_pen *pen;
     fy_chunk *host;
     const uintptr_t *device;
-    uint64_t differs[FY_CHUNK_CELLS + 1];
+    uint64_t differs[FY_CHUNK_CELLS + 1]; /* but for links */
+    size_t difference_count;
 } comparing;
 
 /* ---- Links ----------------------------------------------------------------------------------- */
@@ -82,7 +87,7 @@ FY_INLINE void add_words(const comparing *job, size_t first, uint64_t changed, u
     }
     if (changed != odd) {
         pen->next[0] = address;
-        pen->next[1] = host->map->loops->unpack_bits(changed ^ odd, room);
+        pen->next[1] = fy_unpack_bits(host->map->loops->is_vector, changed ^ odd, room);
         pen->next = next;
     }
     FY_EACH_BIT (word, 0, odd) {
@@ -92,7 +97,8 @@ FY_INLINE void add_words(const comparing *job, size_t first, uint64_t changed, u
             fy_pen_suspect(pen, offset, device[word]);
         } else if (mask[word]) {
             const uintptr_t difference = (words[word] ^ device[word]) & fy_spread(mask[word]);
-            const size_t at = fy_lowest(host->map->loops->unpack_bits(UINT64_C(1) << word, room));
+            const size_t at =
+                fy_lowest(fy_unpack_bits(host->map->loops->is_vector, UINT64_C(1) << word, room));
             fy_pen_word(pen, address + at * FY_WORD, difference, false);
             words[word] ^= difference;
         }
@@ -119,8 +125,7 @@ static void add_cells(const comparing *job)
 static void add_solids(const comparing *job, fy_window window)
 {
     const fy_chunk *host = job->host;
-    FY_EACH_SOLID(solid, host->map, window)
-    {
+    FY_EACH_SOLID (solid, host->map, window) {
         const fy_window part = fy_solid_within(solid, window);
         const size_t end = fy_units(part.end - host->begin, FY_WORD);
         for (size_t first = (part.begin - host->begin) / FY_WORD; first < end;
@@ -134,12 +139,10 @@ static void add_solids(const comparing *job, fy_window window)
     }
 }
 
-/* A page that would not change is not written, so it may be read-only. True if any did change. */
-static bool write_solids(const fy_map *map, fy_window window, const char *bytes)
+/* A page that would not change is not written, so it may be read-only. */
+static void write_solids(const fy_map *map, fy_window window, const char *bytes)
 {
-    bool changed = false;
-    FY_EACH_SOLID(solid, map, window)
-    {
+    FY_EACH_SOLID (solid, map, window) {
         const fy_window part = fy_solid_within(solid, window);
         const bool is_result = solid->moves == FY_BACK;
         for (size_t at = part.begin, size = 0; at < part.end && !solid->has_left; at += size) {
@@ -148,13 +151,10 @@ static bool write_solids(const fy_map *map, fy_window window, const char *bytes)
             size = is_result ? part.end - at
                              : fy_min(part.end - at, FY_PAGE - (uintptr_t)to % FY_PAGE);
             fy_vouch_for(to, size);
-            if (is_result || memcmp(to, from, size) != 0) {
+            if (is_result || memcmp(to, from, size) != 0)
                 memcpy(to, from, size);
-                changed = true;
-            }
         }
     }
-    return changed;
 }
 
 /* ---- Chunks ---------------------------------------------------------------------------------- */
@@ -174,87 +174,111 @@ static bool passes_guard(const comparing *job, const fy_chunk *checked, const fy
     return false;
 }
 
-static void compare_words(comparing *job, fy_window window, bool is_covered)
+static void find_differences(comparing *job, bool is_covered)
 {
     const fy_chunk *host = job->host;
     const fy_loops *loops = host->map->loops;
     const fy_checksum *stored = job->pull->layer->checksums;
     const bool has_links = host->first_cell != host->end_cell && host->map->planes[FERRY_LINKS_];
     if (has_links && (!is_covered || !stored || !host->is_two_way ||
-                      !fy_same_sum(loops->sum_links(job->device, host->links, host->count),
+                      !fy_same_sum(loops->sum_links(job->device, host->links, host->count, NULL),
                                    stored[host->index].sums[FY_LINK_SUM])))
         compare_links(job);
 
     memset(job->differs, 0, sizeof job->differs);
     loops->compare(job->differs, host->words, job->device, host->count);
+    job->difference_count = 0;
     for (size_t cell = 0; cell < FY_CHUNK_CELLS; cell++)
-        job->differs[cell] &= ~host->links[cell];
+        job->difference_count += fy_ones(job->differs[cell] &= ~host->links[cell]);
     refuse_fixed(job, job->differs);
-    add_cells(job);
-    add_solids(job, window);
-}
-
-/* Where results or a range's other bytes are mixed in, the checksum is of a second gathering. */
-static void follow_changes(fy_chunk *checked, const fy_chunk *host)
-{
-    for (size_t word = 0; word < host->count; word++) {
-        const uintptr_t both = fy_spread(host->mask[word] & checked->mask[word]);
-        checked->words[word] = (checked->words[word] & ~both) | (host->words[word] & both);
-    }
 }
 
 static bool is_all_plain(const comparing *job)
 {
     const fy_chunk *host = job->host;
     const fy_map *map = host->map;
-    const fy_special *special = fy_specials_from(map, host->begin);
     return host->first_cell == host->end_cell &&
-           (!special || special == map->specials + map->special_count ||
-            special->offset >= host->end) &&
+           !fy_has_specials(map, (fy_window){host->begin, host->end}) &&
            !map->loops->any_within(job->device, host->count, job->pull->suspicion.first,
                                    job->pull->suspicion.size);
 }
 
-static void drain_chunk(const downloading *all, comparing *job, fy_chunk *checked, fy_window window)
+/* Adds or takes away the hashes of the words that differ. */
+static void sum_differing(fy_sum sums[FY_LANES], const comparing *job, const fy_chunk *checked,
+                          uint64_t sign)
 {
-    fy_pull *pull = job->pull;
-    fy_chunk *host = job->host;
-    const fy_map *map = host->map;
-    const bool is_covered =
-        fy_pull_is_whole(pull->kind) || (window.begin == host->begin && window.end == host->end);
-    const fy_checksum *stored = checked ? &pull->layer->checksums[host->index] : NULL;
-    fy_sum now[FY_LANES];
-    fy_sum before[FY_LANES];
-    if (checked) {
-        map->loops->sum(now, checked->words, checked->count);
-        if (is_covered && !passes_guard(job, checked, now))
-            return;
-        memcpy(before, is_covered ? stored->sums : now, sizeof before);
-    }
+    for (size_t cell = 0; cell < FY_CHUNK_CELLS; cell++)
+        FY_EACH_BIT (word, cell * FY_CELL_WORDS, job->differs[cell]) {
+            const uint64_t hash = sign * fy_hash(checked->words[word], word);
+            sums[word % FY_LANES] = fy_sum_plus(sums[word % FY_LANES], (fy_sum){hash, hash * word});
+        }
+}
 
-    const uint64_t *unchanged = job->pen->next;
-    const bool writes = all->writes_solids && is_covered && is_all_plain(job);
-    const bool wrote =
-        writes &&
-        write_solids(map, window, (const char *)job->device + (window.begin - host->begin));
-    if (!writes)
-        compare_words(job, window, is_covered);
+/* Where results or a range's other bytes are mixed in, the checksum is of a second gathering. */
+static void follow_changes(const comparing *job, fy_chunk *checked)
+{
+    const fy_chunk *host = job->host;
+    for (size_t cell = 0; cell < FY_CHUNK_CELLS; cell++)
+        FY_EACH_BIT (word, cell * FY_CELL_WORDS, job->differs[cell]) {
+            const uintptr_t both = fy_spread(host->mask[word] & checked->mask[word]);
+            checked->words[word] = (checked->words[word] & ~both) | (host->words[word] & both);
+        }
+}
+
+/* Leaves in `sums`, which are those of the host's words now, what they will be. */
+static void patch_values(const comparing *job, fy_chunk *checked, fy_sum sums[FY_LANES],
+                         fy_window window)
+{
+    const bool are_few = job->difference_count <= FEW_CHANGES;
+    if (checked && are_few)
+        sum_differing(sums, job, checked, UINT64_MAX);
+    add_cells(job);
+    add_solids(job, window);
+    if (checked && checked != job->host)
+        follow_changes(job, checked);
+    if (checked && are_few)
+        sum_differing(sums, job, checked, 1);
+    else if (checked)
+        checked->map->loops->sum(sums, checked->words, checked->count, NULL);
+}
+
+static void write_values(const comparing *job, fy_chunk *checked, fy_window window)
+{
+    const fy_map *map = job->host->map;
+    write_solids(map, window, (const char *)job->device + (window.begin - job->host->begin));
     if (!checked)
         return;
-
-    if (wrote) {
-        memcpy(checked->words, job->device, checked->count * FY_WORD);
+    const uintptr_t *words = job->device;
+    if (!checked->is_full) {
+        words = memcpy(checked->words, job->device, checked->count * FY_WORD);
         map->loops->keep(checked->words, checked->mask, checked->count);
-    } else if (job->pen->next != unchanged && checked != host) {
-        follow_changes(checked, host);
     }
-    if (wrote || job->pen->next != unchanged)
-        map->loops->sum(now, checked->words, checked->count);
-    if (writes) {
-        job->pen->has_values |= wrote;
-        memcpy(pull->layer->checksums[host->index].sums, now, sizeof now);
+    map->loops->sum(job->pull->layer->checksums[checked->index].sums, words, checked->count, NULL);
+    job->pen->has_values = true;
+}
+
+static void drain_chunk(const downloading *all, comparing *job, fy_chunk *checked, fy_window window)
+{
+    const fy_pull *pull = job->pull;
+    const fy_chunk *host = job->host;
+    const bool is_covered =
+        fy_pull_is_whole(pull->kind) || (window.begin == host->begin && window.end == host->end);
+    fy_sum now[FY_LANES] = {0};
+    fy_sum before[FY_LANES] = {0};
+    if (checked) {
+        host->map->loops->sum(now, checked->words, checked->count, &checked->meanwhile);
+        if (is_covered && !passes_guard(job, checked, now))
+            return;
+        memcpy(before, is_covered ? pull->layer->checksums[host->index].sums : now, sizeof before);
+    }
+    find_differences(job, is_covered);
+    if (job->difference_count > FEW_CHANGES && all->writes_solids && is_covered &&
+        is_all_plain(job)) {
+        write_values(job, checked, window);
         return;
     }
+    if (job->difference_count > 0)
+        patch_values(job, checked, now, window);
     for (size_t lane = 0; lane < FY_LANES; lane++)
         now[lane] = fy_sum_minus(now[lane], before[lane]);
     fy_pen_sums(job->pen, host->index, now);
@@ -308,7 +332,7 @@ static void preview_chunks(void *context, size_t begin, size_t end)
     for (size_t index = job->first + begin; index < job->first + end; index++) {
         fy_sum now[FY_LANES];
         fy_chunk_read_checked(&chunk, &job->layer->map, index);
-        chunk.map->loops->sum(now, chunk.words, chunk.count);
+        chunk.map->loops->sum(now, chunk.words, chunk.count, &chunk.meanwhile);
         if (memcmp(now, job->layer->checksums[index].sums, sizeof now) != 0)
             job->has_changed = true;
     }

@@ -51,7 +51,7 @@ static term term_of(const lane *of, size_t word)
 
 static uint64_t hash_in(const lane *of, uintptr_t value, size_t word)
 {
-    return of->number == FY_LINK_SUM && !value ? 0 : fy_hash(value, word);
+    return of->number == FY_LINK_SUM ? fy_hash_link(value, word) : fy_hash(value, word);
 }
 
 static fy_sum change_of(const lane *of, uintptr_t from, uintptr_t to, size_t word)
@@ -120,8 +120,8 @@ fy_fault fy_reconcile(const fy_image *image, fy_evidence evidence, fy_checksum *
     memcpy(links, host->words, host->count * FY_WORD);
     fy_translate(image, host, links, NULL);
     fy_checksum now;
-    loops->sum(now.sums, host->words, host->count);
-    now.sums[FY_LINK_SUM] = loops->sum_links(links, host->links, host->count);
+    loops->sum(now.sums, host->words, host->count, NULL);
+    now.sums[FY_LINK_SUM] = loops->sum_links(links, host->links, host->count, NULL);
 
     fy_fault first = {0};
     for (size_t number = 0; number < FY_SUMS; number++) {

@@ -87,10 +87,12 @@ static void apply_entry(const applying *job, const uint64_t *entry)
         fy_sum *sum = &job->checksums[entry[1] / FY_SUMS].sums[entry[1] % FY_SUMS];
         __atomic_fetch_add(&sum->total, job->sign * entry[2], __ATOMIC_RELAXED);
         __atomic_fetch_add(&sum->moment, job->sign * entry[3], __ATOMIC_RELAXED);
-    } else if (!entry[1]) {
-        FY_EACH_BIT (byte, 0, fy_nonzero_bytes(*difference)) {
-
-            host[byte] = (char)(host[byte] ^ (char)(*difference >> 8 * byte));
+    } else if (!entry[1] || entry[0] % FY_WORD != 0) { /* it may reach into a read-only page */
+        FY_EACH_BIT (word, 0, entry[1] | !entry[1]) {
+            char *bytes = host + word * FY_WORD;
+            FY_EACH_BIT (byte, 0, fy_nonzero_bytes(*difference))
+                bytes[byte] = (char)(bytes[byte] ^ (char)(*difference >> 8 * byte));
+            difference++;
         }
     } else {
         FY_EACH_BIT (word, 0, entry[1])

@@ -257,7 +257,7 @@ static void count_word(const relinking *job, const fy_chunk *chunk, size_t word,
         value |= (uintptr_t)((const unsigned char *)address)[byte] << 8 * byte;
     fy_vouch_for(&value, sizeof value);
     const uintptr_t link = fy_bit(chunk->links, word) ? fy_link_for(job->pull->image, value) : 0;
-    const uint64_t hashes[] = {fy_hash(value, word), link ? fy_hash(link, word) : 0};
+    const uint64_t hashes[] = {fy_hash(value, word), fy_hash_link(link, word)};
     for (size_t i = 0; i < 2; i++) {
         fy_sum *sum =
             &job->pull->layer->checksums[chunk->index].sums[i ? FY_LINK_SUM : word % FY_LANES];

@@ -68,9 +68,9 @@ void fy_check_links(const fy_image *image, const fy_map *map, fy_window window, 
         fy_parallel_for(image->threads,
                         fy_chunk_index(map, window.end - 1) - fy_chunk_index(map, window.begin) + 1,
                         4, check_chunks, &(checking){image, map, window, fault});
-    FY_EACH_SPECIAL(special, map, window)
-    if (special->is_link)
-        check_link(image, special->slot, fy_load((const void *)special->slot), true, fault);
+    FY_EACH_SPECIAL (special, map, window)
+        if (special->is_link)
+            check_link(image, special->slot, fy_load((const void *)special->slot), true, fault);
 }
 
 /* ---- Filling a chunk ------------------------------------------------------------------------- */
@@ -101,10 +101,10 @@ static uintptr_t special_value(const uploading *job, fy_special *special, bool b
 static void put_specials(const uploading *job, fy_chunk *chunk, fy_window window)
 {
     const fy_map *map = chunk->map;
-    FY_EACH_SPECIAL(special, map, window)
-    if (special->site->kind != FERRY_SITE_KEEP)
-        fy_store((char *)chunk->words + (ptrdiff_t)(special->offset - chunk->begin),
-                 special_value(job, special, special->offset >= chunk->begin));
+    FY_EACH_SPECIAL (special, map, window)
+        if (special->site->kind != FERRY_SITE_KEEP)
+            fy_store((char *)chunk->words + (ptrdiff_t)(special->offset - chunk->begin),
+                     special_value(job, special, special->offset >= chunk->begin));
 }
 
 static void put_carried(const fy_upload *upload, fy_chunk *chunk)
@@ -137,15 +137,24 @@ static void fill_chunk(const uploading *job, size_t index, fy_window window, cha
     fy_chunk chunk;
     fy_chunk_open(&chunk, map, index, upload->kind == FY_RANGE ? FY_BOTH_WAYS : FY_UP, window);
     fy_chunk_gather(&chunk);
+    const bool is_summed = checksum && may_be_checked && chunk.is_two_way;
+    const bool has_links = chunk.first_cell != chunk.end_cell && map->planes[FERRY_LINKS_];
+    /* The last sum can send the words on their way, if nothing is put into them after it. */
+    const bool goes_with_sum = is_summed && job->streamed &&
+                               window.end - window.begin == FY_CHUNK && (uintptr_t)to % 64 == 0 &&
+                               upload->carried_count == 0 && !fy_has_specials(map, window);
+    uintptr_t *copy = goes_with_sum ? (uintptr_t *)(void *)to : NULL;
     fy_checksum fresh = {0};
-    if (checksum && chunk.is_two_way && may_be_checked)
-        map->loops->sum(fresh.sums, chunk.words, chunk.count);
+    chunk.meanwhile.copy = has_links ? NULL : copy;
+    if (is_summed)
+        map->loops->sum(fresh.sums, chunk.words, chunk.count, &chunk.meanwhile);
     fy_translate(job->image, &chunk, chunk.words,
                  upload->kind == FY_AFTER_WALK ? job->fault : NULL);
-    if (checksum && may_be_checked && !chunk.is_two_way)
+    if (is_summed && has_links)
+        fresh.sums[FY_LINK_SUM] =
+            map->loops->sum_links(chunk.words, chunk.links, chunk.count, copy);
+    else if (checksum && may_be_checked && !is_summed)
         fresh = fy_measure(job->image, index);
-    else if (checksum && chunk.first_cell != chunk.end_cell)
-        fresh.sums[FY_LINK_SUM] = map->loops->sum_links(chunk.words, chunk.links, chunk.count);
 
     /* Links that are as they were need no second look. */
     if (upload->kind == FY_VALUES &&
@@ -155,6 +164,8 @@ static void fill_chunk(const uploading *job, size_t index, fy_window window, cha
     if (checksum)
         *checksum = fresh;
 
+    if (goes_with_sum)
+        return;
     put_specials(job, &chunk, window);
     put_carried(upload, &chunk);
     const char *from = (const char *)chunk.words + (window.begin - chunk.begin);

@@ -215,7 +215,7 @@ static enum CXChildVisitResult find_bodies(CXCursor cursor, CXCursor parent, CXC
         return clang_isDeclaration(cursor.kind) ? CXChildVisit_Recurse : CXChildVisit_Continue;
     char *function = name_of(cursor);
     const char *name = after(function, "ferry_body_");
-    if (name && clang_isCursorDefinition(cursor) && clang_Cursor_getNumArguments(cursor) == 4) {
+    if (name && clang_isCursorDefinition(cursor) && clang_Cursor_getNumArguments(cursor) == 5) {
         list->items = grow_array(list->items, list->count, sizeof(description));
         list->items[list->count++] = (description){.name = must(strdup(name)), .body = cursor};
     }
