@@ -4,7 +4,8 @@
 
 #include "source/parser.h"
 
-/* Where a block of memory is, and so who may use it and what frees it. */
+/* Where a block of memory is, and so who may use it and what frees it. They are in order,
+ * from the host's own to the device's. */
 typedef enum memory {
     MEMORY_UNKNOWN,
     MEMORY_STACK,

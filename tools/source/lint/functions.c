@@ -23,7 +23,7 @@ bool is_kernel(CXCursor declaration)
     return is_function(declaration) && has_child(declaration, CXCursor_CUDAGlobalAttr);
 }
 
-bool runs_on_device(CXCursor declaration)
+static bool runs_on_device(CXCursor declaration)
 {
     return has_child(declaration, CXCursor_CUDADeviceAttr) || is_kernel(declaration);
 }

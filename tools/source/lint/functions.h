@@ -18,7 +18,6 @@ void find_functions(subject *file);
 function *function_of(const subject *file, CXCursor declaration);
 
 bool is_kernel(CXCursor declaration);
-bool runs_on_device(CXCursor declaration);
 bool runs_on_host(CXCursor declaration);
 bool is_device_code(CXCursor declaration);
 bool is_device_variable(CXCursor declaration);

@@ -139,7 +139,7 @@ value evaluate_choice(flow *f, CXCursor expression, bool wants_place)
         const value given = is_logic      ? number_value(number_of(arm == 1))
                             : wants_place ? place_of(f, chosen)
                                           : evaluate(f, chosen);
-        store(f, result, sizeof(void *), given);
+        store(f, result, f->pointer_size, given);
         for (; f->cleanups != kept; f->cleanups = f->cleanups->earlier)
             expose(f, f->cleanups->place); /* it exists on one path only */
         go_to(f, &end);
@@ -148,7 +148,7 @@ value evaluate_choice(flow *f, CXCursor expression, bool wants_place)
     f->now.is_reached = false;
     meet(f, &end, start);
     const value chosen = held_at(f, result);
-    store(f, result, sizeof(void *), unknown);
+    store(f, result, f->pointer_size, unknown);
     if (wants_place && chosen.is != VALUE_POINTER)
         f->now.epoch = tick(f); /* either may be assigned to */
     return chosen;

@@ -102,7 +102,7 @@ static void pass_argument(flow *f, frame *inner, CXCursor parameter, CXCursor ar
         place.block->origin.frame = inner;
     if (is_array(type)) {
         place.block->has_size = false;
-        store(f, place, sizeof(void *), evaluate(f, argument));
+        store(f, place, f->pointer_size, evaluate(f, argument));
     } else if (!is_reference(type)) {
         initialise(f, place, type, argument);
         destroy_later(f, place, type, argument);

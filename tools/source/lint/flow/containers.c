@@ -21,7 +21,7 @@ value vector_elements(flow *f, value place, CXCursor vector)
     value elements = held_at(f, place);
     if (elements.is != VALUE_POINTER) {
         elements = foreign_block(f, vector_memory(plain_type(vector)), vector);
-        store_weakly(f, place, sizeof(void *), elements);
+        store_weakly(f, place, f->pointer_size, elements);
     }
     return elements;
 }
@@ -50,7 +50,7 @@ static void construct_vector(flow *f, CXCursor expression, value place)
     elements.block->has_size = count.is == VALUE_NUMBER && size_of(element) > 0;
     elements.block->size = number_multiply(count.amount, number_of(size_of(element)));
     if (!clang_CXXConstructor_isMoveConstructor(clang_getCursorReferenced(expression)))
-        store(f, place, sizeof(void *), elements);
+        store(f, place, f->pointer_size, elements);
 }
 
 static number offset_given(flow *f, CXCursor expression, long long size)
@@ -72,7 +72,7 @@ static bool call_vector(flow *f, CXCursor expression, CXCursor vector, value sel
     if (!is_spelled(expression, "size")) {
         const value element = moved(elements, offset_given(f, expression, size));
         if (plain_type(expression).kind == CXType_Record && !returns_reference(expression))
-            store(f, *result, sizeof(void *), element);
+            store(f, *result, f->pointer_size, element);
         else
             *result = element;
     } else if (is_inline) {
@@ -121,7 +121,7 @@ static bool call_thrust_pointer(flow *f, CXCursor expression, CXCursor object, v
     if (is_spelled(expression, "get") && is_device_ptr(plain_type(object))) {
         *result = held_at(f, self);
     } else if (is_spelled(expression, "operator&") && is_device_ptr(plain_type(object))) {
-        store(f, *result, sizeof(void *), held_at(f, self));
+        store(f, *result, f->pointer_size, held_at(f, self));
     } else if (is_spelled(expression, "raw_pointer_cast")) {
         const value given = evaluate(f, first);
         *result = is_pointer(first)                  ? given
@@ -134,7 +134,7 @@ static bool call_thrust_pointer(flow *f, CXCursor expression, CXCursor object, v
                     pointer = is_pointer(first) ? given : held_at(f, given);
         if (is_pointer(first))
             expose(f, pointer); /* Thrust may free it */
-        store(f, *result, sizeof(void *), pointer);
+        store(f, *result, f->pointer_size, pointer);
     } else {
         return false;
     }

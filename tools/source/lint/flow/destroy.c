@@ -3,7 +3,7 @@
 
 #include "source/lint/evidence.h"
 
-void destroy(flow *f, value place, CXType type, CXCursor at)
+static void destroy(flow *f, value place, CXType type, CXCursor at)
 {
     const class_facts *facts = facts_of(f->file, type);
     if (!facts->has_destructor || !f->now.is_reached)

@@ -7,7 +7,7 @@
 
 long long size_of(CXType type)
 {
-    return is_reference(type) ? (long long)sizeof(void *) : clang_Type_getSizeOf(type);
+    return clang_Type_getSizeOf(type);
 }
 
 static value constant_value(CXCursor expression)

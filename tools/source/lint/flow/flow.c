@@ -159,11 +159,20 @@ void note_freed(json_t *finding, const event *seen, site freed)
                                                                       : "within this call");
 }
 
+static long long pointer_size_of(const unit *parsed)
+{
+    CXTargetInfo target = clang_getTranslationUnitTargetInfo(parsed->tree);
+    const int bits = clang_TargetInfo_getPointerWidth(target);
+    clang_TargetInfo_dispose(target);
+    return bits / 8;
+}
+
 static void follow(subject *file, const rule *const *rules, const function *root)
 {
     frame outermost = {.call = clang_getNullCursor(), .definition = root->definition};
     flow f = {.file = file,
               .rules = rules,
+              .pointer_size = pointer_size_of(file->parsed),
               .now = {.is_reached = true},
               .frame = &outermost,
               .most_steps = SPARE_STEPS + STEPS_FOR_EACH_CURSOR * root->size};

@@ -50,14 +50,14 @@ static void tell_call_use(flow *f, const call *made, CXCursor argument, value po
 }
 
 /* Where it has not, not-a-pointer-variable has the word. */
-static bool has_room_for_address(CXCursor argument)
+static bool has_room_for_address(const flow *f, CXCursor argument)
 {
     const CXCursor variable = address_operand(argument);
     const CXType type = clang_Cursor_isNull(variable)
                             ? target_type(plain_type(strip_casts(argument)))
                             : plain_type(variable);
     return type.kind == CXType_Pointer || is_pointer(variable) ||
-           (is_integer(type) && size_of(type) == sizeof(void *));
+           (is_integer(type) && size_of(type) == f->pointer_size);
 }
 
 static void tell_uses(flow *f, const call *made)
@@ -69,7 +69,7 @@ static void tell_uses(flow *f, const call *made)
                                     ? roles[i] != 'x'
                                     : made->known->sides[!writes] == 'c';
         if (strchr("oPetTfFx", roles[i]) && made->known->does != ACTION_RELEASE &&
-            (roles[i] != 'o' || has_room_for_address(argument_at(made->at.cursor, i))))
+            (roles[i] != 'o' || has_room_for_address(f, argument_at(made->at.cursor, i))))
             tell_call_use(f, made, argument_at(made->at.cursor, i), made->arguments[i],
                           !is_by_host ? USER_CALL
                           : writes    ? USER_HOST_WRITE
@@ -88,13 +88,13 @@ static void give_address(flow *f, const call *made, value address)
     const value place = call_value(made, 'o');
     const CXCursor variable = address_operand(call_argument(made, 'o'));
     const CXType type = plain_type(variable);
-    const bool fits = has_room_for_address(call_argument(made, 'o'));
+    const bool fits = has_room_for_address(f, call_argument(made, 'o'));
     const value old = fits && address.block->allocation ? held_at(f, place) : unknown;
     if (!fits)
         expose(f, address);
     if (!fits && is_array(type) && place.is == VALUE_POINTER)
         place.block->kind = MEMORY_UNKNOWN; /* what follows from that mistake is no news */
-    store(f, place, sizeof(void *), address);
+    store(f, place, f->pointer_size, address);
     check_overwritten(f, old, made->at.cursor);
 }
 
@@ -125,7 +125,7 @@ static value allocate(flow *f, const call *made)
     if (added->has_pitch) {
         value pitch = number_value(number_unknown(tick(f)));
         pitch.marks = MARK_PITCH;
-        store(f, call_value(made, 'P'), sizeof(size_t), pitch);
+        store(f, call_value(made, 'P'), f->pointer_size, pitch);
     }
     if (has_role(made, 'f') && may_have_flag(made, CL_USE_HOST_PTR | CL_COPY_HOST_PTR))
         upload(f, made, address, call_end(made, false));
@@ -172,10 +172,10 @@ static void set_argument(flow *f, const call *made)
     const value given =
         has_role(made, 'x') ? call_value(made, 'x') : held_at(f, call_value(made, 'f'));
     const number offset =
-        number_multiply(amount_of(f, call_value(made, 'a')), number_of(sizeof(void *)));
+        number_multiply(amount_of(f, call_value(made, 'a')), number_of(f->pointer_size));
     if (call_value(made, 'K').is == VALUE_POINTER)
         call_value(made, 'K').block->holds_weakly = true;
-    store_weakly(f, moved(call_value(made, 'K'), offset), sizeof(void *), given);
+    store_weakly(f, moved(call_value(made, 'K'), offset), f->pointer_size, given);
 }
 
 static value perform(flow *f, const call *made)

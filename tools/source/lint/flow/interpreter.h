@@ -39,6 +39,7 @@ typedef struct frame {
 struct flow {
     subject *file;
     const rule *const *rules;
+    long long pointer_size; /* on the target */
     arena memory;
     table names;    /* variables and captures */
     table outcomes; /* of conditions */
@@ -134,7 +135,6 @@ void initialise_members(flow *f, value place, CXType type, CXCursor constructor)
 void copy_object(flow *f, value to, value from, CXType type, CXCursor given);
 void return_object(flow *f, CXType type, CXCursor expression);
 value temporary(flow *f, CXCursor expression);
-void destroy(flow *f, value place, CXType type, CXCursor at);
 void destroy_later(flow *f, value place, CXType type, CXCursor owner);
 void destroy_down_to(flow *f, const cleanup *kept);
 value evaluate_new(flow *f, CXCursor expression);

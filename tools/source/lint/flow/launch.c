@@ -200,7 +200,7 @@ void launch_listed(flow *f, const call *made)
     argument *arguments = arena_take(&f->memory, MOST_PARAMETERS * sizeof *arguments);
     unsigned count = 0;
     for (; count < MOST_PARAMETERS; count++) {
-        value given = held_at(f, moved(list, number_of(count * (long long)sizeof(void *))));
+        value given = held_at(f, moved(list, number_of(count * f->pointer_size)));
         const CXCursor parameter = r.kernel ? clang_Cursor_getArgument(r.kernel->definition, count)
                                             : clang_getNullCursor();
         const CXType type = plain_type(parameter);

@@ -121,7 +121,7 @@ value load(flow *f, value place, CXType type, CXCursor expression)
         is_integer(type) || type.kind == CXType_Bool || type.kind == CXType_Enum;
     if ((!is_address && !is_whole_number) || clang_isVolatileQualifiedType(type))
         return unknown;
-    const cell *from = cell_at(f, place, is_address ? (long long)sizeof(void *) : size_of(type));
+    const cell *from = cell_at(f, place, is_address ? f->pointer_size : size_of(type));
     const value held = from ? held_in(&f->now, from) : unknown;
     if (held.is != VALUE_UNKNOWN)
         return held;
@@ -141,7 +141,7 @@ value held_at(const flow *f, value place)
     if (place.is != VALUE_POINTER || !is_constant(place.amount))
         return unknown;
     for (const cell *each = place.block->cells; each; each = each->next)
-        if (each->offset == place.amount.addend && each->size == sizeof(void *))
+        if (each->offset == place.amount.addend && each->size == f->pointer_size)
             return held_in(&f->now, each);
     return unknown;
 }
@@ -166,9 +166,8 @@ void store(flow *f, value place, long long size, value stored)
     if ((place.is != VALUE_POINTER || place.block->may_alias) &&
         (stored.is == VALUE_POINTER || (is_followed && !is_element)))
         f->now.epoch = tick(f); /* it may be any exposed block */
-    const cell *into = size < endless && (is_followed || size <= (long long)sizeof(void *))
-                           ? cell_at(f, place, size)
-                           : NULL;
+    const cell *into =
+        size < endless && (is_followed || size <= f->pointer_size) ? cell_at(f, place, size) : NULL;
     if (place.is == VALUE_POINTER)
         blur(f, place, size, into ? unknown : stored, into);
     if (!into || place.block->is_exposed)

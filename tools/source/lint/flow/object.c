@@ -140,7 +140,7 @@ void initialise(flow *f, value place, CXType type, CXCursor expression)
     }
     f->depth++;
     if (is_reference(type))
-        store(f, place, size_of(type), place_of(f, expression));
+        store(f, place, f->pointer_size, place_of(f, expression));
     else if (type.kind == CXType_Record || is_array(type))
         initialise_object(f, place, type, expression);
     else
@@ -212,7 +212,7 @@ value temporary(flow *f, CXCursor expression)
     const value place =
         new_object(f, expression, is_pointer(expression) ? clang_getCursorType(expression) : type);
     if (type.kind != CXType_Record && (!is_array(type) || is_pointer(expression))) {
-        store(f, place, is_pointer(expression) ? (long long)sizeof(void *) : size_of(type),
+        store(f, place, is_pointer(expression) ? f->pointer_size : size_of(type),
               evaluate(f, expression));
     } else if (is_made_in_place(maker_of(expression, type))) {
         initialise(f, place, type, expression);

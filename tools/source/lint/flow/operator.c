@@ -36,7 +36,7 @@ value convert(flow *f, value given, CXType type)
     if (!is_integer(type))
         return given;
     const long long bits = 8 * size_of(type);
-    if (given.is == VALUE_POINTER && bits < 8 * (long long)sizeof(void *)) {
+    if (given.is == VALUE_POINTER && bits < 8 * f->pointer_size) {
         expose(f, given);
         return unknown;
     }
@@ -139,15 +139,15 @@ static value apply(flow *f, enum CXBinaryOperatorKind operation, CXCursor expres
     return type.kind == CXType_Bool ? result : convert(f, result, type);
 }
 
-static long long scalar_size(CXCursor expression)
+static long long scalar_size(const flow *f, CXCursor expression)
 {
-    return is_pointer(expression) ? (long long)sizeof(void *) : size_of(plain_type(expression));
+    return is_pointer(expression) ? f->pointer_size : size_of(plain_type(expression));
 }
 
 static void write_at(flow *f, value place, CXCursor target, value stored)
 {
     tell_use(f, target, place, USER_HOST_WRITE);
-    store(f, place, scalar_size(target), stored);
+    store(f, place, scalar_size(f, target), stored);
 }
 
 static value assign(flow *f, CXCursor expression)
@@ -187,7 +187,7 @@ value evaluate_binary(flow *f, CXCursor expression)
         const value right = evaluate(f, second), place = place_of(f, first);
         const value result = apply(f, without_assignment[operation - CXBinaryOperator_MulAssign],
                                    expression, read_at(f, place, first), right);
-        store(f, place, scalar_size(first), result);
+        store(f, place, scalar_size(f, first), result);
         return result;
     }
     const value left = evaluate(f, first), right = evaluate(f, second);
@@ -203,7 +203,7 @@ static value step(flow *f, enum CXUnaryOperatorKind operation, CXCursor operand)
     value changed = advance_pointer(f, old, plain_type(operand), number_value(change));
     if (old.is == VALUE_NUMBER && !is_pointer(operand))
         changed = convert(f, number_value(number_add(old.amount, change)), plain_type(operand));
-    store(f, place, scalar_size(operand), changed);
+    store(f, place, scalar_size(f, operand), changed);
     return operation <= CXUnaryOperator_PostDec ? old : changed;
 }
 

@@ -167,7 +167,7 @@ static void run_return(flow *f, CXCursor statement)
     } else {
         returned = is_reference(type) ? place_of(f, given) : evaluate(f, given);
         if (current->caller)
-            store(f, current->result, sizeof(void *), returned);
+            store(f, current->result, f->pointer_size, returned);
     }
     leave(f, statement, &current->returns, returned);
     f->cleanups = all;

@@ -175,7 +175,7 @@ static void capture_one(flow *f, value place, const part *field, CXCursor variab
     }
     const value original = is_self ? self_pointer(f, lambda) : variable_place(f, variable, lambda);
     if (is_reference(field->type) || (is_self && field->type.kind == CXType_Pointer))
-        store(f, place, sizeof(void *), original);
+        store(f, place, f->pointer_size, original);
     else if (field->type.kind == CXType_Record || is_array(field->type))
         copy_object(f, place, original, field->type, lambda);
     else
