@@ -95,6 +95,24 @@ int ended(int count)
     return cudaFree(items);
 }
 
+template <class T> void failure_throws(T *host)
+{
+    T *items;
+    cudaMalloc(&items, sizeof(T));
+    if (cudaMemcpy(host, items, sizeof(T), cudaMemcpyDeviceToHost) != cudaSuccess)
+        throw "cannot copy";
+    cudaFree(items);
+}
+
+void *as_much_as_fits(size_t bytes)
+{
+    void *memory;
+    cudaMalloc(&memory, bytes);
+    while (cudaGetLastError() != cudaSuccess && bytes)
+        cudaMalloc(&memory, bytes /= 2);
+    return memory;
+}
+
 #ifndef FIXED
 int early(int count)
 {

@@ -116,7 +116,7 @@ static value allocate(flow *f, const call *made)
     block *added = address.block;
     added->allocation = made;
     added->next_allocation = f->allocations;
-    f->allocations = f->unchecked = added;
+    f->allocations = f->now.unchecked = added;
     f->allocation_count++;
     added->has_size = bytes.is == VALUE_NUMBER;
     added->size = bytes.amount;
@@ -233,6 +233,8 @@ static value perform(flow *f, const call *made)
     }
     if (is_pointer(made->at.cursor) && has_role(made, 't'))
         return call_value(made, 't');
+    if (plain_type(made->at.cursor).kind == CXType_Dependent && is_gpu_api(made->known))
+        return success(NULL); /* in a template, where the overload is not yet chosen */
     return status_of(f, made->at.cursor);
 }
 

@@ -48,7 +48,6 @@ struct flow {
     frame *frame;
     const cleanup *cleanups;
     block *latest_block, *allocations;
-    block *unchecked; /* what the latest call allocated, which cudaGetLastError speaks of */
     struct upload *uploads;
     struct symbol *symbols;
     unsigned ids, clock, allocation_count;

@@ -150,7 +150,7 @@ static void run_kernel(reach *r, const argument *arguments, unsigned count)
     }
     if (r->stores_pointers)
         f->now.epoch = tick(f);
-    f->unchecked = NULL;
+    f->now.unchecked = NULL;
 }
 
 /* A struct's copy is not made: double-free judges by its type what the copy's destructor does. */

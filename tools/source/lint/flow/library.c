@@ -152,7 +152,7 @@ value status_of(flow *f, CXCursor expression)
     value success = number_value(number_of(0));
     success.marks = MARK_STATUS;
     if (is_spelled(expression, "cuda*LastError"))
-        success.block = f->unchecked;
-    f->unchecked = NULL;
+        success.block = f->now.unchecked;
+    f->now.unchecked = NULL;
     return success;
 }

@@ -183,6 +183,7 @@ static state join(flow *f, state one, state other, unsigned path, bool *has_lost
     j.result = (state){.in_flight = shared_transfers(one.in_flight, other.in_flight),
                        .epoch = larger(one.epoch, other.epoch),
                        .path = path,
+                       .unchecked = one.unchecked ? one.unchecked : other.unchecked,
                        .latest_free = larger(one.latest_free, other.latest_free),
                        .failed_after = one.failed_after < other.failed_after ? one.failed_after
                                                                              : other.failed_after,

@@ -39,8 +39,9 @@ typedef struct entry {
 typedef struct state {
     const struct node *entries;
     transfer *in_flight;
-    unsigned epoch; /* of the latest unknown code, which may have changed any exposed block */
-    unsigned path;  /* changes at each branch, and changes back where all its arms meet */
+    block *unchecked; /* what the latest call allocated, which cudaGetLastError speaks of */
+    unsigned epoch;   /* of the latest unknown code, which may have changed any exposed block */
+    unsigned path;    /* changes at each branch, and changes back where all its arms meet */
     unsigned latest_free;
     unsigned failed_after; /* 0, or the time of the failure that this path handles */
     bool is_reached;
