@@ -17,8 +17,9 @@ static void see_event(subject *file, const event *seen)
         (lost->has_size && number_is(lost->size, 0)))
         return;
     const bool ends_program = seen->is_return && is_spelled(event_function(seen), "main");
-    if (ends_program &&
-        (follows_failure(seen) || !is_last_statement(seen->at.cursor, event_function(seen))))
+    const bool is_failure =
+        follows_failure(seen) || is_kind(seen->at.cursor, CXCursor_CXXThrowExpr);
+    if (ends_program && (is_failure || !is_last_statement(seen->at.cursor, event_function(seen))))
         return;
     event allocated = *seen;
     allocated.at = outermost_site(lost->origin);
@@ -32,9 +33,9 @@ static void see_event(subject *file, const event *seen)
                   : "the function ends here, and no pointer to it is left");
     if (ends_program)
         lint_soften(finding, "the program ends there, so little is lost");
-    else if (follows_failure(seen))
-        lint_soften(finding, "that happens only after a call has failed");
-    lost->is_reported = !follows_failure(seen);
+    else if (is_failure)
+        lint_soften(finding, "that happens only when something has failed");
+    lost->is_reported = !is_failure;
 }
 
 const rule leak_rule = {
