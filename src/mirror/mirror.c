@@ -3,6 +3,7 @@
 
 #include "mirror/diagnose/promises.h"
 #include "mirror/trace/site.h"
+#include "mirror/transfer/keep.h"
 #include "mirror/transfer/place.h"
 
 #include <stdlib.h>
@@ -56,6 +57,7 @@ ferry_status fy_renew_promises(ferry_mirror *mirror, bool audits)
 
 void fy_image_free(fy_image *image, const fy_layer *spared)
 {
+    fy_keeping_free(image->unrestored);
     if (image->block)
         fy_pool_give(image->block);
     if (image->constant && image->constant != spared) {

@@ -29,7 +29,7 @@ add_library(faults_doubles OBJECT rigs_double.c)
 ferry_faults_target(faults_doubles)
 target_link_libraries(faults_doubles PUBLIC ferry::static cuda_double opencl_double)
 
-add_executable(faults_sweep_test sweep_test.c steps.c trial.c)
+add_executable(faults_sweep_test sweep_test.c loop.c steps.c trial.c)
 ferry_faults_target(faults_sweep_test faults_ledger faults_doubles faults_scene)
 
 # Each rig tries one request in so many. `faults_sweep_test RIG` tries them all.

@@ -1,5 +1,6 @@
 #include "faults/steps.h"
 
+#include "faults/loop.h"
 #include "opencl/double.h"
 #include "os/error.h"
 
@@ -106,6 +107,11 @@ static ferry_status pull(program *p)
     return ferry_pull_overwriting(p->mirror);
 }
 
+static ferry_status pull_guarded(program *p)
+{
+    return ferry_pull(p->mirror);
+}
+
 static ferry_status check_pulled(program *p)
 {
     return right_if(scene_has_stamp(p->scene, p->device_stamp, p->scene->items->right != NULL));
@@ -156,6 +162,8 @@ static ferry_status set_arguments(program *p)
 
 static ferry_status release(program *p)
 {
+    FY_TRY(ferry_release(p->loop));
+    p->loop = NULL;
     return ferry_release(p->mirror);
 }
 
@@ -271,6 +279,12 @@ const step working_steps[] = {
     {"pull_range", restamp, pull_ranges, check_pulled},
     {"set_mirror", NULL, set_arguments, NULL},
     {"pull", run_kernel, pull, check_relinked},
+    {"guarded pull", NULL, pull_guarded, check_relinked},
+    {"send with directions", NULL, loop_send, NULL},
+    {"push to a new block", loop_grow, loop_push, loop_check_kept},
+    {"push within the block", loop_shrink, loop_push, loop_check_kept},
+    {"push_values beside results", loop_shrink, loop_push_values, loop_check_kept},
+    {"pull_changes", NULL, loop_pull_changes, loop_check_pulled},
     {"alloc", NULL, allocate, NULL},
     {"alloc", NULL, allocate_other, NULL},
     {"alloc_pinned", NULL, allocate_pinned, NULL},

@@ -11,7 +11,7 @@ typedef struct program {
     int stamp;        /* that the host's values were last given */
     int device_stamp; /* that they had when they were last sent */
     ferry_device *device, *other_device;
-    ferry_mirror *mirror;
+    ferry_mirror *mirror, *loop;
     struct _cl_kernel *kernel;
     int *block, *other_block, *pinned, *far_block;
 } program;

@@ -29,6 +29,7 @@ typedef struct fy_image {
     uintptr_t link_base; /* what a link to offset 0 holds */
     size_t twin;         /* where the second copy of moving.map.begin lies, or 0 */
     size_t moved;        /* by the last transfer */
+    struct fy_keeping *unrestored; /* after a failed upload: what it was to put back */
     int threads;
 } fy_image;
 

@@ -2,6 +2,8 @@
 
 #include "mirror/transfer/chunk.h"
 
+#include <stdlib.h>
+
 /* Reading this much more costs less than another command. */
 #define WORTH_BRIDGING (64 * FY_KIB)
 
@@ -66,9 +68,11 @@ static void join_items(fy_keeping *keeping)
     keeping->count = count;
 }
 
-ferry_status fy_plan_keeping(fy_keeping *keeping, fy_succession maps)
+ferry_status fy_plan_keeping(fy_keeping **plan, fy_succession maps)
 {
-    *keeping = (fy_keeping){0};
+    fy_keeping *keeping = *plan = calloc(1, sizeof *keeping);
+    if (!keeping)
+        return fy_fail_memory(sizeof *keeping, "side tables");
     size_t most = maps.new[1]->results.count;
     for (size_t i = 0; i < 2; i++)
         most += maps.new[i] && maps.new[i]->begin > maps.new[i]->origin ? maps.new[i]->special_count
@@ -115,7 +119,7 @@ static size_t read_some(fy_keeping *keeping, fy_commands *commands, size_t first
     if (twin)
         fy_command_read(commands, bytes + size, fy_twin_of(commands->image, window.begin), size);
     for (size_t i = first; i < end; i++) {
-        const char *own = bytes + (items[i].from - window.begin);
+        char *own = bytes + (items[i].from - window.begin);
         keeping->twin_carried[keeping->carried_count] =
             (fy_carried){items[i].to, items[i].size, own + (twin ? size : 0)};
         keeping->carried[keeping->carried_count++] = (fy_carried){items[i].to, items[i].size, own};
@@ -174,32 +178,33 @@ ferry_status fy_save_kept(fy_keeping *keeping, fy_image *old, bool aside)
 
 /* ---- Constants ------------------------------------------------------------------------------- */
 
-typedef struct constant_bytes {
-    char *bytes;
-    size_t begin;
-} constant_bytes;
-
 static void save_piece(void *context, fy_window piece, char *buffer)
 {
-    const constant_bytes *all = context;
-    memcpy(all->bytes + (piece.begin - all->begin), buffer, piece.end - piece.begin);
+    const fy_carried *all = context;
+    memcpy(all->bytes + (piece.begin - all->offset), buffer, piece.end - piece.begin);
 }
 
 static void restore_piece(void *context, fy_window piece, char *buffer)
 {
-    const constant_bytes *all = context;
-    memcpy(buffer, all->bytes + (piece.begin - all->begin), piece.end - piece.begin);
+    const fy_carried *all = context;
+    memcpy(buffer, all->bytes + (piece.begin - all->offset), piece.end - piece.begin);
+}
+
+static ferry_status move_bytes(fy_image *image, fy_carried bytes, size_t shift, bool upload)
+{
+    return fy_image_move(image, &(fy_move){upload,
+                                           &fy_layer_at(image, bytes.offset)->map,
+                                           {bytes.offset, bytes.offset + bytes.size},
+                                           shift,
+                                           upload ? restore_piece : save_piece,
+                                           &bytes});
 }
 
 static ferry_status move_constants(const fy_keeping *keeping, fy_image *image, bool upload)
 {
     const fy_map *map = &image->constant->map;
-    return fy_image_move(image, &(fy_move){upload,
-                                           map,
-                                           {map->begin, map->end},
-                                           0,
-                                           upload ? restore_piece : save_piece,
-                                           &(constant_bytes){keeping->constants, map->begin}});
+    return move_bytes(image, (fy_carried){map->begin, map->end - map->begin, keeping->constants}, 0,
+                      upload);
 }
 
 ferry_status fy_save_constants(fy_keeping *keeping, fy_image *old)
@@ -281,9 +286,30 @@ void fy_restore_kept(const fy_keeping *keeping, fy_commands *commands)
     restore_layer(keeping, commands, &image->moving.map);
 }
 
+ferry_status fy_finish_restoring(fy_image *image)
+{
+    fy_keeping *keeping = image->unrestored;
+    if (!keeping)
+        return FERRY_OK;
+    fy_commands commands = {.image = image};
+    fy_restore_kept(keeping, &commands);
+    FY_TRY(fy_commands_end(&commands));
+    for (size_t i = 0; i < keeping->carried_count; i++) {
+        FY_TRY(move_bytes(image, keeping->carried[i], 0, true));
+        if (image->twin)
+            FY_TRY(move_bytes(image, keeping->twin_carried[i], fy_twin_of(image, 0), true));
+    }
+    image->unrestored = NULL;
+    fy_keeping_free(keeping);
+    return FERRY_OK;
+}
+
 void fy_keeping_free(fy_keeping *keeping)
 {
+    if (!keeping)
+        return;
     if (keeping->saved)
         fy_pool_give(keeping->saved);
     fy_arena_free(&keeping->arena);
+    free(keeping);
 }

@@ -28,7 +28,8 @@ typedef struct fy_succession {
     const fy_map *old[2], *new[2];
 } fy_succession;
 
-ferry_status fy_plan_keeping(fy_keeping *keeping, fy_succession maps);
+/* The caller frees `*plan`, even after a failure. */
+ferry_status fy_plan_keeping(fy_keeping **plan, fy_succession maps);
 
 /* These two run while `old` is whole. With `aside`, what stays on the device is copied to a block
  * of its own. Otherwise the caller may make the old block `saved`. */
@@ -41,6 +42,10 @@ ferry_status fy_restore_constants(fy_keeping *keeping, fy_image *image);
 /* Puts back what was copied aside, and zeroes the results and resident memory that are new. */
 void fy_restore_kept(const fy_keeping *keeping, fy_commands *commands);
 
+/* Puts back all that a failed upload left in `unrestored`, if anything. */
+ferry_status fy_finish_restoring(fy_image *image);
+
+/* NULL is ignored. */
 void fy_keeping_free(fy_keeping *keeping);
 
 #endif

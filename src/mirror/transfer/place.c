@@ -138,6 +138,15 @@ static ferry_status fill(fy_image *image, fy_keeping *keeping, bool with_constan
     return upload_moving(image, keeping, FY_AFTER_WALK, fault);
 }
 
+static ferry_status end_upload(fy_image *image, fy_keeping *keeping, ferry_status status)
+{
+    if (status == FERRY_OK)
+        fy_keeping_free(keeping);
+    else
+        image->unrestored = keeping;
+    return status;
+}
+
 ferry_status fy_succeed(fy_image *next, fy_image *old, fy_origin origin, bool tracks_changes,
                         fy_fault *fault)
 {
@@ -147,30 +156,35 @@ ferry_status fy_succeed(fy_image *next, fy_image *old, fy_origin origin, bool tr
         next->twin =
             fy_round_up(fy_max(map->limit, map->begin + fy_twin_size(map)), FY_LARGE_ALIGN);
 
-    fy_keeping keeping;
+    FY_TRY(fy_finish_restoring(old));
+    fy_keeping *keeping = NULL;
     ferry_status status = fy_plan_keeping(
         &keeping, (fy_succession){{had_block && old->constant ? &old->constant->map : NULL,
                                    had_block ? &old->moving.map : NULL},
                                   {next->constant ? &next->constant->map : NULL, map}});
     if (status == FERRY_OK)
-        status = place(next, old, &keeping, origin);
-    if (status == FERRY_OK) {
-        next->moved = old->moved;
-        status = fill(next, &keeping, next->constant != old->constant, fault);
+        status = place(next, old, keeping, origin);
+    if (status != FERRY_OK) {
+        fy_keeping_free(keeping);
+        return status;
     }
-    fy_keeping_free(&keeping);
-    return status;
+    next->moved = old->moved;
+    return end_upload(next, keeping, fill(next, keeping, next->constant != old->constant, fault));
 }
 
 ferry_status fy_upload_values(fy_image *image, fy_fault *fault)
 {
+    const fy_map *const constant = image->constant ? &image->constant->map : NULL;
     const fy_map *map = &image->moving.map;
-    fy_keeping keeping;
-    ferry_status status = fy_plan_keeping(&keeping, (fy_succession){{NULL, map}, {NULL, map}});
+    FY_TRY(fy_finish_restoring(image));
+    fy_keeping *keeping = NULL;
+    ferry_status status =
+        fy_plan_keeping(&keeping, (fy_succession){{constant, map}, {constant, map}});
     if (status == FERRY_OK)
-        status = fy_save_kept(&keeping, image, false);
-    if (status == FERRY_OK)
-        status = upload_moving(image, &keeping, FY_VALUES, fault);
-    fy_keeping_free(&keeping);
-    return status;
+        status = fy_save_kept(keeping, image, false);
+    if (status != FERRY_OK) {
+        fy_keeping_free(keeping);
+        return status;
+    }
+    return end_upload(image, keeping, upload_moving(image, keeping, FY_VALUES, fault));
 }

@@ -7,7 +7,8 @@
 /* Makes `next`, which has only maps so far, the successor of `old`, and uploads it. The two may
  * share their constants, which are then not read from the host again.
  *
- * `old` is whole for as long as it has its block. Once `next` has one, a failure leaves neither. */
+ * `old` is whole for as long as it has its block. Once `next` has one, a failure leaves what was to
+ * be kept in its `unrestored`. */
 ferry_status fy_succeed(fy_image *next, fy_image *old, fy_origin origin, bool tracks_changes,
                         fy_fault *fault);
 

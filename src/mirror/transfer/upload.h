@@ -7,7 +7,7 @@
 /* Bytes that go up in place of a packed result's zeros. */
 typedef struct fy_carried {
     size_t offset, size;
-    const char *bytes;
+    char *bytes;
 } fy_carried;
 
 typedef enum fy_upload_kind {
