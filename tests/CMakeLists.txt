@@ -1,16 +1,16 @@
 # The conformance suite: one program, run on every back end. See main.c for how to run it by hand.
 
-set(topics links includes slots calls pull reshape guard directions kept changes
+set(topics links includes slots calls pull reshape guard directions kept constants changes
     layout alignment errors audit scale process
     devices alloc frees where copy leaks pool)
 list(TRANSFORM topics REPLACE ".+" "conformance/\\0.c" OUTPUT_VARIABLE topic_sources)
-list(APPEND topics random slices twin)
+list(APPEND topics random slices twin steps)
 
 find_package(Threads REQUIRED)
 add_subdirectory(support)
 add_subdirectory(random)
 add_executable(conformance main.c ${topic_sources}
-    random/random.c random/slices.c twin/kernels.c twin/twin.c twin/world.c
+    random/random.c random/slices.c twin/kernels.c twin/steps.c twin/twin.c twin/world.c
     opencl/opencl_arguments.c opencl/opencl_devices.c
     support/churn.c support/kernel.c support/opencl.c support/target.c
     support/test.c)

@@ -55,15 +55,14 @@ ferry_status fy_renew_promises(ferry_mirror *mirror, bool audits)
     return audits ? fy_promises_make(&mirror->promises, &mirror->image) : FERRY_OK;
 }
 
-void fy_image_free(fy_image *image, const fy_layer *spared)
+void fy_image_free(fy_image *image, const fy_image *spared)
 {
     fy_keeping_free(image->unrestored);
     if (image->block)
         fy_pool_give(image->block);
-    if (image->constant && image->constant != spared) {
-        fy_map_free(&image->constant->map);
-        free(image->constant);
-    }
+    for (size_t i = 0; i < image->constant_count; i++)
+        if (!spared || !fy_has_layer(spared, image->constants[i]))
+            fy_layer_free(image->constants[i]);
     fy_map_free(&image->moving.map);
     *image = (fy_image){.device = image->device, .threads = image->threads};
 }
@@ -138,8 +137,9 @@ ferry_footprint ferry_mirror_footprint(const ferry_mirror *mirror)
     if (fy_require_mirror(mirror) != FERRY_OK)
         return (ferry_footprint){0};
     const fy_image *image = &mirror->image;
-    const size_t constant =
-        image->constant ? sizeof *image->constant + image->constant->map.table_bytes : 0;
+    size_t constant = 0;
+    for (size_t i = 0; i < image->constant_count; i++)
+        constant += sizeof(fy_layer) + image->constants[i]->map.table_bytes;
     return (ferry_footprint){.device_bytes = mirror->is_mapped ? fy_image_size(image) : 0,
                              .table_bytes =
                                  sizeof *mirror + image->moving.map.table_bytes + constant,

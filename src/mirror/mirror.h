@@ -2,21 +2,21 @@
 #ifndef FY_MIRROR_H
 #define FY_MIRROR_H
 
-#include "mirror/trace/trace.h"
-#include "mirror/transfer/image.h"
+#include "mirror/constants.h"
 
 struct ferry_mirror {
     fy_owned owned; /* first, so that the device's record leads here */
     fy_roots roots;
     fy_image image;
-    fy_notes constants;           /* where the constant blocks led at the last push */
+    fy_notes constants; /* where the constant blocks led at the last push */
+    fy_constant_lines lines;
     struct fy_promises *promises; /* under FERRY_AUDIT */
     size_t walk_bytes;
     bool tracks_changes;
-    bool is_entangled; /* its constants overlap the rest or point into it, and so go up with it */
-    bool is_mapped;    /* the maps are those of the last push */
-    bool is_current;   /* and the last push succeeded */
-    bool may_hold_unlinked; /* objects, since a pull brought changes that it did not look into */
+    bool is_mapped;          /* the maps are those of the last push */
+    bool is_current;         /* and the last push succeeded */
+    bool may_hold_unlinked;  /* objects, since a pull brought changes that it did not look into */
+    bool must_check_results; /* for the same reason, before a pull writes them again */
 };
 
 /* Each fails unless the mirror is there, and as its name says. */
@@ -32,8 +32,8 @@ ferry_status fy_end_transfer(ferry_mirror *mirror, ferry_status status);
 /* After a transfer that may have changed constants or inputs. */
 ferry_status fy_renew_promises(ferry_mirror *mirror, bool audits);
 
-/* Frees the maps and the block, but for constants that are `spared`. */
-void fy_image_free(fy_image *image, const fy_layer *spared);
+/* Frees the block and the layers, but for those that `spared` has too. It may be NULL. */
+void fy_image_free(fy_image *image, const fy_image *spared);
 
 /* The link that a kernel follows to the first root. */
 static inline uintptr_t fy_root_link(const ferry_mirror *mirror)

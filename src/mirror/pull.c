@@ -2,6 +2,7 @@
 #include "mirror/pull.h"
 
 #include "mirror/diagnose/explain.h"
+#include "mirror/results.h"
 #include "mirror/transfer/guard.h"
 #include "mirror/transfer/leave.h"
 #include "mirror/transfer/relink.h"
@@ -43,8 +44,12 @@ static ferry_status pull_all(fy_pull *pull, const fy_roots *roots)
 
 static ferry_status try_pull(ferry_mirror *mirror, fy_pull *pull)
 {
+    /* Reading the list of mappings can take longer than all the rest of such a pull. */
+    if (pull->kind == FY_PULL_CHANGES && mirror->promises)
+        pull->readable = fy_readable_snapshot();
     const ferry_status status =
         (pull->kind == FY_PULL_CHANGES ? pull_changes : pull_all)(pull, &mirror->roots);
+    fy_readable_free(pull->readable);
     fy_arena_free(&pull->patch.arena);
     return status;
 }
@@ -75,6 +80,8 @@ ferry_status fy_pull_window(ferry_mirror *mirror, fy_pull_kind kind, fy_layer *l
         mirror->may_hold_unlinked =
             !pull.found_unlinked &&
             (mirror->may_hold_unlinked || pull.patch.has_values || pull.patch.suspects);
+        mirror->must_check_results |= kind != FY_PULL_RANGE && mirror->may_hold_unlinked &&
+                                      (pull.patch.has_values || pull.patch.suspects);
         FY_TRY(fy_renew_promises(mirror, mirror->promises != NULL));
     }
     return fy_explain(&pull.fault, &mirror->roots, image);
@@ -91,8 +98,12 @@ static ferry_status pull_everything(ferry_mirror *mirror, fy_pull_kind kind)
     fy_layer *layer = &mirror->image.moving;
     fy_begin_transfer(mirror);
     ferry_status status = fy_check_promises(mirror);
+    if (status == FERRY_OK && fy_pull_is_whole(kind)) /* after a ferry_pull_changes */
+        status = fy_drop_unlinked_results(mirror);
     if (status == FERRY_OK)
         status = fy_pull_window(mirror, kind, layer, fy_returning(&layer->map));
+    if (status == FERRY_OK && fy_pull_is_whole(kind))
+        status = fy_drop_unlinked_results(mirror);
     return fy_end_transfer(mirror, status);
 }
 

@@ -1,6 +1,7 @@
 /* The calls that make a mirror, bring it up to date, and free it. */
 #include "mirror/diagnose/explain.h"
 #include "mirror/diagnose/loss.h"
+#include "mirror/layers.h"
 #include "mirror/outside.h"
 #include "mirror/trace/site.h"
 #include "mirror/transfer/guard.h"
@@ -22,9 +23,10 @@ static void list_block(ferry_mirror *mirror)
 
 static ferry_status share_outside_blocks(const fy_image *image, const fy_image *old)
 {
-    if (image->constant && image->constant != old->constant)
-        FY_TRY(fy_share_outside_blocks(image, &image->constant->map, FY_EVERYWHERE));
-    return fy_share_outside_blocks(image, &image->moving.map, FY_EVERYWHERE);
+    for (size_t i = 0; i <= image->constant_count; i++)
+        if (!fy_has_layer(old, fy_nth_layer(image, i)))
+            FY_TRY(fy_share_outside_blocks(image, &fy_nth_layer(image, i)->map, FY_EVERYWHERE));
+    return FERRY_OK;
 }
 
 /* Until the new image has a block the old one stays whole, so a push that is refused loses none of
@@ -42,14 +44,16 @@ static ferry_status replace_image(ferry_mirror *mirror, bool audits, fy_fault *f
             fy_succeed(&walk.image, old, (fy_origin){mirror->owned.file, mirror->owned.line, true},
                        mirror->tracks_changes, fault);
     if (!walk.image.block) {
-        fy_image_free(&walk.image, old->constant);
+        fy_image_free(&walk.image, old);
         return status;
     }
-    fy_image_free(old, walk.image.constant);
+    fy_image_free(old, &walk.image);
     mirror->image = walk.image;
     /* Constants that may not have arrived cannot stay. */
     mirror->constants = status == FERRY_OK ? walk.constants : (fy_notes){0};
-    mirror->is_entangled = walk.is_entangled || fault->kind == FY_ENTANGLED;
+    mirror->lines = walk.lines;
+    if (fault->kind == FY_ENTANGLED)
+        fy_untangle_slot(&mirror->lines, &mirror->image, fault->address);
     mirror->is_mapped = status == FERRY_ERROR_DEVICE_LOST; /* so that the loss can be explained */
     return status;
 }
@@ -59,10 +63,12 @@ static ferry_status push(ferry_mirror *mirror)
     const bool audits = fy_is_switched_on("FERRY_AUDIT", false);
     FY_TRY(fy_check_promises(mirror));
     fy_renew_promises(mirror, false);
-    mirror->is_mapped = mirror->is_current = mirror->may_hold_unlinked = false;
+    mirror->is_mapped = mirror->is_current = false;
+    mirror->may_hold_unlinked = mirror->must_check_results = false;
     fy_fault fault = {0};
     FY_TRY(replace_image(mirror, audits, &fault));
-    if (fault.kind == FY_ENTANGLED) {
+    /* Each round leaves fewer layers. */
+    for (size_t round = 0; fault.kind == FY_ENTANGLED && round < FY_MOST_CONSTANT_LAYERS; round++) {
         fault = (fy_fault){0};
         FY_TRY(replace_image(mirror, audits, &fault));
     }
@@ -116,6 +122,7 @@ static ferry_status push_values(ferry_mirror *mirror)
     mirror->is_mapped = !fault.kind;
     FY_TRY(fy_explain(&fault, &mirror->roots, image));
     FY_TRY(fy_renew_promises(mirror, audits));
+    image->has_pushed_range = false;
     mirror->is_current = true;
     return FERRY_OK;
 }

@@ -52,6 +52,8 @@ static ferry_status push_window(ferry_mirror *mirror, fy_layer *layer, fy_window
         FY_TRY(fy_forgive_edges(image, window, false, &fault));
     FY_TRY(fy_upload_window(image, &(fy_upload){FY_RANGE, layer, window, NULL, 0}, &fault));
     FY_TRY(fy_refresh_twin(image, window));
+    FY_TRY(fy_explain(&fault, &mirror->roots, image));
+    image->has_pushed_range = true;
     mirror->is_current = true;
     return fy_renew_promises(mirror, audits);
 }
@@ -64,9 +66,7 @@ static ferry_status move_range(ferry_mirror *mirror, const void *host, size_t si
         return FERRY_OK;
     FY_TRY(find_window(mirror, host, size, &window));
     FY_TRY(fy_require_no_capture(mirror->image.device));
-    fy_image *image = &mirror->image;
-    fy_layer *layer =
-        fy_layer_at(image, window.begin) == &image->moving ? &image->moving : image->constant;
+    fy_layer *layer = fy_layer_at(&mirror->image, window.begin);
     fy_begin_transfer(mirror);
     return fy_end_transfer(mirror, upload ? push_window(mirror, layer, window)
                                           : fy_pull_window(mirror, FY_PULL_RANGE, layer, window));

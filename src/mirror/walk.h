@@ -7,8 +7,8 @@
 typedef struct fy_walk {
     fy_image image;     /* with no block. Its constants are the mirror's own if they can stay */
     fy_notes constants; /* in the image's tables */
-    size_t bytes;       /* that it used and gave back */
-    bool is_entangled;
+    fy_constant_lines lines;
+    size_t bytes; /* that it used and gave back */
 } fy_walk;
 
 /* After a failure there is nothing to free. */

@@ -214,7 +214,23 @@ TEST(steps_that_keep_their_promises_pass)
     }
 }
 
-TOPIC(audit, CASE(each_finding_is_listed_once), CASE(a_count_that_is_too_large_is_on_the_path),
+TEST(a_pull_of_changes_tests_the_pages_that_it_writes)
+{
+    host_set_variable("FERRY_AUDIT", "1");
+    struct run run = make_run(MANY);
+    ferry_mirror *mirror = SEND_WITH(&run, run, 1, .track_changes = 1);
+    assert_true(host_protect(run.state - 4, ROOM * sizeof(int), HOST_NO_ACCESS));
+    kernel_set_int(mirror, &run.both, 5);
+    assert_ok(ferry_pull_changes(mirror));
+    kernel_set_int(mirror, &run.both, 6);
+    kernel_set_int(mirror, &run.state[3], 6);
+    assert_status(ferry_pull_changes(mirror), FERRY_ERROR_LINKS_CHANGED);
+    assert_error_mentions("freed");
+    assert_int_equal(run.both, 5);
+}
+
+TOPIC(audit, CASE(a_pull_of_changes_tests_the_pages_that_it_writes),
+      CASE(each_finding_is_listed_once), CASE(a_count_that_is_too_large_is_on_the_path),
       CASE(a_broken_promise_is_told_once), CASE(steps_that_keep_their_promises_pass),
       CASE(an_uninitialised_link_is_not_followed), CASE(an_array_must_be_readable_to_its_end),
       CASE(a_string_must_end_in_readable_memory), CASE(a_forgotten_field_is_reported),

@@ -274,7 +274,54 @@ TEST(blocks_that_contradict_the_data_are_refused)
     }
 }
 
-TOPIC(directions, CASE(a_send_gives_each_direction_its_start),
+struct job {
+    int total;
+    int *answers;
+};
+
+struct queue {
+    int count;
+    struct job *jobs[2];
+    struct node *ballast;
+};
+
+FERRY_TYPE(job, struct job, j)
+{
+    FERRY_RESULT
+    {
+        FERRY_VALUE(j->total);
+        FERRY_ARRAY(j->answers, MANY);
+    }
+}
+
+FERRY_TYPE(queue, struct queue, q)
+{
+    for (int i = 0; i < q->count; i++)
+        FERRY_ONE(q->jobs[i], job);
+    FERRY_ONE(q->ballast, node);
+}
+
+/* The host reuses only the results, so no checksum changes. */
+TEST(results_that_a_kernel_unlinked_by_a_count_are_not_written_again)
+{
+    for (int way = 0; way < 4; way++) {
+        struct job jobs[] = {{0, make_ints(0, 0)}, {0, make_ints(0, 0)}};
+        struct queue queue = {2, {jobs, jobs + 1}, make_list(way % 2 ? MESH_NODES : 1)};
+        ferry_mirror *mirror = SEND_WITH(&queue, queue, 1, .track_changes = 1);
+        write_target(mirror, &jobs[1].answers, 0, 5);
+        kernel_set_int(mirror, &queue.count, 1);
+        assert_ok((way / 2 ? ferry_pull_changes : ferry_pull)(mirror));
+        assert_int_equal(jobs[1].answers[0], 5);
+
+        jobs[1].total = jobs[1].answers[0] = 77;
+        write_target(mirror, &jobs[0].answers, 0, 6);
+        assert_ok(ferry_pull(mirror));
+        assert_true(jobs[0].answers[0] == 6 && jobs[1].answers[0] == 77 && jobs[1].total == 77);
+    }
+}
+
+TOPIC(directions, CASE(results_that_a_kernel_unlinked_by_a_count_are_not_written_again),
+      CASE(a_send_gives_each_direction_its_start),
       CASE(a_pull_writes_only_results_and_two_way_data), CASE(a_push_sends_inputs_and_two_way_data),
       CASE(the_host_may_replace_its_inputs_before_a_pull),
       CASE(the_hosts_results_are_not_read_and_its_link_to_them_is_guarded),

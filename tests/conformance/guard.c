@@ -216,6 +216,20 @@ TEST(a_range_counts_as_moved_and_its_neighbours_do_not)
     }
 }
 
+/* With no second copy, nothing says what those words were. */
+TEST(a_range_that_both_sides_changed_may_leave_a_doubt_that_is_explained)
+{
+    struct vector vector = {test_pages(1000 * sizeof(int)), 1000};
+    ferry_mirror *mirror = SEND(&vector, vector);
+    fill_ints(mirror, vector.items, 1000, 1);
+    fill_ints(NULL, vector.items, 300, 2);
+    assert_ok(ferry_push_range(mirror, vector.items, 300 * sizeof(int)));
+    assert_status(ferry_pull(mirror), FERRY_ERROR_HOST_CHANGED);
+    assert_error_mentions("ferry_push_range");
+    assert_ok(ferry_pull_overwriting(mirror));
+    assert_true(vector.items[0] == 2 && vector.items[300] == 1);
+}
+
 struct pool {
     struct slice used;
     struct label name;
@@ -252,4 +266,5 @@ TOPIC(guard, CASE(a_refusal_names_the_object_and_the_cures), CASE(every_changed_
       CASE(a_new_link_to_where_an_unlinked_object_was_needs_a_push),
       CASE(a_relink_beside_a_pushed_range_is_noticed),
       CASE(a_range_counts_as_moved_and_its_neighbours_do_not),
+      CASE(a_range_that_both_sides_changed_may_leave_a_doubt_that_is_explained),
       CASE(a_new_object_just_behind_a_sent_one_needs_a_push))

@@ -4,11 +4,11 @@
 
 enum { LENGTH = 2000, LARGEST_BATCH = 40000 };
 
-static int weights[LENGTH], answers[LENGTH], batch[LARGEST_BATCH];
+static int weights[LENGTH], biases[LENGTH], answers[LENGTH], batch[LARGEST_BATCH];
 
 static struct loop {
     int step, total;
-    int *weights, *answers, *batch, *cache;
+    int *weights, *biases, *answers, *batch, *cache;
     size_t batch_count;
 } loop;
 
@@ -17,6 +17,7 @@ FERRY_TYPE(loop, struct loop, l)
     FERRY_CONSTANT
     {
         FERRY_ARRAY(l->weights, LENGTH);
+        FERRY_ARRAY(l->biases, 1 + l->batch_count / LENGTH);
     }
     FERRY_INPUT
     {
@@ -33,7 +34,7 @@ FERRY_TYPE(loop, struct loop, l)
 
 ferry_status loop_send(program *p)
 {
-    loop = (struct loop){0, 0, weights, answers, batch, NULL, 1};
+    loop = (struct loop){0, 0, weights, biases, answers, batch, NULL, 1};
     weights[0] = -1;
     p->loop = ferry_send_with(p->device, &loop, loop, 1, &(ferry_send_options){.track_changes = 1});
     return p->loop ? FERRY_OK : ferry_last_status();

@@ -26,9 +26,8 @@ ferry_status fy_find_undescribed(const fy_image *image, const fy_readable *reada
     fy_batch *batch = NULL;
     fy_cursor cursor = {.arena = arena};
     fy_chunk chunk;
-    const fy_layer *const layers[] = {&image->moving, image->constant};
-    for (size_t i = 0; i < 2 && layers[i]; i++) {
-        const fy_map *map = &layers[i]->map;
+    for (size_t i = 0; i <= image->constant_count; i++) {
+        const fy_map *map = &fy_nth_layer(image, i)->map;
         for (size_t index = 0; index < fy_chunk_count(map); index++) {
             fy_chunk_open(&chunk, map, index, FY_UP, FY_EVERYWHERE);
             fy_chunk_gather(&chunk);

@@ -190,6 +190,11 @@ ferry_status fy_explain(const fy_fault *fault, const fy_roots *roots, const fy_i
             FERRY_ERROR_STRAY_LINK,
             "%s leads to something that is not in the mirror; call ferry_push to send new objects",
             name_slot(fault, roots, image).text);
+    case FY_ENTANGLED:
+        return fy_fail(FERRY_ERROR_STRAY_LINK,
+                       "%s now ties a constant to data that lies apart from it on the device; call "
+                       "ferry_push, which brings them together",
+                       name_slot(fault, roots, image).text);
     case FY_UNREADABLE:
         return fy_fail(FERRY_ERROR_LINKS_CHANGED,
                        "the object at %p has been freed on the host since the last send, push or "
@@ -205,10 +210,14 @@ ferry_status fy_explain(const fy_fault *fault, const fy_roots *roots, const fy_i
             FERRY_ERROR_HOST_CHANGED,
             "the host has changed %s since the last transfer, and a pull would overwrite "
             "that. Push before the kernel runs, declare a direction such as FERRY_INPUT, "
-            "or call ferry_pull_changes or ferry_pull_overwriting",
+            "or call ferry_pull_changes or ferry_pull_overwriting%s",
             fy_name_place(fy_find_place(image, roots, fault->address, true), fault->address,
                           fault->is_near)
-                .text);
+                .text,
+            fault->is_near && image->has_pushed_range && !image->twin
+                ? ". The change may be one that ferry_push_range sent over bytes that a kernel had "
+                  "changed too; a mirror with track_changes can tell"
+                : "");
     case FY_CONTAINER:
         return fy_fail(FERRY_ERROR_CONTAINER_CHANGED,
                        "%s is a container's, and a kernel changed it, so nothing was brought back; "

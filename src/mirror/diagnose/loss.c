@@ -4,12 +4,15 @@
 #include "mirror/diagnose/explain.h"
 #include "mirror/transfer/guard.h"
 
-static bool can_be_read(const fy_layer *layer)
+static bool can_be_read(const fy_image *image)
 {
     fy_fault fault = {0};
-    return !layer || (fy_probe(&layer->map, (fy_window){layer->map.begin, layer->map.end}, FY_UP,
-                               &fault) == FERRY_OK &&
-                      !fault.kind);
+    for (size_t i = 0; i <= image->constant_count && !fault.kind; i++) {
+        const fy_map *map = &fy_nth_layer(image, i)->map;
+        if (fy_probe(map, (fy_window){map->begin, map->end}, FY_UP, &fault) != FERRY_OK)
+            return false;
+    }
+    return !fault.kind;
 }
 
 static bool is_as_it_was_moved(const fy_image *image)
@@ -32,8 +35,7 @@ bool fy_explain_loss(const fy_image *image, const fy_roots *roots, const char *f
 
     fy_arena arena = {0};
     fy_notes words = {0};
-    fy_readable *readable =
-        can_be_read(&image->moving) && can_be_read(image->constant) ? fy_readable_snapshot() : NULL;
+    fy_readable *readable = can_be_read(image) ? fy_readable_snapshot() : NULL;
     const bool searched =
         readable && fy_find_undescribed(image, readable, &arena, &words) == FERRY_OK;
     if (words.count > 0) {

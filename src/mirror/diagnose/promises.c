@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* For each chunk of the constants, and then of the rest. */
+/* For each chunk of each layer. */
 typedef struct promise {
     fy_sum host[FY_LANES], device[FY_LANES];
 } promise;
@@ -43,11 +43,6 @@ static void read_piece(void *context, fy_window piece, char *buffer)
     }
 }
 
-static size_t constant_chunks(const fy_image *image)
-{
-    return image->constant ? fy_chunk_count(&image->constant->map) : 0;
-}
-
 static ferry_status read_layer(fy_image *image, reading job)
 {
     const size_t moved = image->moved;
@@ -57,29 +52,31 @@ static ferry_status read_layer(fy_image *image, reading job)
     return status;
 }
 
-static ferry_status read_both(fy_promises *promises, fy_image *image)
+static ferry_status read_all(fy_promises *promises, fy_image *image)
 {
     const fy_map *map = &image->moving.map;
-    if (image->constant) {
-        const fy_map *constant = &image->constant->map;
+    promise *chunks = promises->chunks;
+    for (size_t i = 0; i < image->constant_count; i++) {
+        const fy_map *constant = &image->constants[i]->map;
         fy_fault fault = {0};
         FY_TRY(fy_probe(constant, (fy_window){constant->begin, constant->end}, FY_UP, &fault));
-        FY_TRY(read_layer(image, (reading){constant, true, !fault.kind, promises->chunks}));
+        FY_TRY(read_layer(image, (reading){constant, true, !fault.kind, chunks}));
+        chunks += fy_chunk_count(constant);
     }
     const bool has_inputs =
         map->stretches.count || fy_solid_count(map) > map->solid_ends[FY_TWO_WAY_SOLIDS];
-    return has_inputs ? read_layer(image, (reading){map, false, false,
-                                                    promises->chunks + constant_chunks(image)})
-                      : FERRY_OK;
+    return has_inputs ? read_layer(image, (reading){map, false, false, chunks}) : FERRY_OK;
 }
 
 ferry_status fy_promises_make(fy_promises **promises, fy_image *image)
 {
-    const size_t count = constant_chunks(image) + fy_chunk_count(&image->moving.map);
+    size_t count = 0;
+    for (size_t i = 0; i <= image->constant_count; i++)
+        count += fy_chunk_count(&fy_nth_layer(image, i)->map);
     if (!(*promises = calloc(1, sizeof **promises + count * sizeof(promise))))
         return fy_fail_memory(count * sizeof(promise), "FERRY_AUDIT's checksums");
     (*promises)->count = count;
-    const ferry_status status = read_both(*promises, image);
+    const ferry_status status = read_all(*promises, image);
     if (status != FERRY_OK) {
         free(*promises);
         *promises = NULL;
@@ -108,24 +105,35 @@ static bool find_change(const fy_map *map, bool is_constant, size_t index, const
     return true;
 }
 
+/* Says which promise is broken, or returns NULL. */
+static const char *check_layer(const fy_layer *layer, const promise *was, const promise *now,
+                               fy_line_set staying, fy_fault *where)
+{
+    const fy_map *map = &layer->map;
+    const bool is_constant = layer->lines != 0;
+    const bool binds_host = is_constant && !(layer->lines & ~staying);
+    for (size_t i = 0; i < fy_chunk_count(map); i++) {
+        if (find_change(map, is_constant, i, was[i].device, now[i].device, where))
+            return is_constant ? "a kernel has changed a constant"
+                               : "a kernel has changed an input, which never comes back";
+        if (binds_host && find_change(map, is_constant, i, was[i].host, now[i].host, where))
+            return "the host has changed or freed a constant, which a push does not send";
+    }
+    return NULL;
+}
+
 ferry_status fy_promises_check(const fy_promises *promises, fy_image *image, const fy_roots *roots,
-                               bool binds_host)
+                               fy_line_set staying)
 {
     fy_promises *now = NULL;
     FY_TRY(fy_promises_make(&now, image));
+    assert(now->count == promises->count);
     const char *broken = NULL;
     fy_fault where;
-    for (size_t i = 0; i < promises->count && !broken; i++) {
-        const bool is_constant = i < constant_chunks(image);
-        const fy_map *map = is_constant ? &image->constant->map : &image->moving.map;
-        const size_t index = is_constant ? i : i - constant_chunks(image);
-        if (find_change(map, is_constant, index, promises->chunks[i].device, now->chunks[i].device,
-                        &where))
-            broken = is_constant ? "a kernel has changed a constant"
-                                 : "a kernel has changed an input, which never comes back";
-        else if (binds_host && find_change(map, is_constant, index, promises->chunks[i].host,
-                                           now->chunks[i].host, &where))
-            broken = "the host has changed or freed a constant, which a push does not send";
+    for (size_t i = 0, first = 0; i <= image->constant_count && !broken; i++) {
+        const fy_layer *layer = fy_nth_layer(image, i);
+        broken = check_layer(layer, promises->chunks + first, now->chunks + first, staying, &where);
+        first += fy_chunk_count(&layer->map);
     }
     free(now);
     if (!broken)

@@ -12,7 +12,7 @@ typedef enum fy_fault_kind {
     FY_FIELD_OUTSIDE, /* a slot lies in no sent memory */
     FY_TWO_WAYS,      /* a slot is described in two ways */
     FY_LINK_IN_RESULT,
-    FY_ENTANGLED,     /* constants cannot be kept apart from the rest; no error comes of it */
+    FY_ENTANGLED,     /* two layers cannot be kept apart, so a push joins them */
     FY_DANGLING,      /* a FERRY_INSIDE points at nothing sent */
     FY_UNSENT_TARGET, /* the host pointed a link at something new, with no walk */
     FY_UNREADABLE,    /* the host has given memory of the mirror back to the system */

@@ -30,6 +30,14 @@ ferry_status fy_notes_sort(fy_notes *sorted, const fy_note_list *list, fy_arena 
 /* Drops repeats, and orders the notes of one address by their values. */
 void fy_notes_unique(fy_notes *sorted);
 
+/* The order that those two leave. */
+static inline bool fy_note_is_before(const fy_note *a, const fy_note *b)
+{
+    if (a->address != b->address)
+        return a->address < b->address;
+    return a->value != b->value ? a->value < b->value : (uintptr_t)a->site < (uintptr_t)b->site;
+}
+
 /* Sorts items that each begin with a uintptr_t, by that. `spare` has room for as many. */
 void fy_sort(void *items, void *spare, size_t count, size_t size);
 

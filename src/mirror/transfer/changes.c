@@ -135,6 +135,10 @@ static void take_link(reading *job, const located *word, uintptr_t host, bool wa
 FY_INLINE void take_word(reading *job, const located *word)
 {
     fy_pull *pull = job->pull;
+    if (FY_RARELY(pull->readable != NULL) && fy_readable_from(pull->readable, word->address) == 0) {
+        fy_report(&pull->fault, (fy_fault){FY_UNREADABLE, .address = word->address});
+        return;
+    }
     const uintptr_t host = read_host(word);
     const uintptr_t sent = word->bytes == FY_WHOLE ? UINTPTR_MAX : fy_spread(word->bytes);
     const uintptr_t checked = word->checked == word->bytes ? sent : fy_spread(word->checked);

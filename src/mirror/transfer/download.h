@@ -3,6 +3,7 @@
 #define FY_DOWNLOAD_H
 
 #include "mirror/transfer/patch.h"
+#include "os/readable.h"
 
 typedef enum fy_pull_kind {
     FY_PULL_ALL,
@@ -25,7 +26,8 @@ typedef struct fy_pull {
     fy_patch patch;
     fy_fault fault;
     fy_suspicion suspicion;
-    bool found_unlinked; /* the descriptions ran, and all that they did not reach has left */
+    fy_readable *readable; /* if a pull of changes is to test their pages; or NULL */
+    bool found_unlinked;   /* the descriptions ran, and all that they did not reach has left */
 } fy_pull;
 
 /* Whether a word that is no link may have become one. */

@@ -1,16 +1,35 @@
 #include "mirror/transfer/image.h"
 
+#include <stdlib.h>
+
+bool fy_has_layer(const fy_image *image, const fy_layer *layer)
+{
+    for (size_t i = 0; i < image->constant_count; i++)
+        if (image->constants[i] == layer)
+            return true;
+    return false;
+}
+
+void fy_layer_free(fy_layer *layer)
+{
+    fy_map_free(&layer->map);
+    free(layer);
+}
+
+/* ---- Links ----------------------------------------------------------------------------------- */
+
 fy_spot fy_image_find(const fy_image *image, uintptr_t address, size_t *offset)
 {
-    const fy_spot spot = fy_map_find(&image->moving.map, address, offset);
-    size_t other = 0;
-    const fy_spot constant = spot != FY_SENT && image->constant
-                                 ? fy_map_find(&image->constant->map, address, &other)
-                                 : FY_OUTSIDE;
-    if (constant <= spot)
-        return spot;
-    *offset = other;
-    return constant;
+    fy_spot best = fy_map_find(&image->moving.map, address, offset);
+    for (size_t i = 0; best != FY_SENT && i < image->constant_count; i++) {
+        size_t other = 0;
+        const fy_spot spot = fy_map_find(&image->constants[i]->map, address, &other);
+        if (spot > best) {
+            best = spot;
+            *offset = other;
+        }
+    }
+    return best;
 }
 
 fy_spot fy_image_find_host(const fy_image *image, size_t offset, uintptr_t *address)
@@ -20,8 +39,23 @@ fy_spot fy_image_find_host(const fy_image *image, size_t offset, uintptr_t *addr
 
 bool fy_image_has(const fy_image *image, uintptr_t address, size_t size, size_t *offset)
 {
-    return fy_map_has(&image->moving.map, address, size, offset) ||
-           (image->constant && fy_map_has(&image->constant->map, address, size, offset));
+    for (size_t i = image->constant_count + 1; i-- > 0;)
+        if (fy_map_has(&fy_nth_layer(image, i)->map, address, size, offset))
+            return true;
+    return false;
+}
+
+bool fy_is_between_layers(const fy_image *image, uintptr_t address)
+{
+    bool ends = false;
+    bool starts = false;
+    for (size_t i = 0; i <= image->constant_count; i++) {
+        size_t offset = 0;
+        const fy_spot spot = fy_map_find(&fy_nth_layer(image, i)->map, address, &offset);
+        ends |= spot == FY_END;
+        starts |= spot == FY_SENT;
+    }
+    return ends && starts;
 }
 
 uintptr_t fy_link_for(const fy_image *image, uintptr_t address)

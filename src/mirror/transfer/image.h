@@ -15,22 +15,31 @@ typedef struct fy_checksum {
     fy_sum sums[FY_SUMS];
 } fy_checksum;
 
+/* A bit for each line of a constant block. */
+typedef uint16_t fy_line_set;
+enum { FY_MOST_CONSTANT_LAYERS = 16 };
+
+/* A part of the image that is mapped and uploaded by itself. */
 typedef struct fy_layer {
     fy_map map;
     fy_checksum *checksums; /* for each chunk; constants have none */
+    fy_line_set lines;      /* that lead to it, if it is of constants */
 } fy_layer;
 
 typedef struct fy_image {
     ferry_device *device;
     fy_layer moving;
-    fy_layer *constant;  /* or NULL. It comes first, so that it can stay when the rest is resized */
-    fy_record *block;    /* or NULL */
-    size_t start;        /* of the image, in the block's segment */
-    uintptr_t link_base; /* what a link to offset 0 holds */
-    size_t twin;         /* where the second copy of moving.map.begin lies, or 0 */
-    size_t moved;        /* by the last transfer */
+    /* By offset. They come first, so that they can stay when the rest is resized. */
+    fy_layer *constants[FY_MOST_CONSTANT_LAYERS];
+    size_t constant_count;
+    fy_record *block;              /* or NULL */
+    size_t start;                  /* of the image, in the block's segment */
+    uintptr_t link_base;           /* what a link to offset 0 holds */
+    size_t twin;                   /* where the second copy of moving.map.begin lies, or 0 */
+    size_t moved;                  /* by the last transfer */
     struct fy_keeping *unrestored; /* after a failed upload: what it was to put back */
     int threads;
+    bool has_pushed_range; /* since the checksums were last made anew */
 } fy_image;
 
 /* Bytes [begin, end) of the image. */
@@ -64,17 +73,36 @@ static inline size_t fy_twin_of(const fy_image *image, size_t offset)
     return image->twin + (offset - image->moving.map.begin);
 }
 
-static inline const fy_layer *fy_layer_at(const fy_image *image, size_t offset)
+/* ---- Layers ---------------------------------------------------------------------------------- */
+
+/* They are numbered by offset, so the moving one's number is `constant_count`. */
+static inline fy_layer *fy_nth_layer(const fy_image *image, size_t number)
 {
-    return image->constant && offset < image->moving.map.origin ? image->constant : &image->moving;
+    return number < image->constant_count ? image->constants[number] : (fy_layer *)&image->moving;
 }
+
+static inline fy_layer *fy_layer_at(const fy_image *image, size_t offset)
+{
+    size_t number = image->constant_count;
+    while (number > 0 && offset < fy_nth_layer(image, number)->map.origin)
+        number--;
+    return fy_nth_layer(image, number);
+}
+
+/* An image shares the layers of constants that stay with its successor. */
+bool fy_has_layer(const fy_image *image, const fy_layer *layer);
+void fy_layer_free(fy_layer *layer);
 
 /* ---- Links ----------------------------------------------------------------------------------- */
 
-/* These look in both maps. */
+/* These look in every layer. */
 fy_spot fy_image_find(const fy_image *image, uintptr_t address, size_t *offset);
 fy_spot fy_image_find_host(const fy_image *image, size_t offset, uintptr_t *address);
 bool fy_image_has(const fy_image *image, uintptr_t address, size_t size, size_t *offset);
+
+/* Whether an address is the end of something in one layer, and the start of something in another.
+ * The device has two places for it, and a cursor could mean either. */
+bool fy_is_between_layers(const fy_image *image, uintptr_t address);
 
 /* The device's form of a host link. For one that leads outside, a value that no link has. */
 uintptr_t fy_link_for(const fy_image *image, uintptr_t address);

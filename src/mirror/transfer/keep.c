@@ -7,30 +7,23 @@
 /* Reading this much more costs less than another command. */
 #define WORTH_BRIDGING (64 * FY_KIB)
 
-static void add_residents(fy_keeping *keeping, fy_succession maps, const fy_map *map)
+static bool has_residents(const fy_map *map)
 {
-    FY_EACH_SPECIAL(special, map, FY_EVERYWHERE)
-    {
-        for (size_t i = 0; i < 2 && special->site->kind == FERRY_SITE_RESIDENT && special->value;
-             i++) {
-            const size_t offset =
-                maps.old[i] ? fy_offset_of(maps.old[i], special->slot) : FY_NOWHERE;
-            const fy_special *old =
-                offset != FY_NOWHERE ? fy_special_at(maps.old[i], offset) : NULL;
-            if (old && old->site->kind == FERRY_SITE_RESIDENT && old->value == special->value) {
-                keeping->items[keeping->count++] =
-                    (fy_kept){special->place, old->place, special->value, .is_result = false};
-                break;
-            }
-        }
-    }
+    return map->begin > map->origin;
 }
 
-static bool is_before(const fy_note *a, const fy_note *b)
+static void add_residents(fy_keeping *keeping, const fy_image *old, const fy_map *map)
 {
-    if (a->address != b->address)
-        return a->address < b->address;
-    return a->value != b->value ? a->value < b->value : (uintptr_t)a->site < (uintptr_t)b->site;
+    FY_EACH_SPECIAL (special, map, FY_EVERYWHERE) {
+        size_t offset = 0;
+        if (special->site->kind != FERRY_SITE_RESIDENT || !special->value ||
+            fy_image_find(old, special->slot, &offset) != FY_SENT)
+            continue;
+        const fy_special *was = fy_special_at(&fy_layer_at(old, offset)->map, offset);
+        if (was && was->site->kind == FERRY_SITE_RESIDENT && was->value == special->value)
+            keeping->items[keeping->count++] =
+                (fy_kept){special->place, was->place, special->value, .is_result = false};
+    }
 }
 
 static void add_results(fy_keeping *keeping, const fy_map *old, const fy_map *map)
@@ -38,9 +31,9 @@ static void add_results(fy_keeping *keeping, const fy_map *old, const fy_map *ma
     size_t at = 0;
     for (size_t i = 0; i < map->results.count; i++) {
         const fy_note *result = &map->results.items[i];
-        while (at < old->results.count && is_before(&old->results.items[at], result))
+        while (at < old->results.count && fy_note_is_before(&old->results.items[at], result))
             at++;
-        if (at == old->results.count || is_before(result, &old->results.items[at]))
+        if (at == old->results.count || fy_note_is_before(result, &old->results.items[at]))
             continue;
         const size_t from = fy_offset_of(old, result->address);
         const size_t to = fy_offset_of(map, result->address);
@@ -68,23 +61,23 @@ static void join_items(fy_keeping *keeping)
     keeping->count = count;
 }
 
-ferry_status fy_plan_keeping(fy_keeping **plan, fy_succession maps)
+ferry_status fy_plan_keeping(fy_keeping **plan, const fy_image *next, const fy_image *old)
 {
     fy_keeping *keeping = *plan = calloc(1, sizeof *keeping);
     if (!keeping)
         return fy_fail_memory(sizeof *keeping, "side tables");
-    size_t most = maps.new[1]->results.count;
-    for (size_t i = 0; i < 2; i++)
-        most += maps.new[i] && maps.new[i]->begin > maps.new[i]->origin ? maps.new[i]->special_count
-                                                                        : 0;
-    if (!maps.old[1] || most == 0)
+    size_t most = next->moving.map.results.count;
+    for (size_t i = 0; i <= next->constant_count; i++)
+        if (has_residents(&fy_nth_layer(next, i)->map))
+            most += fy_nth_layer(next, i)->map.special_count;
+    if (!old->block || most == 0)
         return FERRY_OK;
     if (!(keeping->items = fy_arena_take(&keeping->arena, 2 * most, sizeof(fy_kept))))
         return FERRY_ERROR_HOST_MEMORY;
-    for (size_t i = 0; i < 2; i++)
-        if (maps.new[i] && maps.new[i]->begin > maps.new[i]->origin)
-            add_residents(keeping, maps, maps.new[i]);
-    add_results(keeping, maps.old[1], maps.new[1]);
+    for (size_t i = 0; i <= next->constant_count; i++)
+        if (has_residents(&fy_nth_layer(next, i)->map))
+            add_residents(keeping, old, &fy_nth_layer(next, i)->map);
+    add_results(keeping, &old->moving.map, &next->moving.map);
     fy_sort(keeping->items, keeping->items + most, keeping->count, sizeof(fy_kept));
     join_items(keeping);
     return FERRY_OK;
@@ -200,19 +193,23 @@ static ferry_status move_bytes(fy_image *image, fy_carried bytes, size_t shift, 
                                            &bytes});
 }
 
-static ferry_status move_constants(const fy_keeping *keeping, fy_image *image, bool upload)
+static fy_carried all_of(const fy_map *map, char *bytes)
 {
-    const fy_map *map = &image->constant->map;
-    return move_bytes(image, (fy_carried){map->begin, map->end - map->begin, keeping->constants}, 0,
-                      upload);
+    return (fy_carried){map->begin, map->end - map->begin, bytes};
 }
 
-ferry_status fy_save_constants(fy_keeping *keeping, fy_image *old)
+ferry_status fy_save_constants(fy_keeping *keeping, const fy_image *next, fy_image *old)
 {
-    const fy_map *map = &old->constant->map;
     keeping->old_link_base = old->link_base;
-    keeping->constants = fy_arena_take(&keeping->arena, 1, map->end - map->begin);
-    return keeping->constants ? move_constants(keeping, old, false) : FERRY_ERROR_HOST_MEMORY;
+    for (size_t i = 0; i < next->constant_count; i++) {
+        const fy_map *map = &next->constants[i]->map;
+        if (!fy_has_layer(old, next->constants[i]))
+            continue;
+        if (!(keeping->constants[i] = fy_arena_take(&keeping->arena, 1, map->end - map->begin)))
+            return FERRY_ERROR_HOST_MEMORY;
+        FY_TRY(move_bytes(old, all_of(map, keeping->constants[i]), 0, false));
+    }
+    return FERRY_OK;
 }
 
 static void shift_link(char *slot, uintptr_t shift)
@@ -220,20 +217,20 @@ static void shift_link(char *slot, uintptr_t shift)
     fy_store(slot, fy_load(slot) ? fy_load(slot) + shift : 0);
 }
 
-ferry_status fy_restore_constants(fy_keeping *keeping, fy_image *image)
+ferry_status fy_restore_constants(fy_keeping *keeping, fy_image *image, size_t number)
 {
-    const fy_map *map = &image->constant->map;
+    const fy_map *map = &image->constants[number]->map;
+    char *bytes = keeping->constants[number];
     const uintptr_t shift = image->link_base - keeping->old_link_base;
-    char *packed = keeping->constants + (map->packed_begin - map->begin);
+    char *packed = bytes + (map->packed_begin - map->begin);
     for (size_t at = 0; map->planes[FERRY_LINKS_] && at * 64 < fy_packed_words(map); at++)
         FY_EACH_BIT (word, at * 64, map->planes[FERRY_LINKS_][at])
             shift_link(packed + word * FY_WORD, shift);
-    FY_EACH_SPECIAL(special, map, FY_EVERYWHERE)
-    {
+    FY_EACH_SPECIAL (special, map, FY_EVERYWHERE) {
         if (special->site->kind != FERRY_SITE_SET && special->site->kind != FERRY_SITE_KEEP)
-            shift_link(keeping->constants + (special->offset - map->begin), shift);
+            shift_link(bytes + (special->offset - map->begin), shift);
     }
-    return move_constants(keeping, image, true);
+    return move_bytes(image, all_of(map, bytes), 0, true);
 }
 
 /* ---- Restoring ------------------------------------------------------------------------------- */
@@ -252,8 +249,8 @@ static void zero(fy_commands *commands, fy_window window)
 static void zero_new(fy_commands *commands, const fy_map *map, fy_window window)
 {
     bool any = false;
-    FY_EACH_SOLID(solid, map, window)
-    any = true;
+    FY_EACH_SOLID (solid, map, window)
+        any = true;
     if (window.begin < window.end && (any || window.begin < map->residents_end))
         zero(commands, window);
 }
@@ -281,9 +278,8 @@ static void restore_layer(const fy_keeping *keeping, fy_commands *commands, cons
 void fy_restore_kept(const fy_keeping *keeping, fy_commands *commands)
 {
     const fy_image *image = commands->image;
-    if (image->constant)
-        restore_layer(keeping, commands, &image->constant->map);
-    restore_layer(keeping, commands, &image->moving.map);
+    for (size_t i = 0; i <= image->constant_count; i++)
+        restore_layer(keeping, commands, &fy_nth_layer(image, i)->map);
 }
 
 ferry_status fy_finish_restoring(fy_image *image)

@@ -19,25 +19,20 @@ typedef struct fy_keeping {
     fy_record *saved; /* the block that they wait in, if they must */
     fy_carried *carried, *twin_carried;
     size_t carried_count;
-    char *constants; /* the device's bytes, if they must move */
+    char *constants[FY_MOST_CONSTANT_LAYERS]; /* the device's bytes of each that must move */
     uintptr_t old_link_base;
 } fy_keeping;
 
-/* The old and new maps of the constants, and of the rest. Any may be NULL. */
-typedef struct fy_succession {
-    const fy_map *old[2], *new[2];
-} fy_succession;
-
 /* The caller frees `*plan`, even after a failure. */
-ferry_status fy_plan_keeping(fy_keeping **plan, fy_succession maps);
+ferry_status fy_plan_keeping(fy_keeping **plan, const fy_image *next, const fy_image *old);
 
 /* These two run while `old` is whole. With `aside`, what stays on the device is copied to a block
  * of its own. Otherwise the caller may make the old block `saved`. */
 ferry_status fy_save_kept(fy_keeping *keeping, fy_image *old, bool aside);
-ferry_status fy_save_constants(fy_keeping *keeping, fy_image *old);
+ferry_status fy_save_constants(fy_keeping *keeping, const fy_image *next, fy_image *old);
 
-/* Puts them at their new address. The host's own are not read, and may be gone. */
-ferry_status fy_restore_constants(fy_keeping *keeping, fy_image *image);
+/* Puts one layer at its new address. The host's own are not read, and may be gone. */
+ferry_status fy_restore_constants(fy_keeping *keeping, fy_image *image, size_t number);
 
 /* Puts back what was copied aside, and zeroes the results and resident memory that are new. */
 void fy_restore_kept(const fy_keeping *keeping, fy_commands *commands);

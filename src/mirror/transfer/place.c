@@ -10,7 +10,10 @@ static size_t lead_of(const fy_image *image)
 
 static size_t align_of(const fy_image *image)
 {
-    return fy_max(image->moving.map.align, image->constant ? image->constant->map.align : 1);
+    size_t align = 1;
+    for (size_t i = 0; i <= image->constant_count; i++)
+        align = fy_max(align, fy_nth_layer(image, i)->map.align);
+    return align;
 }
 
 size_t fy_image_size(const fy_image *image)
@@ -24,7 +27,7 @@ size_t fy_image_size(const fy_image *image)
 static size_t slack_of(const fy_image *image, size_t size)
 {
     const size_t constant = image->moving.map.origin;
-    return image->constant && size < SIZE_MAX / 4
+    return image->constant_count && size < SIZE_MAX / 4
                ? fy_max(fy_max(size - constant, constant / 16), 64 * FY_KIB)
                : 0;
 }
@@ -55,15 +58,14 @@ static fy_record *take_block(const fy_image *image, size_t size, fy_origin origi
 static ferry_status place(fy_image *next, fy_image *old, fy_keeping *keeping, fy_origin origin)
 {
     const size_t size = fy_image_size(next) + align_of(next) - FY_LARGE_ALIGN;
-    const bool keeps_constants = next->constant && next->constant == old->constant;
     fy_record *block = old->block;
-    const bool has_room = block && next->constant && size <= FY_RELAXED(block->size) &&
+    const bool has_room = block && next->constant_count && size <= FY_RELAXED(block->size) &&
                           FY_RELAXED(block->size) / 8 <= size + slack_of(next, size);
     fy_image trial = *next;
-    if (has_room || (block && !next->constant && fy_pool_resize(block, size))) {
+    if (has_room || (block && !next->constant_count && fy_pool_resize(block, size))) {
         locate(&trial, block);
-        if (keeps_constants && trial.start != old->start)
-            FY_TRY(fy_save_constants(keeping, old));
+        if (trial.start != old->start)
+            FY_TRY(fy_save_constants(keeping, next, old));
         FY_TRY(fy_save_kept(keeping, old,
                             keeping->any_moves || trial.start != old->start ||
                                 (old->twin && fy_twin_of(&trial, 0) != fy_twin_of(old, 0))));
@@ -72,8 +74,7 @@ static ferry_status place(fy_image *next, fy_image *old, fy_keeping *keeping, fy
         return FERRY_OK;
     }
 
-    if (keeps_constants)
-        FY_TRY(fy_save_constants(keeping, old));
+    FY_TRY(fy_save_constants(keeping, next, old));
     if (block)
         FY_TRY(fy_save_kept(keeping, old, false));
     /* With nothing to keep, the old block makes room for the new. */
@@ -115,26 +116,27 @@ static ferry_status upload_moving(fy_image *image, const fy_keeping *keeping, fy
 
 static void zero_scratch(fy_commands *commands)
 {
-    const fy_layer *const layers[] = {&commands->image->moving, commands->image->constant};
-    for (size_t i = 0; i < 2 && layers[i]; i++)
-        fy_command_zero(commands, layers[i]->map.scratch,
-                        layers[i]->map.limit - layers[i]->map.scratch);
+    for (size_t i = 0; i <= commands->image->constant_count; i++) {
+        const fy_map *map = &fy_nth_layer(commands->image, i)->map;
+        fy_command_zero(commands, map->scratch, map->limit - map->scratch);
+    }
 }
 
-static ferry_status fill(fy_image *image, fy_keeping *keeping, bool with_constants, fy_fault *fault)
+static ferry_status fill(fy_image *image, const fy_image *old, fy_keeping *keeping, fy_fault *fault)
 {
-    const fy_map *constant = image->constant ? &image->constant->map : NULL;
     fy_commands commands = {.image = image};
     fy_restore_kept(keeping, &commands);
     zero_scratch(&commands);
     FY_TRY(fy_commands_end(&commands));
-    if (keeping->constants)
-        FY_TRY(fy_restore_constants(keeping, image));
-    else if (constant && with_constants)
-        FY_TRY(fy_upload_window(
-            image,
-            &(fy_upload){FY_AFTER_WALK, image->constant, {constant->begin, constant->end}, NULL, 0},
-            fault));
+    for (size_t i = 0; i < image->constant_count; i++) {
+        fy_layer *layer = image->constants[i];
+        const fy_upload upload = {
+            FY_AFTER_WALK, layer, {layer->map.begin, layer->map.end}, NULL, 0};
+        if (keeping->constants[i])
+            FY_TRY(fy_restore_constants(keeping, image, i));
+        else if (!fy_has_layer(old, layer))
+            FY_TRY(fy_upload_window(image, &upload, fault));
+    }
     return upload_moving(image, keeping, FY_AFTER_WALK, fault);
 }
 
@@ -151,17 +153,13 @@ ferry_status fy_succeed(fy_image *next, fy_image *old, fy_origin origin, bool tr
                         fy_fault *fault)
 {
     const fy_map *map = &next->moving.map;
-    const bool had_block = old->block != NULL;
     if (tracks_changes) /* the comparison runs on to a round size */
         next->twin =
             fy_round_up(fy_max(map->limit, map->begin + fy_twin_size(map)), FY_LARGE_ALIGN);
 
     FY_TRY(fy_finish_restoring(old));
     fy_keeping *keeping = NULL;
-    ferry_status status = fy_plan_keeping(
-        &keeping, (fy_succession){{had_block && old->constant ? &old->constant->map : NULL,
-                                   had_block ? &old->moving.map : NULL},
-                                  {next->constant ? &next->constant->map : NULL, map}});
+    ferry_status status = fy_plan_keeping(&keeping, next, old);
     if (status == FERRY_OK)
         status = place(next, old, keeping, origin);
     if (status != FERRY_OK) {
@@ -169,17 +167,14 @@ ferry_status fy_succeed(fy_image *next, fy_image *old, fy_origin origin, bool tr
         return status;
     }
     next->moved = old->moved;
-    return end_upload(next, keeping, fill(next, keeping, next->constant != old->constant, fault));
+    return end_upload(next, keeping, fill(next, old, keeping, fault));
 }
 
 ferry_status fy_upload_values(fy_image *image, fy_fault *fault)
 {
-    const fy_map *const constant = image->constant ? &image->constant->map : NULL;
-    const fy_map *map = &image->moving.map;
     FY_TRY(fy_finish_restoring(image));
     fy_keeping *keeping = NULL;
-    ferry_status status =
-        fy_plan_keeping(&keeping, (fy_succession){{constant, map}, {constant, map}});
+    ferry_status status = fy_plan_keeping(&keeping, image, image);
     if (status == FERRY_OK)
         status = fy_save_kept(keeping, image, false);
     if (status != FERRY_OK) {

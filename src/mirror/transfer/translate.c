@@ -25,23 +25,23 @@ typedef struct translating {
     neighbourhood near;
 } translating;
 
-/* Constants are laid out before the rest, and so lead only to each other. */
+/* Constants are laid out before the rest, and so lead only within their own layer. */
 __attribute__((noinline)) static uintptr_t general_link(const fy_image *image,
                                                         const fy_chunk *chunk, size_t word,
                                                         uintptr_t target, fy_fault *fault)
 {
     size_t offset = 0;
-    size_t other = 0;
     const bool is_constant = chunk->map != &image->moving.map;
     const fy_spot spot = is_constant ? fy_map_find(chunk->map, target, &offset)
                                      : fy_image_find(image, target, &offset);
     if (fault && spot < FY_EMPTY)
         fy_report(fault, (fy_fault){is_constant ? FY_ENTANGLED : FY_DANGLING,
                                     .address = fy_chunk_host(chunk, word * FY_WORD)});
-    else if (fault && !is_constant && image->constant && spot == FY_SENT &&
-             fy_map_find(&fy_layer_at(image, offset < chunk->map->origin ? SIZE_MAX : 0)->map,
-                         target, &other) == FY_END)
-        fy_report(fault, (fy_fault){FY_ENTANGLED, .address = target});
+    else if (fault && image->constant_count > 0 &&
+             (spot != FY_SENT ||
+              fy_offset_of(&fy_layer_at(image, offset)->map, target - 1) == FY_NOWHERE) &&
+             fy_is_between_layers(image, target))
+        fy_report(fault, (fy_fault){FY_ENTANGLED, .address = fy_chunk_host(chunk, word * FY_WORD)});
     return spot == FY_OUTSIDE ? ~target | 1 : image->link_base + offset;
 }
 

@@ -148,8 +148,10 @@ static void fill_chunk(const uploading *job, size_t index, fy_window window, cha
     chunk.meanwhile.copy = has_links ? NULL : copy;
     if (is_summed)
         map->loops->sum(fresh.sums, chunk.words, chunk.count, &chunk.meanwhile);
-    fy_translate(job->image, &chunk, chunk.words,
-                 upload->kind == FY_AFTER_WALK ? job->fault : NULL);
+    fy_fault cursor = {0}; /* with no walk, check_chunk judges those that lead nowhere */
+    fy_translate(job->image, &chunk, chunk.words, &cursor);
+    if (cursor.kind && (upload->kind == FY_AFTER_WALK || cursor.kind == FY_ENTANGLED))
+        fy_report(job->fault, cursor);
     if (is_summed && has_links)
         fresh.sums[FY_LINK_SUM] =
             map->loops->sum_links(chunk.words, chunk.links, chunk.count, copy);
