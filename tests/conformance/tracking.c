@@ -222,7 +222,7 @@ TEST(an_array_that_a_kernel_let_go_may_be_freed)
     assert_true(!owner.rows[0].items && owner.rows[1].count == 2);
 }
 
-TOPIC(changes, CASE(it_needs_tracking_which_takes_a_second_copy),
+TOPIC(tracking, CASE(it_needs_tracking_which_takes_a_second_copy),
       CASE(only_changed_units_are_written_or_moved),
       CASE(units_are_apart_even_if_their_word_looks_like_a_link),
       CASE(bytes_beside_an_array_are_not_its_units), CASE(a_clash_writes_nothing_and_loses_nothing),
