@@ -73,8 +73,10 @@ ferry_status fy_promises_make(fy_promises **promises, fy_image *image)
     size_t count = 0;
     for (size_t i = 0; i <= image->constant_count; i++)
         count += fy_chunk_count(&fy_nth_layer(image, i)->map);
-    if (!(*promises = calloc(1, sizeof **promises + count * sizeof(promise))))
-        return fy_fail_memory(count * sizeof(promise), "FERRY_AUDIT's checksums");
+    if (!(*promises = calloc(1, sizeof **promises + count * sizeof(promise)))) {
+        fy_fail_memory(count * sizeof(promise), "FERRY_AUDIT's checksums");
+        return FERRY_ERROR_HOST_MEMORY;
+    }
     (*promises)->count = count;
     const ferry_status status = read_all(*promises, image);
     if (status != FERRY_OK) {
@@ -127,7 +129,7 @@ ferry_status fy_promises_check(const fy_promises *promises, fy_image *image, con
 {
     fy_promises *now = NULL;
     FY_TRY(fy_promises_make(&now, image));
-    assert(now->count == promises->count);
+    assert(now && now->count == promises->count);
     const char *broken = NULL;
     fy_fault where;
     for (size_t i = 0, first = 0; i <= image->constant_count && !broken; i++) {

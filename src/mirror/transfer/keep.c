@@ -148,7 +148,8 @@ ferry_status fy_save_kept(fy_keeping *keeping, fy_image *old, bool aside)
 {
     size_t on_device = 0;
     size_t on_host = 0;
-    for (fy_kept *item = keeping->items; item && item < keeping->items + keeping->count; item++) {
+    for (size_t i = 0; i < keeping->count; i++) {
+        const fy_kept *item = &keeping->items[i];
         on_device += item->on_host ? 0 : item->size * (old->twin && item->is_result ? 2 : 1);
         on_host += item->on_host;
     }
