@@ -31,6 +31,21 @@ struct a_union {
     template <class U, std::enable_if_t<std::is_union_v<U>, int> = 0> operator U() const;
 };
 
+// gcc and nvcc give an anonymous union no assignment. The deleted conversion keeps this from being
+// passed on to the first member of a member.
+template <class U>
+inline constexpr bool is_anonymous_union = std::is_union_v<U> && !std::is_copy_assignable_v<U>;
+struct an_anonymous_union {
+    template <class U, std::enable_if_t<is_anonymous_union<U>, int> = 0> operator U() const;
+    template <class U, std::enable_if_t<!is_anonymous_union<U>, long> = 0>
+    operator U() const = delete;
+};
+
+// Only a constructor that takes any type takes this.
+struct nothing {
+    template <class U> operator U() const = delete;
+};
+
 template <class T, bool Empty> struct a_base_of {
     template <class U, std::enable_if_t<std::is_base_of_v<U, T> && !std::is_same_v<U, T> &&
                                             std::is_empty_v<U> == Empty,
@@ -108,14 +123,18 @@ template <class T, int N, class First = anything>
 inline constexpr bool takes_values =
     !std::is_void_v<decltype(try_values<T, First>(std::make_index_sequence<N - 1>{}))>;
 
-// Whether T{anything..., {}, anything...} is valid.
-template <class T, size_t... Before, size_t... After>
-auto try_array(std::index_sequence<Before...>, std::index_sequence<After...>)
-    -> decltype(T{anything_at<Before>{}..., {}, anything_at<After>{}...}, 0);
+// Whether T{anything..., {anything...}, anything...} is valid.
+template <class T, size_t... Before, size_t... Within, size_t... After>
+auto try_array(std::index_sequence<Before...>, std::index_sequence<Within...>,
+               std::index_sequence<After...>)
+    -> decltype(T{anything_at<Before>{}..., {anything_at<Within>{}...}, anything_at<After>{}...},
+                0);
 template <class T> void try_array(...);
-template <class T, int Before, int After>
-inline constexpr bool takes_array = !std::is_void_v<decltype(try_array<T>(
-    std::make_index_sequence<Before>{}, std::make_index_sequence<After>{}))>;
+template <class T, int Before, int Within, int After>
+inline constexpr bool takes_array =
+    !std::is_void_v<decltype(try_array<T>(std::make_index_sequence<Before>{},
+                                          std::make_index_sequence<Within>{},
+                                          std::make_index_sequence<After>{}))>;
 
 // ---- Counting. Each count is 0 if the members cannot be bound. ----------------------------------
 
@@ -152,12 +171,23 @@ template <class T, int N = 1> constexpr int count_values()
         return count_values<T, N + 1>();
 }
 
+// Whether the member that begins at value `At` is an array of `Length`, whose elements need values.
+// A constructor that took as many would leave room for one more after it.
+template <class T, int At, int Length, int After> constexpr bool is_array_of_values()
+{
+    if constexpr (Length > 1 && takes_array<T, At, Length, After>)
+        return !takes_array<T, At, Length, After + 1>;
+    else
+        return false;
+}
+
 // How many values are left after the member that begins at value `At`. Braces there fill all of it.
 template <class T, int Values, int At, int After = Values - At - 1> constexpr int values_after()
 {
     if constexpr (After < 0)
         return Values - At - 1;
-    else if constexpr (takes_array<T, At, After>)
+    else if constexpr (takes_array<T, At, 0, After> ||
+                       is_array_of_values<T, At, Values - At - After, After>())
         return After;
     else
         return values_after<T, Values, At, After - 1>();
@@ -214,15 +244,24 @@ struct ignore_members {
 template <class T>
 using member_types = decltype(visit_members(std::declval<const T &>(), ignore_members{}));
 
-// A binding cannot name the members of an anonymous union, and fails outright if there is one.
-template <class T, int... N>
-constexpr bool has_union_among(std::integer_sequence<int, N...> /*all*/)
+template <class T, int N, class Union> constexpr bool is_member()
 {
-    return (takes_braces<T, N, types<a_union>> || ...);
+    if constexpr (takes_braces<T, N, types<Union>>)
+        return !takes_braces<T, N, types<nothing>>;
+    else
+        return false;
 }
-template <class T>
+template <class T, class Union, int... N>
+constexpr bool has_among(std::integer_sequence<int, N...> /*all*/)
+{
+    return (is_member<T, N, Union>() || ...);
+}
+
+// A binding cannot name the members of an anonymous union, and fails outright if there is one.
+// `Union` is a_union or an_anonymous_union.
+template <class T, class Union>
 inline constexpr bool
-    has_union = has_union_among<T>(std::make_integer_sequence<int, member_count<T>>{});
+    has_union = has_among<T, Union>(std::make_integer_sequence<int, member_count<T>>{});
 
 } // namespace ferry::detail
 

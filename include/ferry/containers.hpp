@@ -71,6 +71,9 @@ void describe_standard(lines &out, const std::basic_string<Char, Traits, Allocat
             out.fixed<parts::header, parts::header + parts::short_header>(text);
             if constexpr (parts::pointer == parts::header)
                 out.inside<type>(detail::at(text, parts::pointer));
+            if (out.block == FERRY_SITE_RESULT)
+                for (const Char &character : text)
+                    describe_value(out, character);
         } else {
             out.host_only<parts::first + parts::long_header, sizeof text>(text);
             out.fixed<parts::first, parts::first + parts::long_header>(text);

@@ -25,11 +25,18 @@ namespace ferry::detail
 
 // ---- What the program lists ---------------------------------------------------------------------
 
+// A class may be in several lists, and each knows other bases of it.
+struct listing {
+    const ferry_site *site; // includes one object
+    listing *next;
+};
+
 struct listed_class {
-    const std::type_info *type;
-    const ferry_site *site; // includes one
-    vtable_probe *probe;    // null unless nvcc has seen the list
-    listed_class *next;
+    const std::type_info *type = nullptr;
+    const char *name = nullptr;
+    shared_list<listing> listings;
+    vtable_probe *probe = nullptr; // null unless nvcc has seen a list
+    listed_class *next = nullptr;
 };
 
 inline shared_list<listed_class> listed_classes;
@@ -121,9 +128,12 @@ FERRY_OUT_OF_LINE_ inline void include_dynamic(ferry_walk *engine, const char *d
 
     const auto set = [&](const void *slot, uintptr_t value) {
         note_at<site<FERRY_SITE_SET, void *>>(engine, slot, static_cast<int64_t>(value),
-                                              found->listed->site->body, nullptr, 0);
+                                              found->listed->name, nullptr, 0);
     };
-    if (!ferry_walk_note_(engine, found->listed->site, object, 1))
+    const auto is_refused = [&](const listing &each) {
+        return !ferry_walk_note_(engine, each.site, object, 1);
+    };
+    if (found->listed->listings.find(is_refused))
         throw walk_ended{};
     if (found->pointers.empty()) {
         set(object, reinterpret_cast<uintptr_t>(ferry_walk_target_(object)));
@@ -153,14 +163,22 @@ template <class T> void describe_polymorphic(lines &out, const T &object)
         out.refuse<T>("is named as a base, and has no describe() of its own");
 }
 
-template <class Base, class T> void describe_listed(ferry_walk *engine, void *object);
+// Runs the describe() of T, and of each of its bases among `Listed`.
+template <class T, class... Listed> void describe_listed(ferry_walk *engine, void *object);
 
-template <class Base, class T>
-inline constexpr ferry_site listed_site = {
-    describe_listed<Base, T>, sizeof(T),    alignof(T), FERRY_SITE_INCLUDE, 0, nullptr,
-    name_of<T>.text,          "the object", 0};
+template <class T, class... Listed>
+inline constexpr ferry_site listed_site = {describe_listed<T, Listed...>,
+                                           sizeof(T),
+                                           alignof(T),
+                                           FERRY_SITE_INCLUDE,
+                                           0,
+                                           nullptr,
+                                           name_of<T>.text,
+                                           "the object",
+                                           0};
 
-template <class Base, class T> inline listed_class entry;
+template <class T> inline listed_class class_entry;
+template <class T, class... Listed> inline listing listing_entry;
 
 template <class Probe, class Base, class... Derived> class family
 {
@@ -169,8 +187,7 @@ template <class Probe, class Base, class... Derived> class family
     {
         static_assert(std::is_polymorphic_v<Base>,
                       "ferry: the base has no virtual function, so nothing tells its classes "
-                      "apart; give it one, "
-                      "or test a tag in its describe() and call w.include");
+                      "apart; give it one, or test a tag in its describe() and call w.include");
         static_assert((std::is_convertible_v<Derived *, Base *> && ...),
                       "ferry: FERRY_DERIVED takes the base first, and then classes that derive "
                       "from it publicly");
@@ -187,12 +204,19 @@ template <class Probe, class Base, class... Derived> class family
     template <class T> static void list()
     {
         if constexpr (!std::is_abstract_v<T>) {
-            if (!entry<Base, T>.type) {
-                entry<Base, T> = {&typeid(T), &listed_site<Base, T>, nullptr, nullptr};
-                listed_classes.add(&entry<Base, T>);
+            listed_class &listed = class_entry<T>;
+            listing &here = listing_entry<T, Base, Derived...>;
+            if (!here.site) {
+                here.site = &listed_site<T, Base, Derived...>;
+                listed.listings.add(&here);
             }
-            if (!entry<Base, T>.probe)
-                entry<Base, T>.probe = Probe::template of<Base, T>();
+            if (!listed.probe)
+                listed.probe = Probe::template of<Base, T>();
+            if (!listed.type) {
+                listed.type = &typeid(T);
+                listed.name = name_of<T>.text;
+                listed_classes.add(&listed);
+            }
         }
     }
 };

@@ -121,11 +121,12 @@ template <class... Parts> constexpr kind plain_or(kind otherwise, types<Parts...
 
 template <class T> constexpr kind sort_undescribed()
 {
+    using unbindable = std::conditional_t<has_no_room_for_pointer<T>, a_union, an_anonymous_union>;
     if constexpr (standard<T>::value)
         return plain_or(kind::standard, typename standard<T>::inline_types{});
     else if constexpr (std::is_empty_v<T> || is_complex<T>)
         return kind::plain;
-    else if constexpr (member_count<T> == 0 || (has_no_room_for_pointer<T> && has_union<T>))
+    else if constexpr (member_count<T> == 0 || has_union<T, unbindable>)
         return has_no_room_for_pointer<T> ? kind::plain : kind::unknown;
     else
         return plain_or(kind::aggregate, member_types<T>{});

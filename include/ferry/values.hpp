@@ -17,8 +17,7 @@ template <class T> void run_describe(lines &out, const T &value)
     constexpr bool is_only_a_vtable = std::is_polymorphic_v<T> && sizeof(T) == word;
     static_assert(has_describe<T> || is_only_a_vtable,
                   "ferry: a class with virtual functions and data needs a describe(ferry::walk &, "
-                  "T &) of its "
-                  "own, which is empty if it has no pointers");
+                  "T &) of its own, which is empty if it has no pointers");
     if constexpr (has_describe<T>) {
         lines own = out.within<T>();
         walk w(own);
@@ -42,12 +41,13 @@ template <class T> void describe_by_kind(lines &out, const T &value)
     constexpr kind is = kind_of<T>;
     static_assert(
         is != kind::pointer,
-        "ferry: a raw pointer does not say what it leads to; give its class a describe(ferry::walk "
-        "&w, "
-        "T &self), with w.one(p), w.many(p, count), w.inside(p), w.string(p) or w.host_only(p)");
+        "ferry: a raw pointer does not say what it leads to; give its class a "
+        "describe(ferry::walk &w, T &self), with w.one(p), w.many(p, count), w.inside(p), "
+        "w.string(p) or w.host_only(p)");
     static_assert(
         is != kind::unknown && is != kind::incomplete,
-        "ferry: this class is closed to ferry; give it a describe(ferry::walk &w, T &self), or "
+        "ferry: this class is closed to ferry, which reads only aggregates with no data in a base "
+        "and no anonymous union; give it a describe(ferry::walk &w, T &self), or "
         "ferry::plain_data<T> if it has no pointers, or leave it out with w.host_only(member)");
     if constexpr (is == kind::described)
         run_describe(out, value);
@@ -125,14 +125,29 @@ template <class T> void describe_small(ferry_walk *engine, void *object)
     describe_object<T>(engine, object);
 }
 
-template <class Base, class T> void describe_listed(ferry_walk *engine, void *object)
+template <class Base, class T> constexpr bool is_described_base()
+{
+    if constexpr (!std::is_same_v<Base, T> && std::is_convertible_v<T *, Base *>)
+        return has_describe<Base>;
+    else
+        return false;
+}
+
+template <class Base, class T> void describe_if_base(lines &out, const T &value)
+{
+    if constexpr (is_described_base<Base, T>())
+        run_describe<Base>(out, value);
+}
+
+template <class T, class... Listed> void describe_listed(ferry_walk *engine, void *object)
 {
     run_lines<T>(engine, object, [](lines &out, const T &value) {
-        constexpr bool adds_no_pointer = sizeof(T) == sizeof(Base) && alignof(Base) == word;
-        if constexpr (has_describe<Base>)
-            run_describe<Base>(out, value);
-        if constexpr (!has_describe<Base> ||
-                      (!std::is_same_v<T, Base> && (has_describe<T> || !adds_no_pointer)))
+        constexpr bool adds_no_pointer =
+            ((is_described_base<Listed, T>() && sizeof(T) == sizeof(Listed) &&
+              alignof(Listed) == word) ||
+             ...);
+        (describe_if_base<Listed>(out, value), ...);
+        if constexpr (has_describe<T> || !adds_no_pointer)
             run_describe(out, value);
     });
 }

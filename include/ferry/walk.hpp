@@ -37,7 +37,7 @@ class walk : ferry_global_
     // The device sees zeros in their place, and a pull leaves them alone.
     template <class... Members> void host_only(const Members &...members)
     {
-        (out_.host_only < 0, std::is_empty_v<Members> ? 0 : sizeof(Members) > (members), ...);
+        (out_.host_only<0, (std::is_empty_v<Members> ? 0 : sizeof(Members))>(members), ...);
     }
 
     // The one in ferry_send_options.
@@ -46,8 +46,7 @@ class walk : ferry_global_
         return out_.engine->context;
     }
 
-    // ---- Links that are followed. The field is a raw pointer, a unique_ptr or a shared_ptr.
-    // ------
+    // ---- Links that are followed, in a raw pointer, a unique_ptr or a shared_ptr ----------------
 
     template <class Field> void one(Field &&field, source at = source())
     {

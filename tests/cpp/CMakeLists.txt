@@ -101,6 +101,7 @@ ferry_refuse_cpp(temporary_root 26 "a temporary would be gone")
 ferry_refuse_cpp(result_with_pointers 27 "a result holds plain data only")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     ferry_refuse_cpp(old_strings 24 "the old ABI's strings" -D_GLIBCXX_USE_CXX11_ABI=0)
+    ferry_refuse_cpp(anonymous_union 28 "this class is closed")
 endif()
 
 set(compile ${CMAKE_CXX_COMPILER} -fsyntax-only -x c++ ${PROJECT_SOURCE_DIR}/include/ferry.hpp)

@@ -39,6 +39,17 @@ struct with_values {
     std::unique_ptr<int> owner;
     std::optional<numbers> maybe;
 };
+struct needs_two {
+    needs_two(short first, short second) : values{first, second}
+    {
+    }
+    short values[2];
+};
+struct with_arrays_of_values {
+    needs_value ids[3];
+    needs_two single, grid[2][2];
+    numbers after, last;
+};
 struct with_default {
     numbers first;
     needs_value id{7};
@@ -61,6 +72,28 @@ struct with_union {
         char parts[2];
     };
 };
+struct promised_union {
+    union {
+        double real;
+        int64_t whole;
+    };
+};
+struct takes_any {
+    takes_any() = default;
+    template <class T> takes_any(T /*ignored*/)
+    {
+    }
+    short value = 0;
+};
+struct with_unions_that_bind {
+    promised_union held;
+    takes_any greedy;
+    union {
+        short whole;
+        char parts[2];
+    } named;
+    numbers values;
+};
 #pragma pack(push, 2)
 struct packed {
     short flag;
@@ -71,8 +104,11 @@ struct packed {
 } // namespace
 
 template <> inline constexpr bool ferry::plain_data<promised> = true;
+template <> inline constexpr bool ferry::plain_data<promised_union> = true;
 
 static_assert(member_count<with_arrays> == 3 && member_count<with_values> == 5);
+static_assert(member_count<with_arrays_of_values> == 5);
+static_assert(ferry::detail::kind_of<with_unions_that_bind> == ferry::detail::kind::aggregate);
 static_assert(member_count<with_default> == 3 && member_count<with_empty_base> == 2);
 static_assert(member_count<with_full_base> == 0, "a binding cannot reach both classes' members");
 static_assert(is_plain<with_union> && is_plain<promised> && is_plain<std::complex<double>>);

@@ -12,7 +12,39 @@ struct stowaway : bird {
     using bird::bird;
 };
 
+template <int> struct side {
+    virtual ~side() = default;
+    std::vector<int> values{1};
+    friend void describe(ferry::walk &w, side &self)
+    {
+        w(self.values);
+    }
+};
+struct both_sides : side<0>, side<1> {
+    std::string name = long_text;
+    friend void describe(ferry::walk &w, both_sides &self)
+    {
+        w(self.name);
+    }
+};
+struct adds_nothing : both_sides {
+};
+
 } // namespace
+
+FERRY_DERIVED(side<0>, both_sides, adds_nothing);
+FERRY_DERIVED(side<1>, both_sides, adds_nothing);
+
+TEST(each_listed_base_is_described)
+{
+    const std::unique_ptr<side<1>> host = std::make_unique<adds_nothing>();
+    auto mirror = ferry::send(cpu(), host);
+    const auto &sent = dynamic_cast<adds_nothing &>(*ferry::get(*mirror.root()));
+    assert_sent(mirror, ferry::view(sent.side<0>::values).data());
+    assert_sent(mirror, ferry::view(sent.side<1>::values).data());
+    assert_sent(mirror, ferry::view(sent.name).data());
+    mirror.pull();
+}
 
 TEST(a_pointer_to_a_base_leads_to_the_whole_object)
 {
@@ -75,4 +107,4 @@ TEST(opencl_takes_containers_and_refuses_virtual_functions)
 
 TOPIC(derived, CASE(opencl_takes_containers_and_refuses_virtual_functions),
       CASE(a_pointer_to_a_base_leads_to_the_whole_object), CASE(the_host_keeps_its_vtable_pointers),
-      CASE(an_unlisted_class_is_named))
+      CASE(an_unlisted_class_is_named), CASE(each_listed_base_is_described))

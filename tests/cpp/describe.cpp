@@ -112,6 +112,14 @@ void describe(ferry::walk &w, run &self)
     w.result([&self](ferry::walk &inner) { inner(self.answers); }, self.total);
 }
 
+struct labels {
+    std::string brief = "ab", lengthy = long_text;
+};
+void describe(ferry::walk &w, labels &self)
+{
+    w.result(self.brief, self.lengthy);
+}
+
 struct counted {
     int *values;
     int count;
@@ -224,6 +232,19 @@ TEST(directions_take_members_and_lambdas)
     assert_true(ferry::view(sent->mesh)[0] == 1 && ferry::view(sent->answers)[0] == 2);
 }
 
+TEST(a_string_of_any_length_may_be_a_result)
+{
+    labels host;
+    auto mirror = ferry::send(cpu(), host);
+    const auto brief = ferry::view(mirror.root()->brief);
+    const auto lengthy = ferry::view(mirror.root()->lengthy);
+    assert_true(brief.size() == 2 && brief[0] == 0 && brief[1] == 0 && lengthy[0] == 0);
+    brief[0] = lengthy[0] = 'x';
+    host.brief[0] = host.lengthy[0] = 'y';
+    mirror.pull();
+    assert_true(host.brief == std::string("x\0", 2) && host.lengthy[0] == 'x');
+}
+
 TEST(a_ferry_type_is_found_and_gets_the_context)
 {
     std::vector<float> values{1, 2, 3, 4, 5, 6};
@@ -269,6 +290,7 @@ TEST(an_exception_fails_the_send_from_any_thread)
 
 TOPIC(describe, CASE(a_template_describes_its_private_members),
       CASE(each_line_means_what_its_macro_does), CASE(plain_memory_may_be_included),
-      CASE(directions_take_members_and_lambdas), CASE(a_ferry_type_is_found_and_gets_the_context),
+      CASE(directions_take_members_and_lambdas), CASE(a_string_of_any_length_may_be_a_result),
+      CASE(a_ferry_type_is_found_and_gets_the_context),
       CASE(an_error_names_the_line_and_ends_the_description),
       CASE(an_exception_fails_the_send_from_any_thread))

@@ -103,6 +103,15 @@ struct with_reference {
     int &value;
 };
 SEND(with_reference);
+#elif MISTAKE == 28 // clang has a message of its own
+struct with_union {
+    std::vector<int> values;
+    union {
+        double real;
+        int *forgotten;
+    };
+};
+SEND(with_union);
 #elif MISTAKE == 16
 SEND(child);
 #elif MISTAKE == 17
