@@ -72,8 +72,10 @@ static void a_kernel_that_cannot_follow_a_stored_pointer_gets_no_warning(void **
     upload_host_pointer();
     launch_pointer(DEVICE_A, 0);
     launch_struct(words, sizeof words);
+    const uintptr_t host = HEAP;
+    launch_struct(&host, sizeof host);
     expect_clean();
-    launch_pointer(HEAP, 0);
+    launch_with(&(argument){ARGUMENT_POINTERS, &host, sizeof host}, 1, 0);
     expect_finding("warning host-pointer-on-device", "holds a pointer");
 }
 

@@ -177,6 +177,22 @@ static void read_padded_rows(void)
     CHECK(clReleaseMemObject(image));
 }
 
+static void read_beside_mapped_pixels(void)
+{
+    const cl_image_desc shape = {
+        .image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = SIZE / 4, .buffer = buffer};
+    const size_t origin[3] = {1, 0, 0}, extent[3] = {1, 1, 1};
+    cl_mem image = new_image(0, shape, NULL);
+    size_t pitch;
+    void *second = clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_WRITE, origin, extent, &pitch,
+                                     NULL, 0, NULL, NULL, NULL);
+    cl_uint first;
+    CHECK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof first, &first, 0, NULL, NULL));
+    CHECK(clEnqueueUnmapMemObject(queue, image, second, 0, NULL, NULL));
+    CHECK(clFinish(queue));
+    CHECK(clReleaseMemObject(image));
+}
+
 static void free_again_after_a_refusal(void)
 {
     void *shared = clSVMAlloc(context, CL_MEM_READ_WRITE, SIZE, 0);
@@ -247,6 +263,7 @@ static void run_all(cl_command_queue_properties properties)
     free_in_native_kernel();
     use_what_is_kept_alive();
     read_padded_rows();
+    read_beside_mapped_pixels();
     free_again_after_a_refusal();
     CHECK(clReleaseMemObject(buffer));
     close_device();

@@ -22,6 +22,20 @@ static void run_on_stale_bytes(const char *source)
     free(other);
 }
 
+static void run_on_host_address(const char *source)
+{
+    cl_kernel kernel = build_kernel(source, "first");
+    cl_mem out = new_buffer(SIZE);
+    void *base = malloc(SIZE);
+    CHECK(clSetKernelArg(kernel, 0, sizeof out, &out));
+    CHECK(clSetKernelArg(kernel, 1, sizeof base, (void *)&base));
+    run(kernel);
+    CHECK(clFinish(queue));
+    CHECK(clReleaseMemObject(out));
+    CHECK(clReleaseKernel(kernel));
+    free(base);
+}
+
 static void run_beside_mapped_svm(void)
 {
     cl_kernel kernel = new_kernel();
@@ -83,6 +97,9 @@ int main(void)
     run_on_stale_bytes("struct item { long id; global char *name; };"
                        "kernel void first(global struct item *it) { it->id = 1; }");
     run_on_stale_bytes("kernel void first(global int *v) { *(global char *)v = 1; }");
+    run_on_host_address("kernel void first(global ulong *links, ulong base) { *links -= base; }");
+    run_on_host_address("struct tag { ulong name; };"
+                        "kernel void first(global int *out, struct tag unread) { *out = 1; }");
     run_beside_mapped_svm();
     run_before_what_was_enqueued_earlier();
     tune_by_trying();

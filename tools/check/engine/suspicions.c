@@ -117,9 +117,7 @@ static bool still_stands(fy_suspect *suspect)
 
 static bool may_be_followed(const launch *wanted, size_t index, const fy_suspect *suspect)
 {
-    const argument *given = &wanted->arguments[index];
-    const bool is_stored =
-        suspect->uploaded_by || (given->kind == ARGUMENT_BYTES && given->size > sizeof(uintptr_t));
+    const bool is_stored = suspect->uploaded_by || wanted->arguments[index].kind == ARGUMENT_BYTES;
     if (!is_stored || !wanted->may_follow)
         return true;
     fy_engine_leave();

@@ -86,7 +86,7 @@ cl_int clSetKernelArgSVMPointer(cl_kernel object, cl_uint index, const void *poi
     const cl_int status = REAL(clSetKernelArgSVMPointer)(object, index, pointer);
     if (record && status == CL_SUCCESS && index < record->count)
         keep_argument(&record->arguments[index],
-                      (argument){ARGUMENT_BYTES, &pointer, sizeof pointer});
+                      (argument){ARGUMENT_POINTERS, &pointer, sizeof pointer});
     return judged(call, status, 0);
 }
 

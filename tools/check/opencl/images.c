@@ -139,6 +139,15 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem buffer, cl_mem 
                                                                extent, PASS_EVENTS));
 }
 
+/* Where the pixel lies in the buffer that the image lives in, if it has one. */
+static size_t offset_of_pixel(cl_mem image, const size_t *origin)
+{
+    size_t pixel = 0, row_pitch = 0;
+    REAL(clGetImageInfo)(image, CL_IMAGE_ELEMENT_SIZE, sizeof pixel, &pixel, NULL);
+    REAL(clGetImageInfo)(image, CL_IMAGE_ROW_PITCH, sizeof row_pitch, &row_pitch, NULL);
+    return origin[0] * pixel + origin[1] * row_pitch;
+}
+
 void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_map_flags flags,
                         const size_t *origin, const size_t *extent, size_t *row_pitch,
                         size_t *slice_pitch, WAITS_AND_EVENT, cl_int *status)
@@ -148,5 +157,6 @@ void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocks, cl
     object_use(call, image);
     void *host = REAL(clEnqueueMapImage)(queue, image, blocks, flags, origin, extent, row_pitch,
                                          slice_pitch, PASS_EVENTS, status);
-    return end_map(&work, buffer_range(image, 0, 1), flags, host, *status);
+    const size_t offset = call && host ? offset_of_pixel(image, origin) : 0;
+    return end_map(&work, buffer_range(image, offset, 1), flags, host, *status);
 }
