@@ -36,6 +36,17 @@ void copies(int rows, int columns, int other)
     free(host);
 }
 
+void one_link_short(float **rows, float **table, void *device, int count)
+{
+    std::vector<float> line(count);
+    cudaMemcpy(table, rows, count * sizeof *rows, cudaMemcpyHostToDevice);
+    cudaMemcpy(device, rows, count * sizeof *rows, cudaMemcpyHostToDevice);
+#ifndef FIXED
+    cudaMemcpy(device, rows, count * count * sizeof(float), cudaMemcpyHostToDevice); // <- here
+    cudaMemcpy(&line, rows[0], count * sizeof(float), cudaMemcpyDeviceToHost);       // <- here
+#endif
+}
+
 void too_small(const double *host, int count)
 {
     double *device;

@@ -21,6 +21,8 @@ void copies(float *host, char *text, int length, size_t size, size_t count, int 
     cudaMemcpy(device, host, length, cudaMemcpyHostToDevice);             // <- here
     cudaMemset(fixed, 0, N);                                              // <- here
     cudaMemcpy(device, many.data(), many.size(), cudaMemcpyHostToDevice); // <- here
+    const size_t pitch = size * sizeof(float);
+    cudaMemcpy2D(device, pitch, host, pitch, size, n, cudaMemcpyHostToDevice); // <- here
     float *small;
     cudaMalloc((void **)&small, n * n); // <- here
     cudaFree(small);

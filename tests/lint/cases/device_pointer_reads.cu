@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <memory>
 #include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
 #include <thrust/reduce.h>
@@ -51,7 +52,36 @@ void right(bool on_host, float *given)
     cudaFree(all);
 }
 
+static float first_of_either(const float *items)
+{
+    cudaPointerAttributes found;
+    cudaPointerGetAttributes(&found, items);
+    return found.type == cudaMemoryTypeDevice ? 0 : *items;
+}
+
+void asked()
+{
+    float *items = allocate<float>(8);
+    std::vector<float *> copies(4, items);
+    first_of_either(items);
+    cudaFree(items);
+}
+
 #ifndef FIXED
+#define OR_ABORT(call) ({ const cudaError_t status = (call); if (status) abort(); status; })
+
+void through_the_library(std::vector<float> &host)
+{
+    float *items, *other = host.data();
+    OR_ABORT(cudaMalloc(&items, 64));
+    host.assign(items, items + 4);              // <- here
+    std::copy(host.begin(), host.end(), items); // <- here
+    sscanf("1", "%f", items);                   // <- here
+    std::swap(items, other);
+    std::unique_ptr<float[], decltype(&cudaFree)> owner(other, cudaFree);
+    owner[1] = items[1]; // <- here
+}
+
 void wrong(int count, float *host)
 {
     list *all = allocate<list>(1), copy;

@@ -35,6 +35,7 @@ void fill(int *device)
 #ifndef FIXED
     up.wrong();
     for_all([host] __device__(int i) { host[i] = i; }); // <- here
+    for_all(on_either);                                 // <- here
     each<<<1, 8>>>(on_either);                          // <- here
 #endif
     free(host);

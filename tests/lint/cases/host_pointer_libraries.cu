@@ -8,6 +8,7 @@
 #include <thrust/for_each.h>
 
 template <class T> __global__ void first(const T *items, T *out) { *out = *items; }
+__global__ void print(const char *text) { printf("%s", text); }
 __global__ void set(float &one) { one = 0; }
 
 struct look_up {
@@ -33,5 +34,9 @@ void launches(float *out, char *letter, thrust::device_vector<float> &all)
     set<<<1, 1>>>(fixed[1]);                                           // <- here
     thrust::for_each(all.begin(), all.end(), look_up{fixed.data()});   // <- here
     thrust::fill_n(thrust::device, fixed.data(), 4, 0.0f);             // <- here
+    thrust::fill_n(thrust::device_ptr<float>(fixed.data()), 4, 0.0f);  // <- here
+    print<<<1, 1>>>("name");                                           // <- here
+    const cudaLaunchConfig_t shape = {};
+    cudaLaunchKernelEx(&shape, first<float>, owned.get(), out); // <- here
 #endif
 }

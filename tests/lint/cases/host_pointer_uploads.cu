@@ -43,7 +43,47 @@ void right(row *device, float *cells, int count)
     cudaFree(moved);
 }
 
+void replaced_in_range(row *device, float *cells, int count)
+{
+    std::vector<row> all(count);
+    for (row &each : all)
+        each.cells = new float[4];
+    for (row &each : all)
+        each.cells = cells;
+    cudaMemcpy(device, all.data(), count * sizeof(row), cudaMemcpyHostToDevice);
+    first<<<1, 1>>>(device);
+}
+
+static void upload(void *device, const void *host, size_t bytes)
+{
+    cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice);
+}
+
 #ifndef FIXED
+void filled_in_range(row *device, int count)
+{
+    std::vector<row> all(count);
+    for (row &each : all)
+        each.cells = new float[4];
+    cudaMemcpy(device, all.data(), count * sizeof(row), cudaMemcpyHostToDevice); // <- here
+    first<<<1, 1>>>(device);
+}
+
+void appended(row *device, int count)
+{
+    std::vector<row> all;
+    for (int i = 0; i < count; i++)
+        all.push_back({i, new float[i], nullptr});
+    cudaMemcpy(device, all.data(), count * sizeof(row), cudaMemcpyHostToDevice); // <- here
+    first<<<1, 1>>>(device);
+}
+
+void behind_void(void *device)
+{
+    shape one;
+    upload(device, &one, sizeof one); // <- here
+}
+
 void array_of_structs(row *device, int count)
 {
     std::vector<row> all(count);

@@ -113,6 +113,26 @@ void *as_much_as_fits(size_t bytes)
     return memory;
 }
 
+void freed_by_index(int count)
+{
+    float *all[3];
+    cudaMalloc(&all[0], 64);
+    cudaMalloc(&all[1], 64);
+    cudaMalloc(&all[2], 64);
+    for (int i = 0; i < count; i++)
+        cudaFree(all[i]);
+}
+
+void freed_in_range()
+{
+    float *all[3];
+    cudaMalloc(&all[0], 64);
+    cudaMalloc(&all[1], 64);
+    cudaMalloc(&all[2], 64);
+    for (float *each : all)
+        cudaFree(each);
+}
+
 #ifndef FIXED
 int early(int count)
 {

@@ -5,13 +5,21 @@
 
 #define SET(index, argument) clSetKernelArg(kernel, index, sizeof(cl_mem), (void *)(argument))
 
-void set(cl_kernel kernel, cl_mem buffer, cl_mem *several)
+static void set_first(cl_kernel kernel, const void *argument)
 {
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), argument);
+}
+
+void set(cl_kernel kernel, cl_mem buffer, cl_mem *several, int count)
+{
+    set_first(kernel, &buffer);
     SET(0, &buffer);
     SET(1, several + 1);
     SET(2, NULL);
 #ifndef FIXED
     SET(0, buffer);     // <- here
     SET(1, several[1]); // <- here
+    SET(3, (size_t)count);     // <- here
+    set_first(kernel, buffer); // <- here
 #endif
 }

@@ -18,3 +18,8 @@ void send(cl_command_queue queue, cl_mem to, const struct slice *from)
 {
     clEnqueueWriteBuffer(queue, to, CL_TRUE, 0, sizeof *from, from, 0, NULL, NULL); // <- here
 }
+
+void pass(cl_kernel kernel, const struct slice *two)
+{
+    clSetKernelArg(kernel, 0, 2 * sizeof *two, two); // <- here
+}

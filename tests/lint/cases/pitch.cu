@@ -19,3 +19,18 @@ void images(float *host, int width, int height)
 #endif
     cudaFree(image);
 }
+
+void flat_if_unpadded(int width, int height)
+{
+    const size_t row = width * sizeof(float);
+    float *image, *host = new float[width * height];
+    size_t pitch;
+    cudaMallocPitch(&image, &pitch, row, height);
+#ifndef FIXED
+    cudaMemcpy2D(host, pitch, image, pitch, row, height, cudaMemcpyDeviceToHost); // <- here
+#endif
+    if (pitch == row)
+        cudaMemcpy(image, host, row * height, cudaMemcpyHostToDevice);
+    cudaFree(image);
+    delete[] host;
+}

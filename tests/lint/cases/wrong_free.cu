@@ -2,6 +2,7 @@
 // Each allocator has its own way to free.
 #include <cstdlib>
 #include <cuda.h>
+#include <memory>
 
 struct staging {
     float *items;
@@ -47,5 +48,14 @@ void wrong()
     cudaFree(pinned);   // <- here
     cudaFreeHost(heap); // <- here
     cudaFree(local);    // <- here
+}
+
+void shared()
+{
+    float *one, *other;
+    cudaMalloc(&one, 64);
+    cudaMalloc(&other, 64);
+    std::shared_ptr<float> freed(one, cudaFree);
+    std::shared_ptr<float> deleted(other); // <- here
 }
 #endif

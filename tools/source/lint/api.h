@@ -45,6 +45,7 @@ typedef enum action {
     ACTION_LAUNCH,
     ACTION_ADOPT,  /* memory may be freed from now on with no call that names it */
     ACTION_REPLAY, /* a graph may allocate again at the addresses that it gave before */
+    ACTION_QUERY,  /* it asks what kind of memory it is, so the program may cope with any */
     ACTION_EXIT
 } action;
 

@@ -2,6 +2,7 @@
 
 #include "source/damage.h"
 #include "source/lint/classes.h"
+#include "source/lint/pointers.h"
 #include "source/lint/syntax.h"
 
 enum { MOST_REACHED = 64 };
@@ -36,8 +37,9 @@ bool runs_on_host(CXCursor declaration)
 bool is_launch(CXCursor call)
 {
     const CXCursor second = child_at(call, 1);
-    return is_kind(second, CXCursor_CallExpr) &&
-           is_spelled(second, "@(__cudaPushCallConfiguration|cudaConfigureCall)");
+    return (is_kind(second, CXCursor_CallExpr) &&
+            is_spelled(second, "@(__cudaPushCallConfiguration|cudaConfigureCall)")) ||
+           (is_spelled(call, "cudaLaunchKernelEx") && clang_Cursor_getNumArguments(call) >= 2);
 }
 
 function *function_of(const subject *file, CXCursor declaration)
@@ -122,7 +124,9 @@ static void see_call(outliner *state, CXCursor call)
         state->current->traits |= TRAIT_STORES_POINTERS;
     if (is_spelled(call, "printf"))
         for (int i = 1; i < clang_Cursor_getNumArguments(call); i++)
-            count_use(state, argument_at(call, (unsigned)i), -1);
+            if (is_pointer(argument_at(call, (unsigned)i)) &&
+                !prints_as_text(call, argument_at(call, (unsigned)i)))
+                count_use(state, argument_at(call, (unsigned)i), -1);
 }
 
 static bool is_comparison(CXCursor code)

@@ -120,3 +120,19 @@ bool can_hold_address(CXType plain)
         return clang_Type_getSizeOf(plain) >= (long long)sizeof(void *);
     return !is_number(plain);
 }
+
+bool prints_as_text(CXCursor expression, CXCursor argument)
+{
+    if (target_type(plain_type(argument)).kind != CXType_Char_S)
+        return false;
+    const CXCursor format = strip_casts(argument_at(expression, is_spelled(expression, "fprintf")));
+    return is_spelled(expression, "?(f)printf")
+               ? format.kind == CXCursor_StringLiteral && !is_spelled(format, "*%p*")
+               : is_spelled(expression, "@(?(f)puts|operator<<|str@(len|?(n)c@(py|mp|at)))");
+}
+
+bool is_buffer_handle(CXType plain)
+{
+    return plain.kind == CXType_Pointer &&
+           is_spelled(clang_getTypeDeclaration(target_type(plain)), "_cl_mem");
+}

@@ -17,6 +17,12 @@ bool can_hold_address(CXType plain);
 
 bool is_number(CXType plain);
 
+/* Whether it is a cl_mem. */
+bool is_buffer_handle(CXType plain);
+
+/* Whether a call of printf or its like reads the characters that the argument points to. */
+bool prints_as_text(CXCursor expression, CXCursor argument);
+
 /* Whether it is a `new` that takes ordinary memory from the heap. */
 bool is_plain_new(subject *file, CXCursor expression);
 

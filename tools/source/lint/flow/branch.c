@@ -64,6 +64,7 @@ static state split_on(flow *f, value truth)
     if (outcome && is_known(held_in(&f->now, outcome)))
         truth = held_in(&f->now, outcome);
     const bool is_status = truth.marks & MARK_STATUS;
+    f->has_tested_pitch |= (truth.marks & MARK_PITCH) != 0;
     state other = f->now;
     /* After one failure, a status no longer says what a second test of it will find. */
     if (!is_known(truth) || (is_status && (other.failed_after || other.may_have_failed))) {

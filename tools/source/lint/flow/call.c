@@ -174,7 +174,7 @@ value evaluate_call(flow *f, CXCursor expression, value result)
 {
     if (is_launch(expression)) {
         launch(f, expression);
-        return unknown;
+        return status_of(f, expression);
     }
     const api *known = api_of(expression);
     if (known)

@@ -46,7 +46,9 @@ static void construct_vector(flow *f, CXCursor expression, value place)
     const value count = has_count ? evaluate(f, first) : unknown;
     call_unknown(f, expression, unknown, 0 + has_count);
     const value elements = new_block(f, vector_memory(type), expression);
-    elements.block->is_blank = has_count && !is_written(argument_at(expression, 1));
+    elements.block->is_empty = clang_Cursor_isNull(first);
+    elements.block->is_blank =
+        elements.block->is_empty || (has_count && !is_written(argument_at(expression, 1)));
     elements.block->has_size = count.is == VALUE_NUMBER && size_of(element) > 0;
     elements.block->size = number_multiply(count.amount, number_of(size_of(element)));
     if (!clang_CXXConstructor_isMoveConstructor(clang_getCursorReferenced(expression)))
@@ -61,10 +63,31 @@ static number offset_given(flow *f, CXCursor expression, long long size)
                : number_multiply(amount_of(f, evaluate(f, index)), number_of(size));
 }
 
+/* Only the first element is followed. The others stay as they were. */
+static void append(flow *f, CXCursor expression, value elements, CXType type)
+{
+    const CXCursor given = argument_at(expression, 0);
+    const value added = place_of(f, given);
+    if (elements.block->is_empty && type.kind == CXType_Pointer)
+        store(f, elements, f->pointer_size, load(f, added, type, given));
+    else if (elements.block->is_empty)
+        copy_object(f, elements, added, type, given);
+    else
+        expose(f, type.kind == CXType_Pointer ? held_at(f, added) : added);
+    elements.block->is_empty = elements.block->has_size = false;
+}
+
 static bool call_vector(flow *f, CXCursor expression, CXCursor vector, value self, value *result)
 {
     const CXType type = plain_type(vector);
-    const long long size = size_of(clang_Type_getTemplateArgumentAsType(type, 0));
+    const CXType item = clang_Type_getTemplateArgumentAsType(type, 0);
+    const long long size = size_of(item);
+    if (is_spelled(expression, "push_back") && vector_memory(type) == MEMORY_HOST_VECTOR &&
+        (item.kind == CXType_Pointer ||
+         (facts_of(f->file, item)->has_pointer && clang_isPODType(item)))) {
+        append(f, expression, vector_elements(f, self, vector), item);
+        return true;
+    }
     if (size <= 0 || !is_spelled(expression, "@(data|size|operator\\[\\]|front)"))
         return false;
     const bool is_inline = vector_memory(type) == MEMORY_UNKNOWN;
@@ -86,21 +109,45 @@ static bool call_vector(flow *f, CXCursor expression, CXCursor vector, value sel
     return true;
 }
 
-/* An owner of host memory is not followed, but it is plain what it takes and what it gives. */
-static bool call_host_owner(flow *f, CXCursor expression, CXCursor object, value *result)
+static bool is_smart_pointer(CXType type)
+{
+    return is_library_class(type, "std", "@(unique|shared)_ptr");
+}
+
+/* With a deleter of the program's, it is not followed how the memory ends. */
+static void construct_owner(flow *f, CXCursor expression, value owner)
 {
     const CXCursor first = argument_at(expression, 0);
+    const CXType type = plain_type(expression);
+    const value given = evaluate(f, first);
+    const bool deletes =
+        is_plain_owner(f, type) ||
+        (is_spelled(expression, "shared_ptr") && clang_Cursor_getNumArguments(expression) == 1 &&
+         !file_mentions(f->file, "operator new"));
+    if (deletes && given.is == VALUE_POINTER)
+        tell(f, (event){.is = EVENT_RELEASE,
+                        .at = here(f, expression),
+                        .expression = first,
+                        .pointer = given,
+                        .frees = MEMORY_NEW});
+    expose(f, given);
+    for (int i = 1; i < clang_Cursor_getNumArguments(expression); i++)
+        pass_over(f, argument_at(expression, (unsigned)i));
+    store_weakly(f, owner, f->pointer_size, given);
+}
+
+/* A smart pointer is taken to hold nothing but the pointer that it was made with. */
+static bool call_owner(flow *f, CXCursor expression, CXCursor object, value self, value *result)
+{
     const CXType type = plain_type(object);
-    if (is_spelled(expression, "unique_ptr") && is_plain_owner(f, plain_type(expression)) &&
-        is_pointer(first)) {
-        const value given = evaluate(f, first);
-        if (given.is == VALUE_POINTER)
-            tell(f, (event){.is = EVENT_RELEASE,
-                            .at = here(f, expression),
-                            .expression = first,
-                            .pointer = given,
-                            .frees = MEMORY_NEW});
-        expose(f, given);
+    if (is_spelled(expression, "@(unique|shared)_ptr") && is_pointer(argument_at(expression, 0))) {
+        construct_owner(f, expression, *result);
+        return true;
+    }
+    if (is_smart_pointer(type) && is_spelled(expression, "@(get|operator@(\\[\\]|\\*|->))") &&
+        held_at(f, self).is == VALUE_POINTER) {
+        const long long size = size_of(element_type(clang_Type_getTemplateArgumentAsType(type, 0)));
+        *result = moved(held_at(f, self), offset_given(f, expression, size));
         return true;
     }
     const bool is_string =
@@ -141,6 +188,14 @@ static bool call_thrust_pointer(flow *f, CXCursor expression, CXCursor object, v
     return true;
 }
 
+static void swap_pointers(flow *f, CXCursor one, CXCursor other)
+{
+    const value places[] = {place_of(f, one), place_of(f, other)};
+    const value held[] = {read_at(f, places[0], one), read_at(f, places[1], other)};
+    store(f, places[0], f->pointer_size, held[1]);
+    store(f, places[1], f->pointer_size, held[0]);
+}
+
 bool call_library(flow *f, CXCursor expression, value self, value *result)
 {
     const CXCursor callee = clang_getCursorReferenced(expression);
@@ -148,6 +203,11 @@ bool call_library(flow *f, CXCursor expression, value self, value *result)
         return false;
     if (is_spelled(callee, "@(move|forward)") && clang_Cursor_getNumArguments(expression) == 1) {
         *result = place_of(f, argument_at(expression, 0));
+        return true;
+    }
+    if (callee.kind == CXCursor_FunctionDecl && is_spelled(callee, "swap") &&
+        is_pointer(argument_at(expression, 0))) {
+        swap_pointers(f, argument_at(expression, 0), argument_at(expression, 1));
         return true;
     }
     if (callee.kind == CXCursor_Constructor && vector_memory(plain_type(expression))) {
@@ -162,6 +222,6 @@ bool call_library(flow *f, CXCursor expression, value self, value *result)
                                                              : operand_of(access));
     if (vector_memory(plain_type(object)) || is_library_class(plain_type(object), "std", "array"))
         return call_vector(f, expression, object, self, result);
-    return call_host_owner(f, expression, object, result) ||
+    return call_owner(f, expression, object, self, result) ||
            call_thrust_pointer(f, expression, object, self, result);
 }

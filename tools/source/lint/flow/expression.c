@@ -227,10 +227,9 @@ static value value_within(flow *f, CXCursor expression)
         return wrapped_value(f, expression);
     if (clang_Cursor_isNull(child_at(expression, 0))) /* a default argument, or __func__ */
         return constant_value(expression);
-    if (expression.kind == CXCursor_StmtExpr && plain_type(expression).kind == CXType_Void)
-        run(f, child_at(expression, 0));
-    else
-        pass_over(f, expression);
+    if (expression.kind == CXCursor_StmtExpr)
+        return run_for_value(f, child_at(expression, 0));
+    pass_over(f, expression);
     return unknown;
 }
 

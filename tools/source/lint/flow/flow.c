@@ -61,6 +61,11 @@ bool follows_failure(const event *seen)
     return seen->flow->now.failed_after != 0;
 }
 
+bool follows_test_of_pitch(const event *seen)
+{
+    return seen->flow->has_tested_pitch;
+}
+
 CXCursor event_function(const event *seen)
 {
     const frame *outermost = seen->flow->frame;

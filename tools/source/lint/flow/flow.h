@@ -22,6 +22,7 @@ typedef struct block {
     memory kind;
     site origin;              /* its allocation or declaration, or where it was first met */
     const struct block *like; /* one of those that it may be */
+    CXType type;              /* if it is a variable or is from new */
     bool is_whole;            /* offset 0 is its start, and it was made in sight of the analysis */
     bool has_size, has_pitch;
     number size;     /* with a pitch, of the rows without their padding */
@@ -40,6 +41,7 @@ typedef struct block {
     bool may_alias;    /* it may be another block under a second name */
     bool holds_weakly; /* nothing can get a pointer back out of it */
     bool was_launched;
+    bool is_empty; /* a vector's elements, before the first is added */
 } block;
 
 typedef enum mark {
@@ -136,6 +138,9 @@ bool is_unmapped(const event *seen, const block *target);
 
 /* Whether the event is in a branch that handles a call's failure. */
 bool follows_failure(const event *seen);
+
+/* Whether a condition so far depended on a pitch, as one does that asks if rows are padded. */
+bool follows_test_of_pitch(const event *seen);
 
 /* The function that is being analysed. */
 CXCursor event_function(const event *seen);

@@ -69,6 +69,7 @@ static void tell_uses(flow *f, const call *made)
                                     ? roles[i] != 'x'
                                     : made->known->sides[!writes] == 'c';
         if (strchr("oPetTfFx", roles[i]) && made->known->does != ACTION_RELEASE &&
+            made->known->does != ACTION_QUERY &&
             (roles[i] != 'o' || has_room_for_address(f, argument_at(made->at.cursor, i))))
             tell_call_use(f, made, argument_at(made->at.cursor, i), made->arguments[i],
                           !is_by_host ? USER_CALL
@@ -169,8 +170,11 @@ static void count_change(flow *f, value pointer, int references, int maps)
 /* An OpenCL kernel is a block with a cell for each argument, which keeps nothing alive. */
 static void set_argument(flow *f, const call *made)
 {
-    const value given =
-        has_role(made, 'x') ? call_value(made, 'x') : held_at(f, call_value(made, 'f'));
+    value given = has_role(made, 'x') ? call_value(made, 'x') : held_at(f, call_value(made, 'f'));
+    if (goes_to_device(made)) {
+        upload(f, made, new_block(f, MEMORY_BUFFER, made->at.cursor), call_end(made, false));
+        given = unknown;
+    }
     const number offset =
         number_multiply(amount_of(f, call_value(made, 'a')), number_of(f->pointer_size));
     if (call_value(made, 'K').is == VALUE_POINTER)
@@ -224,6 +228,11 @@ static value perform(flow *f, const call *made)
         break;
     case ACTION_REPLAY:
         f->latest_replay = tick(f);
+        break;
+    case ACTION_QUERY:
+        forget(f, call_value(made, 't'), unknown);
+        if (about.is == VALUE_POINTER)
+            about.block->kind = MEMORY_UNKNOWN;
         break;
     case ACTION_EXIT:
         end_path(f);

@@ -51,6 +51,7 @@ struct flow {
     struct upload *uploads;
     struct symbol *symbols;
     unsigned ids, clock, allocation_count;
+    bool has_tested_pitch;
     unsigned latest_replay;   /* when a graph was last launched */
     unsigned departures;      /* how often a path has left the code round it */
     unsigned depth;           /* of the recursion */
@@ -85,6 +86,7 @@ value held_at(const flow *f, value place); /* a pointer, with no name given to a
 void store(flow *f, value place, long long size, value stored);
 void store_weakly(flow *f, value place, long long size, value stored);
 void copy_bytes(flow *f, value to, value from, value bytes, const site *upload);
+void copy_members(flow *f, value to, value from, CXType type);
 void forget(flow *f, value place, value bytes);
 void expose(flow *f, value pointer);
 void run_unknown_code(flow *f);
@@ -124,6 +126,7 @@ value truth_of(flow *f, value given);
 
 /* statement.c and loop.c */
 void run(flow *f, CXCursor statement);
+value run_for_value(flow *f, CXCursor compound);
 void run_throw(flow *f, CXCursor expression);
 void end_path(flow *f);
 void run_loop(flow *f, CXCursor loop);

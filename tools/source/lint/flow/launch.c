@@ -164,11 +164,20 @@ static CXCursor without_plain_copy(flow *f, CXCursor expression)
                : expression;
 }
 
+static CXCursor kernel_named(CXCursor expression)
+{
+    const CXCursor address = address_operand(expression);
+    return declaration_of(clang_Cursor_isNull(address) ? expression : address);
+}
+
+/* cudaLaunchKernelEx takes a configuration and the kernel before the kernel's own arguments. */
 void launch(flow *f, CXCursor expression)
 {
-    const CXCursor kernel = clang_getCursorReferenced(expression),
-                   configuration = child_at(expression, 1);
-    const int count = clang_Cursor_getNumArguments(expression);
+    const unsigned first = is_spelled(expression, "cudaLaunchKernelEx") ? 2 : 0;
+    const CXCursor kernel =
+        first ? kernel_named(argument_at(expression, 1)) : clang_getCursorReferenced(expression);
+    const CXCursor configuration = first ? clang_getNullCursor() : child_at(expression, 1);
+    const int count = clang_Cursor_getNumArguments(expression) - (int)first;
     if (count > MOST_PARAMETERS) {
         pass_over(f, expression);
         return;
@@ -177,7 +186,7 @@ void launch(flow *f, CXCursor expression)
         evaluate(f, argument_at(configuration, (unsigned)i));
     argument *arguments = arena_take(&f->memory, (size_t)count * sizeof *arguments);
     for (unsigned i = 0; (int)i < count; i++) {
-        const CXCursor given = without_plain_copy(f, argument_at(expression, i));
+        const CXCursor given = without_plain_copy(f, argument_at(expression, first + i));
         const CXType declared =
             clang_getCanonicalType(clang_getArgType(clang_getCursorType(kernel), i));
         const CXType type = declared.kind == CXType_Invalid ? plain_type(given) : declared;
@@ -193,9 +202,7 @@ void launch_listed(flow *f, const call *made)
 {
     const bool is_cuda = !clang_Cursor_isNull(call_argument(made, 'A'));
     const value list = call_value(made, is_cuda ? 'A' : 'K');
-    const CXCursor named = call_argument(made, 'K'), address = address_operand(named);
-    reach r =
-        begin(f, declaration_of(clang_Cursor_isNull(address) ? named : address), made->at.cursor);
+    reach r = begin(f, kernel_named(call_argument(made, 'K')), made->at.cursor);
     r.use.made = made;
     argument *arguments = arena_take(&f->memory, MOST_PARAMETERS * sizeof *arguments);
     unsigned count = 0;
@@ -261,8 +268,8 @@ static void check_upload(flow *f, const upload *done)
 void note_upload(flow *f, value destination, CXCursor given, const call *made)
 {
     upload *added = ARENA_NEW(&f->memory, upload);
-    *added =
-        (upload){f->uploads, destination, target_type(plain_type(strip_casts(given))), given, made};
+    const CXType known = uploaded_type(made), named = target_type(plain_type(strip_casts(given)));
+    *added = (upload){f->uploads, destination, known.kind ? known : named, given, made};
     if (is_opencl(made->known) && destination.block->kind != MEMORY_SVM)
         check_upload(f, added);
     else

@@ -1,6 +1,8 @@
 /* Functions that are not followed into: the standard library's, Thrust's, and unknown ones. */
 #include "source/lint/flow/interpreter.h"
 
+#include "source/lint/pointers.h"
+
 static const char algorithms[] =
     "@(?(stable_)sort*|reduce*|transform*|copy*|fill*|for_each*|*clusive_scan*|count?(_if)|find*|"
     "m@(in|ax|inmax)_element|unique*|remove?(_if|_copy*)|replace*|reverse?(_copy)|sequence|"
@@ -20,14 +22,36 @@ static const char gpu_libraries[] = "@(cublas|cufft|curand|cusparse|cusolver|cud
 
 typedef enum venue { RUNS_ANYWHERE, RUNS_ON_HOST, RUNS_ON_DEVICE, RUNS_ON_DEVICE_BY_POLICY } venue;
 
+/* Whether a host vector is filled from two pointers, and not with a pointer as its value. */
+static bool reads_range(CXCursor expression)
+{
+    const CXType vector =
+        plain_type(clang_getCursorSemanticParent(clang_getCursorReferenced(expression)));
+    int pointers = 0;
+    for (int i = 0; i < clang_Cursor_getNumArguments(expression); i++)
+        pointers += is_pointer(argument_at(expression, (unsigned)i));
+    return pointers == 2 && vector_memory(vector) == MEMORY_HOST_VECTOR;
+}
+
+/* A pointer, or an iterator of a host vector. */
+static bool is_host_iterator(CXType type)
+{
+    return type.kind == CXType_Pointer ||
+           (is_library_class(type, "@(thrust|__gnu_cxx|std)",
+                             "@(?(__)normal_iterator|__wrap_iter)") &&
+            clang_Type_getTemplateArgumentAsType(type, 0).kind == CXType_Pointer);
+}
+
 /* Thrust runs on the host unless a policy or an iterator's type says otherwise. */
 static venue venue_of(CXCursor expression)
 {
     const CXCursor callee = clang_getCursorReferenced(expression),
                    first = argument_at(expression, 0);
-    if (callee.kind == CXCursor_Constructor)
-        return vector_memory(plain_type(expression)) == MEMORY_HOST_VECTOR ? RUNS_ON_HOST
-                                                                           : RUNS_ANYWHERE;
+    if (callee.kind == CXCursor_Constructor ||
+        (callee.kind == CXCursor_CXXMethod && is_spelled(callee, "@(assign|insert)")))
+        return reads_range(expression) ? RUNS_ON_HOST : RUNS_ANYWHERE;
+    if (is_spelled(callee, "@(qsort|?(f|s)scanf)"))
+        return RUNS_ON_HOST;
     if (!is_in_namespace(callee, "@(std|thrust)") || callee.kind != CXCursor_FunctionDecl ||
         !is_spelled(callee, algorithms))
         return RUNS_ANYWHERE;
@@ -37,27 +61,20 @@ static venue venue_of(CXCursor expression)
                                                                 : RUNS_ON_DEVICE_BY_POLICY;
     for (int i = 0; i < clang_Cursor_getNumArguments(expression); i++) {
         const CXType type = plain_type(argument_at(expression, (unsigned)i));
-        if (is_type_named(type, "*thrust::*@(device_ptr|iterator)<*"))
+        if (!is_host_iterator(type) && is_type_named(type, "*thrust::*@(device_ptr|iterator)<*"))
             return i == 0 && is_type_named(type, "*device_ptr<*") ? RUNS_ON_DEVICE : RUNS_ANYWHERE;
     }
-    return is_pointer(first) ? RUNS_ON_HOST : RUNS_ANYWHERE;
-}
-
-static bool prints_as_text(CXCursor expression, CXCursor argument)
-{
-    if (target_type(plain_type(argument)).kind != CXType_Char_S)
-        return false;
-    const CXCursor format = strip_casts(argument_at(expression, is_spelled(expression, "fprintf")));
-    return is_spelled(expression, "?(f)printf")
-               ? format.kind == CXCursor_StringLiteral && !is_spelled(format, "*%p*")
-               : is_spelled(expression, "@(?(f)puts|operator<<|str@(len|?(n)c@(py|mp|at)))");
+    return is_pointer(first) || is_host_iterator(plain_type(first)) ? RUNS_ON_HOST : RUNS_ANYWHERE;
 }
 
 static void tell_argument(flow *f, CXCursor expression, venue where, CXCursor argument,
                           value passed)
 {
     if (!is_pointer(argument)) {
-        if (where >= RUNS_ON_DEVICE && plain_type(argument).kind == CXType_Record)
+        if (where >= RUNS_ON_DEVICE &&
+            is_library_class(plain_type(argument), "thrust", "device_ptr"))
+            tell_use(f, argument, held_at(f, passed), USER_KERNEL);
+        else if (where >= RUNS_ON_DEVICE && plain_type(argument).kind == CXType_Record)
             launch_functor(f, passed, argument);
     } else if (where == RUNS_ON_HOST || prints_as_text(expression, argument)) {
         tell_use(f, argument, passed, USER_HOST_READ);

@@ -9,6 +9,7 @@ enum { MOST_SINGLE_ROUNDS = 5, MOST_JOINT_ROUNDS = 3 };
 /* Any may be the null cursor. */
 typedef struct loop_parts {
     CXCursor start, variable, condition, step, body;
+    value element; /* of a range: the place of the next one, if that is known */
 } loop_parts;
 
 static bool has_effect(CXCursor code)
@@ -24,9 +25,9 @@ static bool has_effect(CXCursor code)
 static loop_parts parts_of(CXCursor loop)
 {
     const CXCursor none = clang_getNullCursor();
-    loop_parts parts = {none, none, none, none, last_child(loop)};
+    loop_parts parts = {none, none, none, none, last_child(loop), unknown};
     if (loop.kind == CXCursor_DoStmt)
-        return (loop_parts){none, none, parts.body, none, child_at(loop, 0)};
+        return (loop_parts){none, none, parts.body, none, child_at(loop, 0), unknown};
     const bool is_full = !clang_Cursor_isNull(child_at(loop, 3));
     for (unsigned i = 0; !clang_Cursor_isNull(child_at(loop, i + 1)); i++) {
         const CXCursor child = child_at(loop, i);
@@ -46,21 +47,53 @@ static loop_parts parts_of(CXCursor loop)
     return parts;
 }
 
-/* The elements are not followed, and the body may change them. */
-static void begin_range(flow *f, CXCursor range)
+static CXType type_in_range(CXCursor variable)
 {
-    value all = place_of(f, range);
-    if (vector_memory(plain_type(range)) == MEMORY_HOST_VECTOR)
-        all = vector_elements(f, all, range);
-    expose(f, all);
-    forget(f, all, unknown);
+    const CXType type = plain_type(variable);
+    return is_reference(type) ? target_type(type) : type;
 }
 
-static void test(flow *f, CXCursor loop, const loop_parts *parts, jump *end)
+/* The elements of an array or a host vector are followed. The body may change any others. */
+static value begin_range(flow *f, CXCursor range, CXCursor variable)
+{
+    const CXType type = plain_type(range), taken = type_in_range(variable);
+    const bool is_vector = vector_memory(type) == MEMORY_HOST_VECTOR;
+    const CXType item =
+        is_vector ? clang_Type_getTemplateArgumentAsType(type, 0) : target_type(type);
+    const value all =
+        is_vector ? vector_elements(f, place_of(f, range), range) : place_of(f, range);
+    if (size_of(item) > 0 && item.kind != CXType_Bool && !facts_of(f->file, item)->has_destructor &&
+        clang_equalTypes(clang_getUnqualifiedType(item), clang_getUnqualifiedType(taken)))
+        return all;
+    expose(f, all);
+    forget(f, all, unknown);
+    return unknown;
+}
+
+static void take_element(flow *f, loop_parts *parts)
+{
+    const CXType type = type_in_range(parts->variable);
+    const value element = parts->element;
+    value place = element;
+    if (element.is != VALUE_POINTER) {
+        place = foreign_block(f, MEMORY_UNKNOWN, parts->variable);
+    } else if (!is_reference(plain_type(parts->variable))) {
+        place = new_object(f, parts->variable, type);
+        if (type.kind == CXType_Record)
+            copy_object(f, place, element, type, parts->start);
+        else
+            store(f, place, size_of(type), load(f, element, type, parts->variable));
+    }
+    bind_variable(f, parts->variable, place);
+    parts->element =
+        moved(element, number_multiply(number_unknown(tick(f)), number_of(size_of(type))));
+}
+
+static void test(flow *f, CXCursor loop, loop_parts *parts, jump *end)
 {
     state fails = f->now;
     if (loop.kind == CXCursor_CXXForRangeStmt) {
-        bind_variable(f, parts->variable, foreign_block(f, MEMORY_UNKNOWN, parts->variable));
+        take_element(f, parts);
         f->now.path = tick(f);
     } else if (clang_Cursor_isNull(parts->condition)) {
         return;
@@ -74,7 +107,7 @@ static void test(flow *f, CXCursor loop, const loop_parts *parts, jump *end)
     f->now = holds;
 }
 
-static void run_round(flow *f, CXCursor loop, const loop_parts *parts, jump *end)
+static void run_round(flow *f, CXCursor loop, loop_parts *parts, jump *end)
 {
     jump next = {.kept = f->cleanups, .first_id = f->ids};
     if (loop.kind != CXCursor_DoStmt)
@@ -90,7 +123,7 @@ static void run_round(flow *f, CXCursor loop, const loop_parts *parts, jump *end
         test(f, loop, parts, end);
 }
 
-static void run_rounds(flow *f, CXCursor loop, const loop_parts *parts, jump *end)
+static void run_rounds(flow *f, CXCursor loop, loop_parts *parts, jump *end)
 {
     state starts[MOST_SINGLE_ROUNDS];
     unsigned count = 0;
@@ -115,7 +148,7 @@ static void run_rounds(flow *f, CXCursor loop, const loop_parts *parts, jump *en
 
 void run_loop(flow *f, CXCursor loop)
 {
-    const loop_parts parts = parts_of(loop);
+    loop_parts parts = parts_of(loop);
     long long constant = 1;
     if (f->steps > f->most_steps && !(constant_integer(parts.condition, &constant) && !constant)) {
         pass_over(f, loop);
@@ -123,7 +156,7 @@ void run_loop(flow *f, CXCursor loop)
     }
     const cleanup *kept = f->cleanups;
     if (loop.kind == CXCursor_CXXForRangeStmt)
-        begin_range(f, parts.start);
+        parts.element = begin_range(f, parts.start, parts.variable);
     else
         run(f, parts.start);
     const fork_point start = fork_here(f);

@@ -2,6 +2,7 @@
 #include "source/lint/flow/interpreter.h"
 
 #include "source/lint/origins.h"
+#include "source/lint/pointers.h"
 
 #include <assert.h>
 #include <limits.h>
@@ -42,6 +43,7 @@ value new_object(flow *f, CXCursor origin, CXType type)
     const value place = new_block(f, MEMORY_STACK, origin);
     place.block->size = number_of(size_of(type));
     place.block->has_size = size_of(type) > 0;
+    place.block->type = type;
     return place;
 }
 
@@ -100,6 +102,8 @@ static bool keeps_numbers(const block *target)
 
 static value name_pointer(flow *f, const block *like, CXCursor expression)
 {
+    if (!like && is_buffer_handle(plain_type(expression)))
+        return foreign_block(f, MEMORY_BUFFER, expression);
     const sole_source only = only_origin(f->file, expression);
     const value named = foreign_block(f, like ? like->kind : only.kind, expression);
     if (like) {
@@ -110,6 +114,14 @@ static value name_pointer(flow *f, const block *like, CXCursor expression)
         named.block->like = named.block;
     }
     return named;
+}
+
+/* What is read at an unknown index may be any of them, under a second name. */
+static void expose_candidates(flow *f, value place)
+{
+    for (const cell *each = place.block->cells; each; each = each->next)
+        if (may_overlap(place.amount, f->pointer_size, each->offset, each->size))
+            expose(f, held_in(&f->now, each));
 }
 
 /* An unknown value gets a name when it is first read, so that a second read is known to match. */
@@ -125,6 +137,8 @@ value load(flow *f, value place, CXType type, CXCursor expression)
     const value held = from ? held_in(&f->now, from) : unknown;
     if (held.is != VALUE_UNKNOWN)
         return held;
+    if (!from && place.is == VALUE_POINTER)
+        expose_candidates(f, place);
     value named = is_address || held.like ? name_pointer(f, held.like, expression)
                                           : number_value(number_unknown(tick(f)));
     named.marks = held.marks;
@@ -170,7 +184,7 @@ void store(flow *f, value place, long long size, value stored)
         size < endless && (is_followed || size <= f->pointer_size) ? cell_at(f, place, size) : NULL;
     if (place.is == VALUE_POINTER)
         blur(f, place, size, into ? unknown : stored, into);
-    if (!into || place.block->is_exposed)
+    if (!into || into->within->is_exposed)
         expose(f, stored);
     if (into && stored.is == VALUE_POINTER)
         add_holder(f, stored.block, into);
@@ -220,6 +234,29 @@ void copy_bytes(flow *f, value to, value from, value bytes, const site *upload)
             expose(f, held);
         else if (held.is != VALUE_NUMBER || length < endless)
             store(f, moved(to, number_of(offset)), each->size, held);
+    }
+}
+
+/* A struct of pointers and numbers goes into new heap memory member by member, so that an array
+ * still shows what kind of pointer its elements hold. */
+void copy_members(flow *f, value to, value from, CXType type)
+{
+    const class_facts *facts = facts_of(f->file, type);
+    bool is_flat = type.kind == CXType_Record && facts->has_pointer && !facts->base_count &&
+                   clang_getTypeDeclaration(type).kind != CXCursor_UnionDecl;
+    for (const part *each = facts->last_part; each; each = each->earlier)
+        is_flat &=
+            each->offset >= 0 && (is_number(each->type) || each->type.kind == CXType_Pointer);
+    if (!is_flat || from.is != VALUE_POINTER || !is_constant(from.amount) ||
+        to.is != VALUE_POINTER || !to.block->is_blank || to.block->kind == MEMORY_STACK) {
+        const long long size = size_of(type);
+        copy_bytes(f, to, from, size > 0 ? number_value(number_of(size)) : unknown, NULL);
+        return;
+    }
+    for (const part *each = facts->last_part; each; each = each->earlier) {
+        const number offset = number_of(each->offset);
+        store(f, moved(to, offset), size_of(each->type),
+              load(f, moved(from, offset), each->type, each->declared));
     }
 }
 

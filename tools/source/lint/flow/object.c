@@ -24,7 +24,7 @@ void copy_object(flow *f, value to, value from, CXType type, CXCursor given)
         forget(f, to, bytes_of(type));
         give_up_on(f, from, type);
     } else {
-        copy_bytes(f, to, from, bytes_of(type), NULL);
+        copy_members(f, to, from, type);
     }
 }
 
@@ -241,6 +241,7 @@ value evaluate_new(flow *f, CXCursor expression)
     const number count =
         has_count && !is_array(type) ? amount_of(f, evaluate(f, first)) : number_of(1);
     const value place = new_block(f, MEMORY_NEW, expression);
+    place.block->type = type;
     place.block->size = number_multiply(count, number_of(size_of(type)));
     place.block->has_size =
         size_of(type) > 0 && !is_array(type) && (!has_count || is_integer(plain_type(first)));

@@ -56,6 +56,9 @@ value call_bytes(const call *made)
 
 bool goes_to_device(const call *made)
 {
+    const value size = call_value(made, 's');
+    if (made->known->does == ACTION_SET_ARGUMENT) /* it is a struct if it is larger than a cl_mem */
+        return is_known(size) && size.amount.addend > (long long)sizeof(int64_t);
     const copy_end to = call_end(made, true);
     const memory kind =
         made->known->does == ACTION_ALLOCATE ? made->known->kind : kind_of(to.pointer);
@@ -69,5 +72,13 @@ CXType uploaded_type(const call *made)
     if (!goes_to_device(made) || !has_role(made, 'f') || from.side == 'd' ||
         kind_of(from.pointer) >= MEMORY_MANAGED)
         return (CXType){.kind = CXType_Invalid};
-    return target_type(plain_type(strip_casts(from.expression)));
+    const CXType named = target_type(plain_type(strip_casts(from.expression)));
+    if (from.pointer.is != VALUE_POINTER || size_of(named) > 1)
+        return named;
+    /* Behind a void *, a copy of the whole object shows what it is. */
+    const block *object = from.pointer.block;
+    const bool is_all = object->has_size && number_is(from.pointer.amount, 0) &&
+                        call_bytes(made).is == VALUE_NUMBER &&
+                        number_equals(call_bytes(made).amount, object->size);
+    return is_all && object->type.kind != CXType_Invalid ? object->type : named;
 }

@@ -190,6 +190,22 @@ static enum CXChildVisitResult run_child(CXCursor child, CXCursor parent, CXClie
     return CXChildVisit_Continue;
 }
 
+/* GNU's ({ ... }) has the value of its last expression. */
+value run_for_value(flow *f, CXCursor compound)
+{
+    const cleanup *kept = f->cleanups;
+    value result = unknown;
+    for (unsigned i = 0; !clang_Cursor_isNull(child_at(compound, i)); i++) {
+        const CXCursor child = child_at(compound, i);
+        if (clang_isExpression(child.kind) && clang_Cursor_isNull(child_at(compound, i + 1)))
+            result = evaluate(f, child);
+        else
+            run(f, child);
+    }
+    destroy_down_to(f, kept);
+    return result;
+}
+
 static void run_reached(flow *f, CXCursor statement)
 {
     const cleanup *kept = f->cleanups;

@@ -1,4 +1,5 @@
 /* Each end of a copy is on the side that the call says, and has room for it. */
+#include "source/lint/classes.h"
 #include "source/lint/evidence.h"
 #include "source/lint/flow/flow.h"
 #include "source/lint/pointers.h"
@@ -67,6 +68,17 @@ static value extent_of(const call *made, const copy_end *end)
     return width;
 }
 
+static const char *cure_for_overrun(CXCursor given)
+{
+    if (is_pointer(address_operand(given)))
+        return "pass the pointer itself, without the '&'";
+    if (is_container(plain_type(address_operand(given))))
+        return "pass its data(), not the container's own address";
+    if (target_type(plain_type(strip_casts(given))).kind == CXType_Pointer)
+        return "it holds only pointers: if they lead to rows, copy each row by itself";
+    return "check both sizes and the offset, which are in bytes, not elements";
+}
+
 static void report_overrun(subject *file, const event *seen, const copy_end *end, number bytes)
 {
     block *target = end->pointer.block;
@@ -80,21 +92,34 @@ static void report_overrun(subject *file, const event *seen, const copy_end *end
             : flow_error(file, &copy_out_of_bounds_rule, &at_end, target->origin,
                          "%s: the %s runs past the end of $", seen->made->name, end_name(end));
     note_origin(finding, target);
-    lint_note(finding, clang_getNullCursor(), "%s",
-              is_pointer(address_operand(end->expression))
-                  ? "pass the pointer itself, without the '&'"
-                  : "check both sizes and the offset, which are in bytes, not elements");
+    lint_note(finding, clang_getNullCursor(), "%s", cure_for_overrun(end->expression));
     target->is_overrun = true;
 }
 
-/* As in cudaMemcpy(numbers, &pointer, count * sizeof *pointer, ...). */
-static bool has_stray_ampersand(const copy_end *end, const copy_end *other, number bytes)
+/* The host's end holds pointers to the elements, as &pointer and a table of rows do, but the size
+ * is that of the elements. */
+static bool is_one_link_short(const copy_end *end, const copy_end *other, value bytes)
 {
-    const CXCursor variable = address_operand(end->expression);
-    const CXType element = target_type(plain_type(strip_casts(other->expression)));
-    return !is_constant(bytes) && !clang_Cursor_isNull(declaration_of(variable)) &&
-           is_pointer(variable) && is_number(target_type(plain_type(variable))) &&
-           is_number(element) && clang_Type_getSizeOf(element) > 1;
+    const CXType held = target_type(plain_type(strip_casts(end->expression)));
+    const CXType wanted = target_type(plain_type(strip_casts(other->expression)));
+    const block *target = end->pointer.block;
+    if (is_constant(bytes.amount) || held.kind != CXType_Pointer || !is_number(target_type(held)) ||
+        wanted.kind == CXType_Pointer || end->side == 'd' || end->side == 'y')
+        return false;
+    const bool is_variable = !clang_Cursor_isNull(declaration_of(address_operand(end->expression)));
+    if (is_variable && is_number(wanted) && clang_Type_getSizeOf(wanted) > 1)
+        return true;
+    return (bytes.marks & MARK_SIZEOF) && bytes.amount.scale > 1 &&
+           bytes.amount.scale == clang_Type_getSizeOf(target_type(held)) &&
+           bytes.amount.scale < clang_Type_getSizeOf(held) &&
+           !(target->has_size && number_equals(bytes.amount, target->size));
+}
+
+/* As in cudaMemcpy(&vector, numbers, ...). The other way is an upload of the container. */
+static bool overwrites_container(const copy_end *end, const copy_end *other)
+{
+    return end->is_destination && is_container(plain_type(address_operand(end->expression))) &&
+           is_number(target_type(plain_type(strip_casts(other->expression))));
 }
 
 static void see_bounds(subject *file, const event *seen)
@@ -113,7 +138,8 @@ static void see_bounds(subject *file, const event *seen)
         if (end->pointer.is != VALUE_POINTER || bytes.is != VALUE_NUMBER ||
             number_is(bytes.amount, 0) || (end->side == 'y' && target->kind != MEMORY_SYMBOL))
             continue;
-        if (has_stray_ampersand(end, &ends[end == ends], bytes.amount) ||
+        if (is_one_link_short(end, &ends[end == ends], bytes) ||
+            overwrites_container(end, &ends[end == ends]) ||
             (target->has_size && !target->has_pitch &&
              number_exceeds(number_add(end->pointer.amount, bytes.amount), target->size))) {
             report_overrun(file, seen, end, bytes.amount);
@@ -144,6 +170,24 @@ static bool ignores_pitch(const call *made, const copy_end *end)
             number_exceeds(size.amount, width.amount));
 }
 
+/* Memory with just the room for the rows is given the allocator's pitch. */
+static bool borrows_pitch(const call *made, const copy_end *end)
+{
+    const block *target = end->pointer.block;
+    const value bytes = call_bytes(made);
+    return (end->pitch.marks & MARK_PITCH) && bytes.is == VALUE_NUMBER &&
+           !(bytes.marks & MARK_PITCH) && !number_is(call_value(made, 'n').amount, 1) &&
+           target->has_size && number_equals(bytes.amount, target->size);
+}
+
+/* No GPU so far aligns rows to more than this. */
+static bool needs_no_padding(value width)
+{
+    enum { WIDEST_ALIGNMENT = 512 };
+    return width.is == VALUE_NUMBER && width.amount.scale % WIDEST_ALIGNMENT == 0 &&
+           width.amount.addend % WIDEST_ALIGNMENT == 0;
+}
+
 /* Otherwise it may reach the kernel by a way that was not followed. */
 static bool is_pitch_private(const block *target)
 {
@@ -156,6 +200,8 @@ static void see_pitch(subject *file, const event *seen)
     static const char cure[] = "rows are as far apart as the pitch that the allocator gave: use "
                                "it, with cudaMemcpy2D for a copy";
     const block *target = seen->pointer.block;
+    if (follows_test_of_pitch(seen))
+        return;
     if (seen->is == EVENT_LAUNCH && seen->pointer.is == VALUE_POINTER && target->has_pitch &&
         !(seen->marks & MARK_PITCH) && !number_is(call_value(target->allocation, 'n').amount, 1) &&
         is_pitch_private(target)) {
@@ -169,14 +215,18 @@ static void see_pitch(subject *file, const event *seen)
     for (int i = 0; i < 2 && is_gpu_call(seen); i++) {
         const copy_end end = call_end(seen->made, i);
         target = end.pointer.block;
-        if (end.pointer.is != VALUE_POINTER || !target->has_pitch ||
-            !ignores_pitch(seen->made, &end))
+        if (end.pointer.is != VALUE_POINTER ||
+            !(target->has_pitch ? ignores_pitch : borrows_pitch)(seen->made, &end))
             continue;
         const event at_end = about(seen, end.expression);
         json_t *finding = flow_error(file, &pitch_ignored_rule, &at_end, target->origin,
-                                     "%s treats $ as if its rows had no padding", seen->made->name);
+                                     "%s treats $ as if its rows had %s", seen->made->name,
+                                     target->has_pitch ? "no padding" : "the other end's padding");
         note_origin(finding, target);
-        lint_note(finding, clang_getNullCursor(), "%s", cure);
+        if (needs_no_padding(call_value(target->has_pitch ? target->allocation : seen->made, 's')))
+            lint_soften(finding, "that works only because rows of this width are not padded");
+        lint_note(finding, clang_getNullCursor(), "%s",
+                  target->has_pitch ? cure : "its pitch is the width of a row, in bytes");
     }
 }
 

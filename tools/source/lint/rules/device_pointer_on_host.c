@@ -52,7 +52,9 @@ static void see_device(subject *file, const event *seen)
 {
     if (!is_by_host(file, seen))
         return;
-    if (is_device_only(seen->pointer.block->kind))
+    const bool sets_argument = seen->made && seen->made->known->does == ACTION_SET_ARGUMENT;
+    if (is_device_only(seen->pointer.block->kind) ||
+        (seen->pointer.block->kind == MEMORY_BUFFER && !sets_argument))
         report_device(file, seen);
     else if (seen->pointer.block->kind == MEMORY_SYMBOL)
         report_symbol(file, seen);

@@ -26,7 +26,8 @@ static void see_capture(subject *file, const event *seen)
     if (!is_certain &&
         !(is_self && is_function(target->origin.cursor) && !file_mentions(file, "MallocManaged")))
         return;
-    json_t *finding = flow_error(file, self, seen, seen->at, "a device lambda captures %s %s",
+    json_t *finding = flow_error(file, self, seen, is_self ? seen->at : target->origin,
+                                 "a device lambda captures %s %s",
                                  is_self ? "'this', which points to" : "a pointer to",
                                  is_certain ? memory_name(target->kind) : "the host's object");
     if (!is_self)
@@ -48,10 +49,25 @@ static bool is_read_on_device(subject *file, const event *seen)
                                         : device_makes_use_of(file, seen->member);
 }
 
+/* With none at hand, it is not known which members they read. */
+static bool has_kernels(subject *file, const event *seen)
+{
+    if (is_opencl(seen->made->known)) {
+        const kernel_texts found = kernel_texts_of(file);
+        kernel_texts_free(found);
+        return found.count > 0;
+    }
+    const function *each = file->functions;
+    while (each && !is_kernel(each->definition))
+        each = each->next;
+    return each != NULL;
+}
+
 static void see_upload(subject *file, const event *seen)
 {
     const block *target = seen->pointer.block;
-    if (seen->by == USER_UPLOAD && !is_read_on_device(file, seen))
+    const bool is_read = seen->by == USER_KERNEL || is_read_on_device(file, seen);
+    if (!is_read && (clang_Cursor_isNull(seen->member) || has_kernels(file, seen)))
         return;
     event at_upload = *seen;
     at_upload.at = *seen->pointer.upload;
@@ -63,7 +79,7 @@ static void see_upload(subject *file, const event *seen)
     note_origin(finding, target);
     if (seen->by == USER_KERNEL)
         lint_note(finding, seen->at.cursor, "this kernel follows it");
-    else if (!is_opencl(seen->made->known) || !*member)
+    else if (!is_read || !is_opencl(seen->made->known) || !*member)
         lint_soften(finding, "no kernel may follow it until it is replaced");
     lint_note(finding, clang_getNullCursor(),
               "copy what it points to as well, or send the whole structure with ferry_send");
@@ -98,6 +114,18 @@ static void see_use(subject *file, const event *seen)
         see_argument(file, seen);
 }
 
+/* Where a helper takes a void *, the mistake is in what it was given. */
+static site cause_of_bytes(const event *seen)
+{
+    if (seen->is != EVENT_CALL)
+        return seen->at;
+    const copy_end from = call_end(seen->made, false);
+    const CXType named = element_type(target_type(plain_type(strip_casts(from.expression))));
+    return from.pointer.is == VALUE_POINTER && named.kind != CXType_Record
+               ? from.pointer.block->origin
+               : seen->at;
+}
+
 /* Device code that builds objects may be mending their vtable pointers. */
 static void see_bytes(subject *file, const event *seen, CXType type)
 {
@@ -110,10 +138,10 @@ static void see_bytes(subject *file, const event *seen, CXType type)
     if (!has_container && seen->is == EVENT_LAUNCH && !has_child(method, CXCursor_CUDADeviceAttr))
         return;
     char *name = type_name(clang_getUnqualifiedType(element_type(type)));
-    json_t *finding =
-        flow_error(file, self, seen, seen->at, "'%s' goes to the device as bytes, with %s", name,
-                   has_container ? "a container's pointers to host memory"
-                                 : "its pointer to the host's table of virtual functions");
+    json_t *finding = flow_error(
+        file, self, seen, cause_of_bytes(seen), "'%s' goes to the device as bytes, with %s", name,
+        has_container ? "a container's pointers to host memory"
+                      : "its pointer to the host's table of virtual functions");
     if (!is_whole)
         lint_note(finding, has_container ? member : method, "%s",
                   has_container ? "the container is here" : "a virtual function is here");

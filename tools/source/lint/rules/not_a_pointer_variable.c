@@ -2,8 +2,8 @@
  * stops the compiler from checking that there is a pointer there to store it in. clSetKernelArg
  * takes a void * too, and so accepts a cl_mem in place of its address. */
 #include "source/lint/evidence.h"
+#include "source/lint/flow/flow.h"
 #include "source/lint/pointers.h"
-#include "source/lint/rule.h"
 #include "source/lint/syntax.h"
 
 #include <stdlib.h>
@@ -38,9 +38,9 @@ static bool lacks_ampersand(subject *file, CXCursor given)
     return !is_kind(given, CXCursor_BinaryOperator);
 }
 
-static void report_value(subject *file, CXCursor call, CXCursor given)
+static void report_value(subject *file, CXCursor code, CXCursor given)
 {
-    char *callee = callee_name(call), *name = text_of(given);
+    char *callee = callee_name(code), *name = text_of(given);
     json_t *finding =
         lint_error(file, &not_a_pointer_variable_rule, given,
                    "%s is given the value of '%s' where it needs its address", callee, name);
@@ -49,9 +49,9 @@ static void report_value(subject *file, CXCursor call, CXCursor given)
     free(name);
 }
 
-static void report_object(subject *file, CXCursor call, CXCursor object)
+static void report_object(subject *file, CXCursor code, CXCursor object)
 {
-    char *callee = callee_name(call), *name = text_of(object);
+    char *callee = callee_name(code), *name = text_of(object);
     char *type = type_name(clang_getCursorType(object));
     json_t *finding = lint_error(file, &not_a_pointer_variable_rule, object,
                                  "%s stores an address in '%s', whose type '%s' is not a pointer",
@@ -76,27 +76,49 @@ static bool is_handle(CXCursor given)
     return is_type_named(plain_type(given), "?(struct )_cl_@(mem|sampler) \\*?(const)");
 }
 
-static void see_cursor(subject *file, CXCursor call, CXCursor parent)
+/* A number that is cast to a pointer, and has no room for one. */
+static bool is_small_integer(CXCursor given)
+{
+    const CXType type = plain_type(declaration_of(given));
+    return is_integer(type) && !can_hold_address(type);
+}
+
+static void see_cursor(subject *file, CXCursor code, CXCursor parent)
 {
     (void)parent;
-    if (is_call_to(call, "clSetKernelArg") && is_handle(strip_casts(argument_at(call, 3))))
-        report_value(file, call, strip_casts(argument_at(call, 3)));
-    if (!is_allocator(call))
+    const CXCursor argument = is_call_to(code, "clSetKernelArg") ? strip_casts(argument_at(code, 3))
+                                                                 : clang_getNullCursor();
+    if (is_handle(argument) || is_small_integer(argument))
+        report_value(file, code, argument);
+    if (!is_allocator(code))
         return;
-    const CXCursor given = strip_casts(argument_at(call, 0));
+    const CXCursor given = strip_casts(argument_at(code, 0));
     const CXCursor object = address_operand(given);
     if (!clang_Cursor_isNull(object)) {
         if (is_wrong_object(object))
-            report_object(file, call, object);
+            report_object(file, code, object);
     } else if (lacks_ampersand(file, given)) {
-        report_value(file, call, given);
+        report_value(file, code, given);
     } else if (is_array(plain_type(given)) && is_wrong_object(given)) {
-        report_object(file, call, given);
+        report_object(file, code, given);
     }
+}
+
+/* A helper's void * hides the handle's type. */
+static void see_event(subject *file, const event *seen)
+{
+    if (seen->is != EVENT_USE || !seen->made || seen->made->known->does != ACTION_SET_ARGUMENT ||
+        seen->pointer.block->kind != MEMORY_BUFFER || is_handle(strip_casts(seen->expression)))
+        return;
+    json_t *finding =
+        flow_error(file, &not_a_pointer_variable_rule, seen, seen->pointer.block->origin,
+                   "%s is given a cl_mem in $, where it needs its address", seen->made->name);
+    lint_note(finding, clang_getNullCursor(), "put an '&' before the cl_mem");
 }
 
 const rule not_a_pointer_variable_rule = {
     .kind = "not-a-pointer-variable",
     .summary = "A call is given something other than the address of a pointer or a cl_mem.",
     .see_cursor = see_cursor,
+    .see_event = see_event,
 };

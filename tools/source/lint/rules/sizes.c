@@ -5,9 +5,10 @@
 
 #include <stdlib.h>
 
-static const char count_names[] = "@([nNmM]|n[xyz]|N[XYZ]|@(n|N|num|NUM)@(_|[A-Z])*|num*|*@([cC]"
-                                  "ount|COUNT|[eE]lem?(ent)s|ELEMENTS)|"
-                                  "?(n)@(rows|cols|columns)|width|height|len?(gth))";
+static const char count_names[] =
+    "@([nNmMwWhH]|n[xyz]|N[XYZ]|@(n|N|num|NUM)@(_|[A-Z])*|num*|*@([cC]"
+    "ount|COUNT|[eE]lem?(ent)s|ELEMENTS)|"
+    "?(n)@(rows|cols|columns)|width|height|len?(gth))";
 static const char byte_names[] = "*@([bB]yte|BYTE|[sS]ize|SIZE|[cC]har|[pP]itch)*";
 
 /* 0 for bytes and void, and where the type does not tell. */
@@ -85,6 +86,11 @@ static void see_copy(subject *file, const event *seen)
         element = each ? each : element;
         has_bytes |=
             clang_Type_getSizeOf(target_type(plain_type(strip_casts(end.expression)))) == 1;
+        if (each && !is_constant(size) && end.pitch.is == VALUE_NUMBER &&
+            number_equals(number_multiply(size, number_of(each)), end.pitch.amount)) {
+            report_count(file, seen, each, NULL, true);
+            return;
+        }
         if (each && !number_is(size, each) && end.pointer.is == VALUE_POINTER && target->has_size &&
             number_is(end.pointer.amount, 0) &&
             number_equals(number_multiply(size, number_of(each)), target->size)) {
