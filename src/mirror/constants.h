@@ -7,9 +7,11 @@
 #include "mirror/transfer/image.h"
 
 /* The lines of constant blocks that a mirror has met, numbered in that order. Any further ones
- * share the last number. Lines whose data is shared form a group, and each group is one layer. */
+ * share the last number. A line that serves several fields of an object, as C++'s do, counts once
+ * for each. Lines whose data is shared form a group, and each group is one layer. */
 typedef struct fy_constant_lines {
     const ferry_site *sites[FY_MOST_CONSTANT_LAYERS];
+    size_t fields[FY_MOST_CONSTANT_LAYERS];      /* the offset of the field's end, or 0 */
     fy_line_set groups[FY_MOST_CONSTANT_LAYERS]; /* that each line is in */
     size_t count;
     /* Groups that overlap the rest or point into it have no layer, and go up with it as inputs. */
@@ -18,11 +20,21 @@ typedef struct fy_constant_lines {
 
 #define FY_ALL_LINES ((fy_line_set)UINT16_MAX)
 
+typedef struct fy_target {
+    fy_note note; /* with its count */
+    fy_line_set line;
+} fy_target;
+
+typedef struct fy_targets {
+    fy_target *items; /* by address */
+    size_t count;
+} fy_targets;
+
 typedef struct fy_constants {
     fy_constant_lines lines;
     fy_line_set present; /* the lines that have targets */
-    fy_notes targets;    /* with their counts */
-    fy_notes links;      /* outside the objects that have the blocks, as in a loop over an array */
+    fy_targets targets;
+    fy_notes links; /* outside the objects that have the blocks, as in a loop over an array */
 } fy_constants;
 
 /* Takes them from the marks of fy_trace, and adds to those the links that lie in no constant. The
@@ -30,7 +42,7 @@ typedef struct fy_constants {
 ferry_status fy_list_constants(fy_constants *constants, fy_marks *marks);
 
 /* The lines whose targets or counts are not those of `before`. */
-fy_line_set fy_changed_lines(const fy_constants *constants, fy_notes before);
+fy_line_set fy_changed_lines(fy_targets now, fy_targets before);
 
 /* All the lines that are in a group with any of these, and making one group of them. */
 fy_line_set fy_groups_of(const fy_constant_lines *lines, fy_line_set some);

@@ -8,7 +8,7 @@ struct ferry_mirror {
     fy_owned owned; /* first, so that the device's record leads here */
     fy_roots roots;
     fy_image image;
-    fy_notes constants; /* where the constant blocks led at the last push */
+    fy_targets constants; /* where the constant blocks led at the last push */
     fy_constant_lines lines;
     struct fy_promises *promises; /* under FERRY_AUDIT */
     size_t walk_bytes;

@@ -50,7 +50,7 @@ static ferry_status replace_image(ferry_mirror *mirror, bool audits, fy_fault *f
     fy_image_free(old, &walk.image);
     mirror->image = walk.image;
     /* Constants that may not have arrived cannot stay. */
-    mirror->constants = status == FERRY_OK ? walk.constants : (fy_notes){0};
+    mirror->constants = status == FERRY_OK ? walk.constants : (fy_targets){0};
     mirror->lines = walk.lines;
     if (fault->kind == FY_ENTANGLED)
         fy_untangle_slot(&mirror->lines, &mirror->image, fault->address);

@@ -14,11 +14,11 @@ static ferry_status trace_to_constants(fy_constants *constants, fy_marks *marks,
     return fy_list_constants(constants, marks);
 }
 
-static ferry_status keep_constants(fy_walk *walk, fy_notes constants)
+static ferry_status keep_constants(fy_walk *walk, fy_targets constants)
 {
     const size_t size = constants.count * sizeof *constants.items;
-    walk->constants = (fy_notes){size ? fy_map_take(&walk->image.moving.map, size, false) : NULL,
-                                 constants.count};
+    walk->constants = (fy_targets){size ? fy_map_take(&walk->image.moving.map, size, false) : NULL,
+                                   constants.count};
     if (!walk->constants.items)
         return size ? FERRY_ERROR_HOST_MEMORY : FERRY_OK;
     memcpy(walk->constants.items, constants.items, size);
@@ -32,8 +32,9 @@ static ferry_status trace_and_map(fy_walk *walk, const ferry_mirror *mirror, fy_
     fy_constants *constants = &job->constants;
     FY_TRY(trace_to_constants(constants, marks, mirror, job->trace));
 
-    const fy_line_set changed =
-        mirror->image.block ? fy_changed_lines(constants, mirror->constants) : FY_ALL_LINES;
+    const fy_line_set changed = mirror->image.block
+                                    ? fy_changed_lines(constants->targets, mirror->constants)
+                                    : FY_ALL_LINES;
     fy_constant_lines *lines = &constants->lines;
     lines->entangled = fy_groups_of(lines, lines->entangled);
     if (is_first) /* a line that has changed may now lead to data of its own */
@@ -123,7 +124,7 @@ static fy_line_set staying_lines(const ferry_mirror *mirror)
     fy_constants constants = {.lines = mirror->lines};
     const fy_line_set changed =
         trace_to_constants(&constants, &marks, mirror, (fy_trace_options){1, &watcher}) == FERRY_OK
-            ? fy_changed_lines(&constants, mirror->constants)
+            ? fy_changed_lines(constants.targets, mirror->constants)
             : FY_ALL_LINES;
     fy_marks_free(&marks);
     fy_audit_free(audit);

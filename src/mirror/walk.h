@@ -5,8 +5,8 @@
 #include "mirror/mirror.h"
 
 typedef struct fy_walk {
-    fy_image image;     /* with no block. Its constants are the mirror's own if they can stay */
-    fy_notes constants; /* in the image's tables */
+    fy_image image;       /* with no block. Its constants are the mirror's own if they can stay */
+    fy_targets constants; /* in the image's tables */
     fy_constant_lines lines;
     size_t bytes; /* that it used and gave back */
 } fy_walk;

@@ -178,22 +178,24 @@ struct shelves {
     int *rows[LINES];
 };
 
-#define FOUR_ROWS(s, first)                   \
-    FERRY_ARRAY((s)->rows[first], FEW);       \
-    FERRY_ARRAY((s)->rows[(first) + 1], FEW); \
-    FERRY_ARRAY((s)->rows[(first) + 2], FEW); \
-    FERRY_ARRAY((s)->rows[(first) + 3], FEW)
-
 FERRY_TYPE(shelves, struct shelves, s)
 {
     FERRY_CONSTANT
     {
-        FOUR_ROWS(s, 0);
-        FOUR_ROWS(s, 4);
-        FOUR_ROWS(s, 8);
-        FOUR_ROWS(s, 12);
-        FOUR_ROWS(s, 16);
+        for (size_t i = 0; i < LINES; i++)
+            FERRY_ARRAY(s->rows[i], FEW);
     }
+}
+
+TEST(the_fields_that_one_line_names_stay_each_by_itself)
+{
+    struct shelves shelves = {{make_ints(FEW, 1), make_ints(FEW, 2)}};
+    ferry_mirror *mirror = SEND(&shelves, shelves);
+    assert_true(host_protect(shelves.rows[0] - 4, ROOM * sizeof(int), HOST_NO_ACCESS));
+    shelves.rows[1] = make_ints(FEW, 3);
+    assert_ok(ferry_push(mirror));
+    assert_int_equal(read_target(mirror, &shelves.rows[0], 0), 1);
+    assert_int_equal(read_target(mirror, &shelves.rows[1], 0), 3);
 }
 
 TEST(any_of_many_lines_may_change)
@@ -216,4 +218,4 @@ TOPIC(constants, CASE(a_new_batch_goes_up_alone_and_once),
       CASE(lines_that_share_objects_keep_sharing_them),
       CASE(a_constant_may_point_inside_another_lines),
       CASE(the_end_of_a_constant_stays_that_beside_any_neighbour),
-      CASE(any_of_many_lines_may_change))
+      CASE(the_fields_that_one_line_names_stay_each_by_itself), CASE(any_of_many_lines_may_change))

@@ -180,6 +180,10 @@ static void take_link(fy_tracer *tracer, const fy_line *line, size_t size)
         mark_word(tracer, site, FERRY_CURSORS_, line->slot);
     if (site->kind == FERRY_SITE_INSIDE || !line->target)
         return;
+    if (tracer->block == FERRY_SITE_CONSTANT && is_under_own_block(tracer) &&
+        line->slot - tracer->body.object < fy_body_size(&tracer->body))
+        fy_add_note(&tracer->marker, FY_CONSTANT_FIELDS,
+                    (fy_note){line->target, line->slot - tracer->body.object + FY_WORD, site});
     if (size == 0)
         fy_add_note(&tracer->marker, FY_EMPTIES, (fy_note){line->target, 0, site});
     else if (!site->holds_pointers || fy_region_for(&tracer->marker, site, line->target))

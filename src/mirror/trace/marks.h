@@ -68,8 +68,9 @@ typedef enum fy_list {
     FY_RESULTS,                             /* each result, and its size */
     FY_INPUTS,                              /* where the blocks lead, with counts */
     FY_CONSTANTS,
-    FY_CONSTANT_LINKS, /* named by a constant block outside its object, with their sizes */
-    FY_STRETCHES,      /* for the map */
+    FY_CONSTANT_FIELDS, /* the constants whose links lie in their objects, with where those end */
+    FY_CONSTANT_LINKS,  /* named by a constant block outside its object, with their sizes */
+    FY_STRETCHES,       /* for the map */
     FY_LISTS
 } fy_list;
 
