@@ -19,9 +19,9 @@ extern "C" {
     X(FERRY_OK)                                                                                    \
     X(FERRY_ERROR_ARGUMENT)          /* a call was given something that it cannot use */           \
     X(FERRY_ERROR_DESCRIPTION)       /* a FERRY_TYPE does not fit the data */                      \
-    X(FERRY_ERROR_AUDIT)             /* FERRY_AUDIT=1 found a bad or undescribed pointer */        \
+    X(FERRY_ERROR_AUDIT)             /* FERRY_AUDIT=1 found a bad pointer or a broken promise */   \
     X(FERRY_ERROR_LINKS_CHANGED)     /* the host was relinked since the last send, push or pull */ \
-    X(FERRY_ERROR_STRAY_LINK)        /* a link leads outside the mirror */                         \
+    X(FERRY_ERROR_STRAY_LINK)        /* a link leads out of the mirror or to scratch */            \
     X(FERRY_ERROR_NEEDS_PUSH)        /* the last push failed */                                    \
     X(FERRY_ERROR_HOST_MEMORY)       /* host or pinned memory ran out */                           \
     X(FERRY_ERROR_DEVICE_MEMORY)     /* device memory ran out */                                   \
@@ -197,7 +197,7 @@ FERRY_API void *ferry_alloc_(ferry_device *device, ferry_memory_kind kind, size_
  * kernels move takes FERRY_KEEP. */
 #define FERRY_SET(field, value) FERRY_SET_(field, #field, value)
 
-/* Plain bits both ways: already a device pointer, a CUdeviceptr, an integer in a pointer field. */
+/* Plain bits both ways: a host handle, a device pointer, an integer in a pointer field. */
 #define FERRY_KEEP(field) FERRY_KEEP_(field, #field)
 
 /* The device sees `count` elements that the mirror owns, zeroed at send and push. The host keeps
@@ -262,8 +262,9 @@ FERRY_API void *ferry_on_host(const ferry_mirror *mirror, const void *device_add
 /* Where a link, scratch or resident field leads on the device, or NULL. */
 FERRY_API void *ferry_target(const ferry_mirror *mirror, const void *host_field);
 
-/* Walks again from the same root and context, so it is right after any host change. Device
- * addresses stay if the shape did. After a failure the mirror can only be pushed or released. */
+/* Walks again from the same root and context, and sends any host change but one inside a constant.
+ * Device addresses stay if the shape did. After a failure the mirror can only be pushed or
+ * released. */
 FERRY_API ferry_status ferry_push(ferry_mirror *mirror);
 
 /* Brings values and links back into the original objects, writing only what differs. It refuses if

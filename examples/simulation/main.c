@@ -18,8 +18,7 @@ static void step_whole(ferry_device *device, ferry_mirror *mirror, struct world 
     add_up(tally, world, 0, PARTICLES);
 }
 
-/* Each mirror brings back only the particles that its kernel changed, so the halves merge. Results
- * come back whole, so each half is added up before the other arrives. */
+/* Each mirror brings back only the particles that its kernel changed, so the halves merge. */
 static void step_split(ferry_device *device, ferry_mirror *mirrors[2], struct world *world,
                        struct tally *tally)
 {
@@ -29,10 +28,9 @@ static void step_split(ferry_device *device, ferry_mirror *mirrors[2], struct wo
         require_ok(ferry_push(mirrors[half]));
         LAUNCH(device, transport, ferry_root(mirrors[half]), share);
     }
-    for (size_t half = 0; half < 2; half++) {
+    for (size_t half = 0; half < 2; half++)
         require_ok(ferry_pull_changes(mirrors[half]));
-        add_up(tally, world, half * share, share);
-    }
+    add_up(tally, world, 0, PARTICLES);
 }
 
 static double milliseconds(void)

@@ -22,6 +22,7 @@ endfunction()
 
 ferry_recipe_test(linked linked.c)
 ferry_recipe_test(flat flat.c)
+ferry_recipe_test(steps steps.c)
 
 ferry_program(docs_launches KERNELS launches.c)
 add_test(NAME docs.launches COMMAND docs_launches)

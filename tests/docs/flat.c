@@ -1,6 +1,7 @@
 /* The cookbook's recipes for arrays, and for pointers that are not followed. */
 #include "recipe.h"
 
+#include "cookbook.a-bare-array-of-pointers.inc"
 #include "cookbook.begin-end-and-capacity.inc"
 #include "cookbook.csr-matrix.inc"
 #include "cookbook.device-pointers.inc"
@@ -92,6 +93,18 @@ static void send_sparse_matrix(ferry_device *device)
     EXPECT(values[0] == 1 && values[1] == 4);
 }
 
+KERNEL(add_rows, float *, rows, i)
+{
+    rows[1][2] += rows[i][2];
+}
+
+static void send_bare_rows(ferry_device *device)
+{
+    static int width = 3;
+    static float first[] = {1, 2, 3}, second[] = {4, 5, 6}, *rows[] = {first, second};
+    ROUND_TRIP(device, send_rows(device, rows, 2, &width), add_rows, second[2] == 9);
+}
+
 SHARED float twice(float level)
 {
     return 2 * level;
@@ -109,7 +122,7 @@ KERNEL(locate_twice, curve *, address, i)
 
 KERNEL(run_filter, struct filter, filter, i)
 {
-    if (!filter[i].log)
+    if (filter[i].log)
         filter->level = filter->apply(filter->level);
 }
 
@@ -176,6 +189,7 @@ int main(void)
     send_vector(device);
     send_flexible_array(device);
     send_sparse_matrix(device);
+    send_bare_rows(device);
     send_file_and_function(device);
     send_device_pointers(device);
     send_scratch_and_spares(device);

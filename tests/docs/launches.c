@@ -75,6 +75,20 @@ static void tell_pinned_memory(ferry_device *gpu)
     require_ok(ferry_free(pinned));
 }
 
+#include "cookbook.a-root-passed-by-value.inc"
+
+static void pass_by_value(ferry_device *gpu)
+{
+    float pixels[] = {1, 2, 3, 4};
+    struct image picture = {2, 2, pixels};
+    ferry_mirror *mirror = require_sent(ferry_send(gpu, &picture, image));
+    require_ok(launch_by_value(mirror));
+    EXPECT(pixels[3] == 4);
+    require_ok(ferry_pull(mirror));
+    EXPECT(pixels[3] == 5);
+    require_ok(ferry_release(mirror));
+}
+
 static void handle_an_error(ferry_device *device, struct node *root)
 {
 #include "api.errors.inc"
@@ -89,6 +103,7 @@ int main(void)
     run_in_slices(gpu, wait_each_round);
     run_in_slices(gpu, launch_ahead);
     tell_pinned_memory(gpu);
+    pass_by_value(gpu);
     handle_an_error(gpu, NULL);
     require_ok(ferry_close(gpu));
     return 0;
