@@ -140,12 +140,15 @@ WIDE static void compare(uint64_t *differs, const uintptr_t *words, const void *
                          size_t count)
 {
     __mmask8 *eights = (__mmask8 *)differs;
+    if (others) {
 #pragma GCC unroll 8
-    for (size_t i = 0; others && i < count; i += WIDTH)
-        eights[i / WIDTH] = _mm512_cmpneq_epi64_mask(load(words, i), load(others, i));
+        for (size_t i = 0; i < count; i += WIDTH)
+            eights[i / WIDTH] = _mm512_cmpneq_epi64_mask(load(words, i), load(others, i));
+    } else {
 #pragma GCC unroll 8
-    for (size_t i = 0; !others && i < count; i += WIDTH)
-        eights[i / WIDTH] = _mm512_test_epi64_mask(load(words, i), load(words, i));
+        for (size_t i = 0; i < count; i += WIDTH)
+            eights[i / WIDTH] = _mm512_test_epi64_mask(load(words, i), load(words, i));
+    }
 }
 
 /* The rest gain nothing from wider vectors. */
