@@ -128,7 +128,7 @@ static fy_verdict see(void *context, fy_line *line)
 
 fy_watcher fy_audit_watcher(fy_audit *audit)
 {
-    return (fy_watcher){see, audit};
+    return (fy_watcher){see, .context = audit};
 }
 
 /* ---- After it -------------------------------------------------------------------------------- */

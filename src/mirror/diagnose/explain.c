@@ -45,7 +45,7 @@ static fy_verdict find_lines(void *context, fy_line *line)
 static ferry_status blame_description(const fy_fault *fault, const fy_roots *roots)
 {
     slot_search search = {.slot = fault->address};
-    (void)fy_watch(roots, 1, (fy_watcher){find_lines, &search});
+    (void)fy_watch(roots, 1, (fy_watcher){find_lines, .context = &search});
     const void *slot = (const void *)fault->address;
     const ferry_site *site = search.sites[0];
     if (!site)
@@ -128,7 +128,7 @@ fy_place fy_find_place(const fy_image *image, const fy_roots *roots, uintptr_t a
     fy_readable *readable = fy_readable_snapshot();
     place_search search = {image, readable, address, .into_inputs = into_inputs};
     if (readable)
-        (void)fy_watch(roots, 1, (fy_watcher){find_place, &search});
+        (void)fy_watch(roots, 1, (fy_watcher){find_place, .context = &search});
     fy_readable_free(readable);
     return search.place;
 }

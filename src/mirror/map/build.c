@@ -23,13 +23,6 @@ typedef struct builder {
     bool needs_mask;
 } builder;
 
-static void survey_leaves(void *context, size_t begin, size_t end)
-{
-    const builder *job = context;
-    for (size_t i = begin; i < end; i++)
-        fy_survey_leaf(job->leaves[i].leaf, job->marks, job->map->loops, job->map->has_cursors);
-}
-
 /* ---- Parts ----------------------------------------------------------------------------------- */
 
 static void add_part(builder *job, const fy_listed_leaf *leaf, uintptr_t begin, uintptr_t end,
@@ -270,9 +263,8 @@ static ferry_status survey_all(builder *job, fy_notes specials)
 {
     fy_marks *marks = job->marks;
     FY_TRY(fy_join_larges(&job->larges, marks, job->options.threads));
-    FY_TRY(fy_sorted_leaves(marks, &job->leaves, &job->leaf_count));
-    fy_check_marks(marks, job->leaves, job->leaf_count);
-    fy_parallel_for(job->options.threads, job->leaf_count, LEAVES_AT_ONCE, survey_leaves, job);
+    FY_TRY(fy_survey_all(marks, job->map->loops, job->map->has_cursors, job->options.threads,
+                         &job->leaves, &job->leaf_count));
     bool covered = false;
     FY_TRY(fy_settle_larges(&job->larges, marks, specials, job->options.threads, &covered));
     return covered ? fy_sorted_leaves(marks, &job->leaves, &job->leaf_count) : FERRY_OK;

@@ -177,13 +177,27 @@ bool fy_map_has(const fy_map *map, uintptr_t address, size_t size, size_t *offse
 
 /* ---- From the image to the host -------------------------------------------------------------- */
 
-/* Most heaps are about evenly dense, so it guesses, and widens the search from there. */
+/* Most heaps are about evenly dense. */
+static size_t likely_cell(const fy_map *map, size_t offset)
+{
+    const double share =
+        (double)(offset - map->packed_begin) / (double)(map->packed_end - map->packed_begin);
+    return (size_t)(share * (double)(map->cell_count - 1));
+}
+
+void fy_expect_offset(const fy_map *map, size_t offset)
+{
+    if (fy_is_packed(map, offset)) {
+        __builtin_prefetch(&map->cells[likely_cell(map, offset)], 0, 2);
+        __builtin_prefetch(&map->hosts[likely_cell(map, offset)], 0, 2);
+    }
+}
+
+/* It guesses, and widens the search from there. */
 size_t fy_cell_at(const fy_map *map, size_t offset)
 {
     const fy_cell *cells = map->cells;
-    const double share =
-        (double)(offset - map->packed_begin) / (double)(map->packed_end - map->packed_begin);
-    size_t low = (size_t)(share * (double)(map->cell_count - 1));
+    size_t low = likely_cell(map, offset);
     size_t high = low + 1;
     for (size_t reach = 2; low > 0 && cells[low].offset > offset; reach *= 4) {
         high = low;

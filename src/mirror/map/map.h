@@ -209,6 +209,9 @@ bool fy_map_has(const fy_map *map, uintptr_t address, size_t size, size_t *offse
 /* Sets `address` for FY_EMPTY and above. */
 fy_spot fy_map_find_host(const fy_map *map, size_t offset, uintptr_t *address);
 
+/* Starts to fetch what that will read. */
+void fy_expect_offset(const fy_map *map, size_t offset);
+
 /* The last cell that begins at or before a packed offset, or the first. */
 size_t fy_cell_at(const fy_map *map, size_t offset);
 

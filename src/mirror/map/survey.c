@@ -1,5 +1,10 @@
 #include "mirror/map/survey.h"
 
+#include "mirror/map/check.h"
+#include "os/parallel.h"
+
+enum { LEAVES_AT_ONCE = 16 };
+
 typedef uint32_t __attribute__((may_alias)) half;
 
 typedef struct leaf_tags {
@@ -117,9 +122,29 @@ FY_INLINE void survey_leaf(bool vector, fy_leaf *leaf, const fy_marks *marks, co
 FY_TWICE(survey_leaf, (fy_leaf * leaf, const fy_marks *marks, const fy_loops *loops, bool cursors),
          leaf, marks, loops, cursors)
 
-void fy_survey_leaf(fy_leaf *leaf, const fy_marks *marks, const fy_loops *loops, bool cursors)
+typedef struct surveying {
+    const fy_marks *marks;
+    const fy_listed_leaf *leaves;
+    const fy_loops *loops;
+    bool cursors;
+} surveying;
+
+static void survey_leaves(void *context, size_t begin, size_t end)
 {
-    FY_CHOOSE(loops, survey_leaf)(leaf, marks, loops, cursors);
+    const surveying *job = context;
+    for (size_t i = begin; i < end; i++)
+        FY_CHOOSE(job->loops, survey_leaf)
+    (job->leaves[i].leaf, job->marks, job->loops, job->cursors);
+}
+
+ferry_status fy_survey_all(fy_marks *marks, const fy_loops *loops, bool cursors, int threads,
+                           fy_listed_leaf **leaves, size_t *count)
+{
+    FY_TRY(fy_sorted_leaves(marks, leaves, count));
+    fy_check_marks(marks, *leaves, *count);
+    fy_parallel_for(threads, *count, LEAVES_AT_ONCE, survey_leaves,
+                    &(surveying){marks, *leaves, loops, cursors});
+    return FERRY_OK;
 }
 
 static void set_words(uint64_t *bitmap, size_t begin, size_t end)

@@ -18,8 +18,10 @@ static inline fy_survey *fy_survey_of(const fy_leaf *leaf)
     return (fy_survey *)(uintptr_t)leaf->tags;
 }
 
-/* With `cursors`, a pointer may be just past any object, and not only an array. */
-void fy_survey_leaf(fy_leaf *leaf, const fy_marks *marks, const fy_loops *loops, bool cursors);
+/* Surveys and lists every leaf. With `cursors`, a pointer may be just past any object, and not only
+ * an array. */
+ferry_status fy_survey_all(fy_marks *marks, const fy_loops *loops, bool cursors, int threads,
+                           fy_listed_leaf **leaves, size_t *count);
 
 /* Adds bytes [begin, end) of a leaf, which are part of a large array. */
 void fy_survey_cover(fy_leaf *leaf, fy_marker *marker, fy_paint paint, size_t begin, size_t end,

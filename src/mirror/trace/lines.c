@@ -258,7 +258,7 @@ __attribute__((noinline)) static bool run_line(fy_tracer *tracer, const ferry_si
     if (fy_site_is_link(site))
         line.target = fy_load(address);
 
-    const fy_watcher *watcher = tracer->team->options.watcher;
+    const fy_watcher *watcher = tracer->watcher;
     fy_verdict verdict = FY_FOLLOW;
     if (is_local(tracer, (uintptr_t)address))
         ferry_walk_fail_(&tracer->walk, site,
@@ -281,7 +281,7 @@ int ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *addre
 {
     fy_tracer *tracer = (fy_tracer *)walk;
     const uintptr_t slot = (uintptr_t)address;
-    if (walk->top >= walk->limit || is_local(tracer, slot))
+    if (walk->top >= walk->limit || tracer->watcher || is_local(tracer, slot))
         return run_line(tracer, site, address, value);
     if (site->kind == FERRY_SITE_INCLUDE)
         return (value == 1 && include_in_shape(tracer, site, slot)) ||

@@ -33,7 +33,8 @@ FY_INLINE void leave_leaf(fy_tracer *tracer, const ferry_step *step)
 {
     const ferry_site *site = step->site;
     const uintptr_t target = (uintptr_t)step->target;
-    if (step->count == FERRY_ONE_SMALL_ || site->describe || site->kind == FERRY_SITE_STRING) {
+    if (step->count == FERRY_ONE_SMALL_ || site->describe || site->kind == FERRY_SITE_STRING ||
+        tracer->watcher) {
         if (!fy_tracer_repeats(tracer, step))
             fy_tracer_push(tracer, *step);
     } else if (!needs_leaf(step)) {
@@ -87,7 +88,7 @@ __attribute__((noinline)) static void drain_queue(fy_tracer *tracer, fy_leaf *le
 __attribute__((noinline)) static void stay_or_leave(fy_tracer *tracer, fy_leaf *leaf,
                                                     uintptr_t from)
 {
-    if (leaf && tracer->credit >= 0) {
+    if (leaf && tracer->credit >= 0 && !tracer->watcher) {
         const size_t before = tracer->visits;
         drain_queue(tracer, leaf, from - from % FY_LEAF_SPAN, from);
         const size_t earned = fy_min((size_t)tracer->credit + tracer->visits - before, MOST_CREDIT);
@@ -116,14 +117,30 @@ __attribute__((noinline)) static fy_leaf *leaf_for_any(fy_tracer *tracer, const 
                             : NULL;
 }
 
+/* Returns how many of the newest steps have passed. */
+static size_t sift_newest(fy_stack *stack, const fy_watcher *watcher)
+{
+    size_t passed = 0;
+    while (passed == 0 && stack->depth > 0) {
+        const size_t count = fy_min(stack->depth, BATCH);
+        stack->depth -= count;
+        stack->depth += passed =
+            watcher->sift(watcher->context, stack->steps + stack->depth, count);
+    }
+    return passed;
+}
+
 /* Takes the newest steps. A large array may be a great deal of work, so it ends the batch, and
  * others stay free to take the rest. */
 __attribute__((noinline)) static void fetch_batch(fy_tracer *tracer, batch *next)
 {
     const fy_marks *marks = tracer->marker.marks;
+    const size_t most = tracer->watcher && tracer->watcher->sift
+                            ? sift_newest(&tracer->stack, tracer->watcher)
+                            : fy_min(tracer->stack.depth, BATCH);
     const ferry_step *top = tracer->stack.steps + tracer->stack.depth;
     size_t count = 0;
-    for (const size_t most = fy_min(tracer->stack.depth, BATCH); count < most;) {
+    while (count < most) {
         const ferry_step *step = top - 1 - count;
         const char *target = step->target;
         fy_leaf *leaf =
@@ -157,6 +174,7 @@ __attribute__((noinline)) static void visit_batch(fy_tracer *tracer, const batch
 {
     const fy_shapes *shapes = &tracer->marker.marks->shapes;
     tracer->visits += ready->count;
+    tracer->lines = 0;
     for (size_t i = 0; i < ready->count; i++) {
         const ferry_step *step = &ready->steps[i];
         const uintptr_t target = (uintptr_t)step->target;
@@ -195,8 +213,8 @@ __attribute__((noinline)) static void share(fy_tracer *tracer, batch *waiting)
         return;
     while (waiting->count > 0)
         fy_tracer_push(tracer, waiting->steps[--waiting->count]);
-    if (stack->depth < FEW_STEPS && tracer->visits >= tracer->next_scout &&
-        !tracer->team->options.watcher && !atomic_exchange(&exchange->has_scout, true)) {
+    if (stack->depth < FEW_STEPS && tracer->visits >= tracer->next_scout && !tracer->watcher &&
+        !atomic_exchange(&exchange->has_scout, true)) {
         ferry_step heads[FEW_STEPS];
         const size_t count = stack->depth;
         bool found = false;
@@ -253,7 +271,9 @@ static void start_tracer(fy_tracer *tracer, fy_team *team, bool is_helper)
     tracer->credit = MOST_CREDIT;
     tracer->team = team;
     tracer->paint = team->paint;
-    tracer->quick_words = !team->options.watcher && team->paint == FY_TWO_WAY ? FY_INNER_WORDS : 0;
+    tracer->watcher = team->options.watcher;
+    if (team->paint == FY_TWO_WAY && (!tracer->watcher || tracer->watcher->sift))
+        tracer->quick_words = FY_INNER_WORDS;
     tracer->may_ask = !is_helper && team->options.threads > 1;
     tracer->stack.depth = 0;
     fy_tracer_set_block(tracer, team->block);
@@ -263,9 +283,11 @@ __attribute__((noinline)) static void run(fy_tracer *tracer, bool has_steps)
 {
     fy_marks *marks = tracer->marker.marks;
     tracer->frame = (uintptr_t)__builtin_frame_address(0);
-    for (; has_steps ||
-           fy_stack_refill(&tracer->stack, &tracer->team->exchange, marks, tracer->visits > 0);
-         has_steps = false)
+    if (has_steps)
+        drain_stack(tracer);
+    for (bool was_working = has_steps;
+         fy_stack_refill(&tracer->stack, &tracer->team->exchange, marks, was_working);
+         was_working = true)
         drain_stack(tracer);
     fy_tracer_flush_links(tracer);
     marks->visits += tracer->visits;

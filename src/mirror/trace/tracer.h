@@ -47,9 +47,10 @@ typedef struct fy_tracer {
     fy_tagger tagger;
     fy_marker marker;
     fy_team *team;
-    ferry_site_kind block; /* that the running line lies under */
+    const fy_watcher *watcher; /* or NULL */
+    ferry_site_kind block;     /* that the running line lies under */
     fy_paint paint;
-    size_t quick_words; /* FY_INNER_WORDS, or 0 with a watcher or another paint than FY_TWO_WAY */
+    size_t quick_words; /* FY_INNER_WORDS, or 0 if all lines are seen or data is not two-way */
     bool may_ask;       /* for helpers */
     bool is_scouting;
     ptrdiff_t credit; /* negative if steps within a leaf have lately been too few to pay */
@@ -85,7 +86,8 @@ static inline void fy_tracer_fail(fy_tracer *tracer, ferry_status status)
 /* With no room in the queue, every line comes to the library. */
 static inline void fy_tracer_set_block(fy_tracer *tracer, ferry_site_kind block)
 {
-    const bool sees_all = tracer->team->options.watcher || block != tracer->team->block;
+    const bool sees_all =
+        (tracer->watcher && !tracer->watcher->sift) || block != tracer->team->block;
     tracer->block = block;
     tracer->walk.limit = tracer->queue + (sees_all ? 0 : FY_QUEUE_STEPS);
 }

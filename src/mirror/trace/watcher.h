@@ -27,10 +27,14 @@ typedef enum fy_verdict {
     FY_STOP         /* the whole trace, which then fails with no message */
 } fy_verdict;
 
-/* Sees each line before it is followed, and may change its target and count. */
 typedef struct fy_watcher {
+    /* Sees each line before it is followed, and may change its target and count. */
     fy_verdict (*see)(void *context, fy_line *line);
     void *context;
+
+    /* Or NULL. With this, the lines that inline code takes are not seen. Instead every step comes
+     * here before it is visited. It moves those to visit to the front, and returns how many. */
+    size_t (*sift)(void *context, ferry_step *steps, size_t count);
 } fy_watcher;
 
 typedef struct fy_trace_options {

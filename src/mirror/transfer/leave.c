@@ -2,6 +2,7 @@
 
 #include "mirror/trace/site.h"
 #include "mirror/transfer/guard.h"
+#include "mirror/transfer/skim.h"
 #include "os/parallel.h"
 
 /* Spreads each set bit along the ties, one way. Bit i of `tied` joins bits i and i + 1. */
@@ -285,5 +286,5 @@ ferry_status fy_pardon_stale_links(const fy_image *image, const fy_roots *roots,
         return FERRY_OK;
     *fault = (fy_fault){0};
     return fy_watch(roots, image->threads,
-                    (fy_watcher){find_live_link, &(link_search){image, window, fault}});
+                    (fy_watcher){find_live_link, .context = &(link_search){image, window, fault}});
 }

@@ -4,10 +4,11 @@
 #include "mirror/trace/site.h"
 #include "mirror/transfer/chunk.h"
 #include "mirror/transfer/leave.h"
+#include "mirror/transfer/skim.h"
 #include "os/checkers.h"
 #include "os/parallel.h"
 
-enum { SUSPECTS_AT_ONCE = 512, CHUNKS_AT_ONCE = 4 };
+enum { SUSPECTS_AT_ONCE = 512, CHUNKS_AT_ONCE = 4, LOOK_AHEAD = 16 };
 
 typedef struct relinking {
     fy_pull *pull;
@@ -45,8 +46,13 @@ static void study_suspects(void *context, size_t begin, size_t end)
     for (size_t i = begin; i < end; i++) {
         fy_suspect *suspect = &job->retrace.suspects[i];
         *suspect = (fy_suspect){job->notes.items[i].address, .raw = job->notes.items[i].value};
-        const fy_special *special = fy_special_at(job->map, suspect->offset);
         fy_map_find_host(job->map, suspect->offset, &suspect->address);
+        __builtin_prefetch((const void *)suspect->address, 0, 2);
+        fy_expect_offset(job->map, suspect->raw - pull->image->link_base);
+    }
+    for (size_t i = begin; i < end; i++) {
+        fy_suspect *suspect = &job->retrace.suspects[i];
+        const fy_special *special = fy_special_at(job->map, suspect->offset);
         suspect->before = fy_load((const void *)suspect->address);
         fy_vouch_for(&suspect->before, sizeof suspect->before);
         suspect->spot = fy_link_from(pull->image, suspect->raw, &suspect->target);
@@ -83,6 +89,12 @@ static void put(const fy_suspect *suspect, uintptr_t value)
     }
 }
 
+static void look_ahead(const relinking *job, const fy_suspect *suspect)
+{
+    if (job->retrace.suspects + job->retrace.suspect_count - suspect > LOOK_AHEAD)
+        __builtin_prefetch((const void *)suspect[LOOK_AHEAD].address, 1);
+}
+
 /* A description may read a word before it names it, so each gets its likeliest value first. None is
  * an address of the device's. */
 static void write_guesses(void *context, size_t begin, size_t end)
@@ -91,6 +103,7 @@ static void write_guesses(void *context, size_t begin, size_t end)
     const bool offsets = fy_driver_of(job->pull->image)->offset_links;
     for (const fy_suspect *suspect = job->retrace.suspects + begin;
          suspect < job->retrace.suspects + end; suspect++) {
+        look_ahead(job, suspect);
         if (suspect->is_guessed)
             put(suspect, suspect->target);
         else if (!suspect->was_link || offsets || !fy_is_suspicious(job->pull, suspect->raw))
@@ -185,6 +198,7 @@ static void write_finals(void *context, size_t begin, size_t end)
     for (const fy_suspect *suspect = job->retrace.suspects + begin;
          suspect < job->retrace.suspects + end; suspect++) {
         const bool link = is_link(job, suspect);
+        look_ahead(job, suspect);
         put(suspect, final_value(job, suspect));
         if (needs_record(map, suspect->offset) || (link && keeps_hosts_link(suspect)) ||
             (!link && !suspect->was_link))

@@ -21,13 +21,17 @@ ferry_status fy_retrace_prepare(fy_retrace *retrace)
     retrace->links = bits + words;
     retrace->cursors = bits + 2 * words;
     retrace->reached = bits + 3 * words;
+    for (size_t i = 0; i < retrace->suspect_count; i++) {
+        const size_t word = fy_word_index(map, retrace->suspects[i].offset);
+        retrace->suspected[word / 64] |= UINT64_C(1) << word % 64;
+    }
     return FERRY_OK;
 }
 
 /* ---- Keeping within the mirror --------------------------------------------------------------- */
 
-static bool is_within(const fy_image *image, const fy_readable *readable, uintptr_t address,
-                      size_t size, size_t *offset)
+bool fy_is_within(const fy_image *image, const fy_readable *readable, uintptr_t address,
+                  size_t size, size_t *offset)
 {
     size_t last = 0;
     if (readable && fy_readable_from(readable, address) < size)
@@ -53,19 +57,19 @@ fy_verdict fy_keep_within(const fy_image *image, const fy_readable *readable, co
 {
     size_t offset = 0;
     if (has_run_too_long(image, line) ||
-        (line->slot && !is_within(image, readable, line->slot, FY_WORD, &offset)))
+        (line->slot && !fy_is_within(image, readable, line->slot, FY_WORD, &offset)))
         return FY_END_BODY;
     const size_t size = fy_size_of(line->site, line->count);
     if (!is_read(line->site) || !line->target || size == 0 || line->block == FERRY_SITE_RESULT)
         return FY_SKIP;
-    if (!is_within(image, readable, line->target, size, &offset))
+    if (!fy_is_within(image, readable, line->target, size, &offset))
         return FY_END_BODY;
     return line->site->describe ? FY_ONLY_FOLLOW : FY_SKIP;
 }
 
 /* ---- What is reached ------------------------------------------------------------------------- */
 
-static void reach(const fy_retrace *retrace, size_t offset, size_t size)
+void fy_reach(const fy_retrace *retrace, size_t offset, size_t size)
 {
     const fy_map *map = &retrace->image->moving.map;
     if (offset < map->begin)
@@ -81,17 +85,17 @@ static void reach(const fy_retrace *retrace, size_t offset, size_t size)
 }
 
 /* A plain array keeps the length that it was sent with, whatever its count has become. */
-static void reach_target(const fy_retrace *retrace, const fy_line *line, size_t size)
+void fy_reach_target(const fy_retrace *retrace, uintptr_t target, size_t size)
 {
     size_t offset = 0;
     const fy_map *map = &retrace->image->moving.map;
-    if (size > 0 && is_within(retrace->image, NULL, line->target, size, &offset)) {
-        reach(retrace, offset, size);
+    if (size > 0 && fy_is_within(retrace->image, NULL, target, size, &offset)) {
+        fy_reach(retrace, offset, size);
         return;
     }
-    const fy_spot spot = fy_map_find(map, line->target, &offset);
+    const fy_spot spot = fy_map_find(map, target, &offset);
     if (spot >= FY_END)
-        reach(retrace, offset - (spot == FY_END), 1);
+        fy_reach(retrace, offset - (spot == FY_END), 1);
 }
 
 static size_t size_led_to(const fy_line *line)
@@ -109,7 +113,7 @@ static fy_verdict see_input(void *context, fy_line *line)
     const fy_retrace *retrace = context;
     const fy_image *image = retrace->image;
     if (leads_on(line))
-        reach_target(retrace, line, size_led_to(line));
+        fy_reach_target(retrace, line->target, size_led_to(line));
     const bool is_elsewhere = line->site->describe && line->slot &&
                               fy_offset_of(&image->moving.map, line->target) == FY_NOWHERE;
     const fy_verdict verdict = fy_keep_within(image, retrace->readable, line);
@@ -121,8 +125,8 @@ ferry_status fy_retrace_inputs(fy_retrace *retrace)
     const fy_readable *own = retrace->readable;
     fy_readable *readable = own ? NULL : fy_readable_snapshot();
     retrace->readable = own ? own : readable;
-    const ferry_status status =
-        fy_watch(retrace->roots, retrace->image->threads, (fy_watcher){see_input, retrace});
+    const ferry_status status = fy_watch(retrace->roots, retrace->image->threads,
+                                         (fy_watcher){see_input, .context = retrace});
     retrace->readable = own;
     fy_readable_free(readable);
     return status;
@@ -130,8 +134,10 @@ ferry_status fy_retrace_inputs(fy_retrace *retrace)
 
 /* ---- Slots ----------------------------------------------------------------------------------- */
 
-static fy_suspect *suspect_at(const fy_retrace *retrace, size_t offset)
+fy_suspect *fy_suspect_at(const fy_retrace *retrace, size_t offset)
 {
+    if (!fy_bit(retrace->suspected, fy_word_index(&retrace->image->moving.map, offset)))
+        return NULL;
     const size_t before =
         fy_count_up_to(retrace->suspects, retrace->suspect_count, sizeof(fy_suspect), offset);
     return before && retrace->suspects[before - 1].offset == offset ? &retrace->suspects[before - 1]
@@ -179,7 +185,7 @@ static void describe_suspect(fy_retrace *retrace, fy_suspect *suspect, fy_line *
     /* The host's old link must go with the new values, or it cannot stand in. */
     if (is_stray &&
         (!suspect->was_link || (line->target && !is_cursor &&
-                                !is_within(retrace->image, NULL, line->target, size, &offset))))
+                                !fy_is_within(retrace->image, NULL, line->target, size, &offset))))
         fy_report(&retrace->fault, found);
 }
 
@@ -214,7 +220,7 @@ static void see_slot(fy_retrace *retrace, size_t offset, fy_line *line)
     const fy_map *map = &retrace->image->moving.map;
     const ferry_site *site = line->site;
     const size_t word = fy_word_index(map, offset);
-    fy_suspect *suspect = fy_bit(retrace->suspected, word) ? suspect_at(retrace, offset) : NULL;
+    fy_suspect *suspect = fy_suspect_at(retrace, offset);
     if (!fy_site_is_link(site) && site->kind != FERRY_SITE_OUT) {
         if (suspect && site->kind == FERRY_SITE_KEEP)
             suspect->site = site;
@@ -246,8 +252,8 @@ static int64_t elements_within(const fy_retrace *retrace, const fy_line *line)
     int64_t fitting = 0;
     for (int64_t too_many = line->count; too_many - fitting > 1;) {
         const int64_t middle = fitting + (too_many - fitting) / 2;
-        *(is_within(retrace->image, retrace->readable, line->target, fy_size_of(line->site, middle),
-                    &offset)
+        *(fy_is_within(retrace->image, retrace->readable, line->target,
+                       fy_size_of(line->site, middle), &offset)
               ? &fitting
               : &too_many) = middle;
     }
@@ -262,7 +268,7 @@ static fy_verdict skip_input(fy_retrace *retrace, const fy_line *line)
     return FY_SKIP;
 }
 
-static fy_verdict see(void *context, fy_line *line)
+fy_verdict fy_retrace_see(void *context, fy_line *line)
 {
     fy_retrace *retrace = context;
     const fy_image *image = retrace->image;
@@ -273,7 +279,7 @@ static fy_verdict see(void *context, fy_line *line)
     size_t offset = 0;
     bool is_sound =
         !has_run_too_long(image, line) &&
-        (!line->slot || is_within(image, retrace->readable, line->slot, FY_WORD, &offset));
+        (!line->slot || fy_is_within(image, retrace->readable, line->slot, FY_WORD, &offset));
     if (is_sound && line->slot && image->moving.map.stretches.count &&
         fy_moves_at(&image->moving.map, offset) == FY_UP)
         return skip_input(retrace, line);
@@ -282,7 +288,7 @@ static fy_verdict see(void *context, fy_line *line)
     size_t size = size_led_to(line);
     bool is_followed =
         is_sound && leads_on(line) && size > 0 && is_read(site) && line->block != FERRY_SITE_RESULT;
-    if (is_followed && !is_within(image, retrace->readable, line->target, size, &offset)) {
+    if (is_followed && !fy_is_within(image, retrace->readable, line->target, size, &offset)) {
         /* Later lines would read an array of pointers to its count, or an included object. */
         is_sound =
             site->describe && line->slot && fy_image_find(image, line->target, &offset) >= FY_EMPTY;
@@ -295,20 +301,15 @@ static fy_verdict see(void *context, fy_line *line)
         return FY_END_BODY;
     }
     if (is_followed)
-        reach(retrace, offset, size);
+        fy_reach(retrace, offset, size);
     else if (leads_on(line))
-        reach_target(retrace, line, size);
+        fy_reach_target(retrace, line->target, size);
     return is_followed && site->describe && offset >= image->moving.map.begin ? FY_ONLY_FOLLOW
                                                                               : FY_SKIP;
 }
 
-ferry_status fy_retrace_run(fy_retrace *retrace)
+ferry_status fy_retrace_finish(fy_retrace *retrace, ferry_status status)
 {
-    const fy_map *map = &retrace->image->moving.map;
-    for (size_t i = 0; i < retrace->suspect_count; i++)
-        fy_set_bit_shared(retrace->suspected, fy_word_index(map, retrace->suspects[i].offset));
-    ferry_status status =
-        fy_watch(retrace->roots, retrace->image->threads, (fy_watcher){see, retrace});
     if (retrace->late_count == 0)
         return retrace->ran_out ? fy_fail_memory(sizeof(fy_late_suspect), "side tables") : status;
 

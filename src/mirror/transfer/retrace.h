@@ -43,12 +43,21 @@ typedef struct fy_retrace {
     atomic_bool ran_out, skipped_inputs;
 } fy_retrace;
 
-/* The caller has set the first four members. */
+/* The caller has set the first four members, and the suspects. */
 ferry_status fy_retrace_prepare(fy_retrace *retrace);
 
-/* Writes each suspect that is described as a link to the host as one. Any late ones join the list.
- */
-ferry_status fy_retrace_run(fy_retrace *retrace);
+/* A watcher's function. It writes each suspect that is described as a link to the host as one. */
+fy_verdict fy_retrace_see(void *context, fy_line *line);
+
+/* Takes the trace's status. The late suspects join the list, or after a failure are put back. */
+ferry_status fy_retrace_finish(fy_retrace *retrace, ferry_status status);
+
+/* Or NULL. */
+fy_suspect *fy_suspect_at(const fy_retrace *retrace, size_t offset);
+
+/* These count bytes of the image, and of the host, as reached. */
+void fy_reach(const fy_retrace *retrace, size_t offset, size_t size);
+void fy_reach_target(const fy_retrace *retrace, uintptr_t target, size_t size);
 
 /* A run does not look into inputs, which the host may be changing. This adds what they reach. */
 ferry_status fy_retrace_inputs(fy_retrace *retrace);
@@ -57,6 +66,10 @@ static inline size_t fy_word_index(const fy_map *map, size_t offset)
 {
     return (offset - map->begin) / FY_WORD;
 }
+
+/* Whether a description may read all of a range, which then lies from `offset` on. */
+bool fy_is_within(const fy_image *image, const fy_readable *readable, uintptr_t address,
+                  size_t size, size_t *offset);
 
 /* Whether a description may go on past this line without leaving the mirror, or looping for ever.
  */

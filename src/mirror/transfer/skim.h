@@ -1,0 +1,12 @@
+/* Watching each line of a retrace costs ten times what a trace does. So it first skims: the usual
+ * lines run as in a send, each step is checked before it is visited, and the marks are compared
+ * with the map afterwards. Only if that finds something amiss are all the lines watched. */
+#ifndef FY_SKIM_H
+#define FY_SKIM_H
+
+#include "mirror/transfer/retrace.h"
+
+/* All of a prepared retrace. */
+ferry_status fy_retrace_run(fy_retrace *retrace);
+
+#endif
