@@ -42,7 +42,8 @@ static ferry_status count_missing(const ferry_mirror *mirror, size_t *missing)
     if (!job.is_named)
         return FERRY_ERROR_HOST_MEMORY;
     memset(job.is_named, 0, size);
-    const ferry_status status = fy_watch(&mirror->roots, 1, (fy_watcher){see_root, &job});
+    const ferry_status status =
+        fy_watch(&mirror->roots, 1, (fy_watcher){see_root, .context = &job});
     fy_arena_free(&arena);
     *missing = job.missing;
     return status;
