@@ -28,6 +28,7 @@ static void run_on_host_address(const char *source)
     cl_mem out = new_buffer(SIZE);
     void *base = malloc(SIZE);
     CHECK(clSetKernelArg(kernel, 0, sizeof out, &out));
+    /* ferry-lint: ignore host-pointer-on-device */
     CHECK(clSetKernelArg(kernel, 1, sizeof base, (void *)&base));
     run(kernel);
     CHECK(clFinish(queue));

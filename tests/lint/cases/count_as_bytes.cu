@@ -17,6 +17,10 @@ void copies(float *host, char *text, int length, size_t size, size_t count, int 
     cudaMemcpy(fixed, host, 1024, cudaMemcpyHostToDevice);
     cudaMemcpy(fixed, text, n, cudaMemcpyHostToDevice);
     cudaMemset(text, 0, n);
+    const int num_items = n;
+    const void *loaded = text;
+    cudaMemset(host, 0, num_items << 2);
+    cudaMemcpy(host, loaded, length, cudaMemcpyDefault);
 #ifndef FIXED
     cudaMemcpy(device, host, length, cudaMemcpyHostToDevice);             // <- here
     cudaMemset(fixed, 0, N);                                              // <- here

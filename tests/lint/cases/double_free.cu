@@ -104,3 +104,12 @@ void copied()
     owner<int> second = first;
 }
 #endif
+
+#define CHECK_TWICE(call) if ((call) != cudaSuccess) cudaGetErrorString(call)
+
+void tried_again_after_failure()
+{
+    float *items;
+    cudaMalloc(&items, 64);
+    CHECK_TWICE(cudaFree(items));
+}

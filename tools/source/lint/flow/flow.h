@@ -55,7 +55,7 @@ typedef struct value {
     enum { VALUE_UNKNOWN, VALUE_NUMBER, VALUE_POINTER } is;
     unsigned marks;
     number amount;      /* the number, or the pointer's offset in bytes */
-    block *block;       /* the pointer's, or the allocation that a status is of */
+    block *block;       /* the pointer's, or what a status says was allocated or freed */
     const block *like;  /* for an unknown pointer, a block of the same kind as its own */
     const site *upload; /* the copy that took it to the device */
 } value;

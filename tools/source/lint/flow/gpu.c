@@ -174,6 +174,10 @@ static void set_argument(flow *f, const call *made)
     if (goes_to_device(made)) {
         upload(f, made, new_block(f, MEMORY_BUFFER, made->at.cursor), call_end(made, false));
         given = unknown;
+    } else if (given.is == VALUE_POINTER && is_pageable(given.block->kind)) {
+        tell_call_use(f, made, call_argument(made, has_role(made, 'x') ? 'x' : 'f'), given,
+                      USER_UPLOAD);
+        given = unknown;
     }
     const number offset =
         number_multiply(amount_of(f, call_value(made, 'a')), number_of(f->pointer_size));
@@ -198,7 +202,10 @@ static value perform(flow *f, const call *made)
                            .pointer = about,
                            .made = made,
                            .frees = made->known->kind});
-        break;
+        if (!is_gpu_api(made->known) || plain_type(made->at.cursor).kind == CXType_Void)
+            break;
+        f->now.unchecked = NULL;
+        return success(about.is == VALUE_POINTER ? about.block : NULL);
     case ACTION_COPY:
         if (has_role(made, 't') || has_role(made, 'T'))
             upload(f, made, call_end(made, true).pointer, call_end(made, false));

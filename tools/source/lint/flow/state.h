@@ -16,7 +16,7 @@ typedef struct cell {
 typedef enum life {
     LIFE_UNKNOWN,
     LIFE_LIVE,
-    LIFE_FAILED, /* its allocation did */
+    LIFE_FAILED, /* its allocation did, or its freeing */
     LIFE_FREED,
     LIFE_FREED_ON_A_PATH /* which is a path to here only while the state's `path` is the same */
 } life;

@@ -5,6 +5,7 @@
 #include "source/lint/flow/flow.h"
 #include "source/lint/functions.h"
 #include "source/lint/kernel_texts.h"
+#include "source/lint/pointers.h"
 #include "source/lint/syntax.h"
 
 #include <stdlib.h>
@@ -102,6 +103,37 @@ static void see_argument(subject *file, const event *seen)
     free(member);
 }
 
+static bool is_sized_as_buffer(const call *made)
+{
+    const CXCursor size = strip_casts(call_argument(made, 's'));
+    return size.kind == CXCursor_UnaryExpr && is_buffer_handle(plain_type(last_child(size)));
+}
+
+static void report_opencl_argument(subject *file, const event *seen, const block *target)
+{
+    json_t *finding =
+        flow_error(file, self, seen, target->origin, "%s is given $, which leads to %s",
+                   seen->made->name, memory_name(target->kind));
+    note_origin(finding, target);
+    if (clang_Cursor_isNull(call_argument(seen->made, 'x')) && !is_sized_as_buffer(seen->made))
+        lint_soften(finding, "that is right only if the kernel takes the address as a number");
+    lint_note(finding, clang_getNullCursor(), "copy the data to a buffer, and pass that");
+}
+
+/* An array of numbers is given where the address of a cl_mem belongs. */
+static void see_opencl_data(subject *file, const event *seen)
+{
+    const copy_end from = call_end(seen->made, false);
+    const CXCursor given = strip_casts(from.expression);
+    if (from.pointer.is != VALUE_POINTER || !is_pageable(from.pointer.block->kind) ||
+        !clang_Cursor_isNull(address_operand(given)) ||
+        can_hold_address(target_type(plain_type(given))) ||
+        clang_Type_getSizeOf(target_type(plain_type(given))) <= 1)
+        return;
+    const event at_data = about(seen, given);
+    report_opencl_argument(file, &at_data, from.pointer.block);
+}
+
 static void see_use(subject *file, const event *seen)
 {
     if ((seen->by != USER_KERNEL && seen->by != USER_UPLOAD) || may_be_meant(file))
@@ -112,6 +144,9 @@ static void see_use(subject *file, const event *seen)
         see_upload(file, seen);
     else if (is_surely_pageable(file, seen->pointer.block) && seen->by == USER_KERNEL)
         see_argument(file, seen);
+    else if (is_surely_pageable(file, seen->pointer.block) &&
+             seen->made->known->does == ACTION_SET_ARGUMENT)
+        report_opencl_argument(file, seen, seen->pointer.block);
 }
 
 /* Where a helper takes a void *, the mistake is in what it was given. */
@@ -163,6 +198,9 @@ static void see_event(subject *file, const event *seen)
         see_use(file, seen);
     else if (seen->is == EVENT_LAUNCH && seen->type.kind == CXType_Record)
         see_bytes(file, seen, seen->type);
+    else if (seen->is == EVENT_CALL && is_sized_as_buffer(seen->made) &&
+             seen->made->known->does == ACTION_SET_ARGUMENT)
+        see_opencl_data(file, seen);
     else if (seen->is == EVENT_CALL)
         see_bytes(file, seen, uploaded_type(seen->made));
 }

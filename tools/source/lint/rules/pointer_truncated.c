@@ -83,6 +83,8 @@ static void report(subject *file, CXCursor value, CXCursor pointer, CXType narro
                    "the device pointer '%s' is put in '%s', which has %lld bits%s", name, type,
                    is_long(narrow) ? 32 : 8 * clang_Type_getSizeOf(narrow),
                    is_long(narrow) ? " on 64-bit Windows" : "");
+    if (clang_Type_getSizeOf(narrow) == 8)
+        lint_soften(finding, "it is wide enough on this target");
     lint_note(finding, clang_getNullCursor(), "keep it in a pointer, a CUdeviceptr or a uintptr_t");
     free(name);
     free(type);

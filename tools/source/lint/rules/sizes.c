@@ -26,6 +26,8 @@ static bool is_named_count(CXCursor size, unsigned depth)
     if (clang_getCursorBinaryOperatorKind(size) == CXBinaryOperator_Mul)
         return depth < 4 && is_named_count(child_at(size, 0), depth + 1) &&
                is_named_count(last_child(size), depth + 1);
+    if (clang_getCursorBinaryOperatorKind(size) == CXBinaryOperator_Shl)
+        return false;
     if (size.kind == CXCursor_CallExpr)
         return is_spelled(size, "size") &&
                clang_Type_getSizeOf(clang_Type_getTemplateArgumentAsType(
@@ -84,8 +86,8 @@ static void see_copy(subject *file, const event *seen)
         const block *target = end.pointer.block;
         const long long each = element_size(end.expression);
         element = each ? each : element;
-        has_bytes |=
-            clang_Type_getSizeOf(target_type(plain_type(strip_casts(end.expression)))) == 1;
+        const CXType item = target_type(plain_type(strip_casts(end.expression)));
+        has_bytes |= item.kind == CXType_Void || clang_Type_getSizeOf(item) == 1;
         if (each && !is_constant(size) && end.pitch.is == VALUE_NUMBER &&
             number_equals(number_multiply(size, number_of(each)), end.pitch.amount)) {
             report_count(file, seen, each, NULL, true);
