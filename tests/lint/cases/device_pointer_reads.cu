@@ -63,6 +63,7 @@ void asked()
 {
     float *items = allocate<float>(8);
     std::vector<float *> copies(4, items);
+    std::fill(copies.begin(), copies.end(), items);
     first_of_either(items);
     cudaFree(items);
 }

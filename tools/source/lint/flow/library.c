@@ -136,7 +136,8 @@ void call_unknown(flow *f, CXCursor expression, value self, unsigned first_argum
             is_reference(type) &&
             !(clang_isConstQualifiedType(target_type(type)) && given.kind != CXType_Record);
         const value passed = is_lent ? place_of(f, argument) : evaluate(f, argument);
-        if (is_library)
+        const bool is_element = is_reference(type) && is_pointer(argument); /* as for std::fill */
+        if (is_library && !is_element)
             tell_argument(f, expression, where, argument, passed);
         if (!is_harmless)
             hand_over(f, passed, argument, target_type(type), !is_gpu_library);
