@@ -220,8 +220,9 @@ ferry_status fy_explain(const fy_fault *fault, const fy_roots *roots, const fy_i
                 : "");
     case FY_CONTAINER:
         return fy_fail(FERRY_ERROR_CONTAINER_CHANGED,
-                       "%s is a container's, and a kernel changed it, so nothing was brought back; "
-                       "kernels may change elements, but not a container's size or owner",
+                       "%s is a container's, and differs between host and device, so nothing was "
+                       "brought back; kernels may change elements, but not a container's size or "
+                       "owner, and if the host has changed those it must push first",
                        name_slot(fault, roots, image).text);
     case FY_OVERRUN:
         return fy_fail(FERRY_ERROR_STRAY_LINK,

@@ -34,13 +34,27 @@ typedef struct fy_fault {
     fy_spinlock lock;
 } fy_fault;
 
+static inline bool fy_comes_before(const fy_fault *found, const fy_fault *first)
+{
+    return !first->kind || found->kind < first->kind ||
+           (found->kind == first->kind &&
+            (found->is_near != first->is_near ? first->is_near : found->address < first->address));
+}
+
+/* Whether a report of `found` would change nothing. */
+static inline bool fy_outranks(fy_fault *first, fy_fault found)
+{
+    fy_spin_lock(&first->lock);
+    const bool outranks = !fy_comes_before(&found, first);
+    fy_spin_unlock(&first->lock);
+    return outranks;
+}
+
 /* Any thread may report. The same fault wins however many there are. */
 static inline void fy_report(fy_fault *first, fy_fault found)
 {
     fy_spin_lock(&first->lock);
-    if (!first->kind || found.kind < first->kind ||
-        (found.kind == first->kind &&
-         (found.is_near != first->is_near ? first->is_near : found.address < first->address))) {
+    if (fy_comes_before(&found, first)) {
         first->kind = found.kind;
         first->address = found.address;
         first->is_near = found.is_near;

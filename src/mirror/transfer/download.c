@@ -159,6 +159,15 @@ static void write_solids(const fy_map *map, fy_window window, const char *bytes)
 
 /* ---- Chunks ---------------------------------------------------------------------------------- */
 
+__attribute__((noinline)) static bool has_same_links(const fy_pull *pull, const fy_chunk *checked)
+{
+    uintptr_t links[FY_CHUNK_WORDS];
+    memcpy(links, checked->words, checked->count * FY_WORD);
+    fy_translate(pull->image, checked, links, NULL);
+    return fy_same_sum(checked->map->loops->sum_links(links, checked->links, checked->count, NULL),
+                       pull->layer->checksums[checked->index].sums[FY_LINK_SUM]);
+}
+
 /* False if the host has changed what this pull may not overwrite. `now` has its lanes. */
 static bool passes_guard(const comparing *job, const fy_chunk *checked, const fy_sum *now)
 {
@@ -166,6 +175,12 @@ static bool passes_guard(const comparing *job, const fy_chunk *checked, const fy
     fy_checksum *stored = &pull->layer->checksums[checked->index];
     if (memcmp(now, stored->sums, FY_LANES * sizeof *now) == 0)
         return true;
+    /* Finding the word takes long, and a host that changed one has often changed them all. */
+    if ((pull->kind != FY_PULL_ALL ||
+         fy_outranks(&pull->fault,
+                     (fy_fault){FY_HOST_EDITED, .address = fy_chunk_host(checked, 0)})) &&
+        has_same_links(pull, checked))
+        return pull->kind != FY_PULL_ALL;
     const fy_fault left =
         fy_reconcile(pull->image, (fy_evidence){checked, job->device, job->device, NULL}, stored);
     if (!left.kind || (left.kind == FY_HOST_EDITED && pull->kind != FY_PULL_ALL))

@@ -66,8 +66,11 @@ static void study_suspects(void *context, size_t begin, size_t end)
         const bool is_kept = special && !suspect->was_link;
         if (!is_kept && (!suspect->was_link || !is_good || may_be_retagged) && !job->is_needed)
             job->is_needed = true;
-        if (suspect->was_link && suspect->before &&
-            (!special || special->site->kind != FERRY_SITE_OUT) && !job->may_unlink)
+        /* Constants never leave. */
+        if (!job->may_unlink && suspect->was_link && suspect->before &&
+            (!special || special->site->kind != FERRY_SITE_OUT) &&
+            (!pull->image->constant_count ||
+             fy_map_find(job->map, suspect->before, &(size_t){0}) != FY_OUTSIDE))
             job->may_unlink = true;
     }
 }

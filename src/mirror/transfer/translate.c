@@ -25,6 +25,28 @@ typedef struct translating {
     neighbourhood near;
 } translating;
 
+/* Whether an address with room at `offset` is sent, or is plainly the end of what is. The bit of
+ * its word is the top one of `room`. */
+FY_INLINE bool is_good_cursor(const fy_map *map, uint64_t room, size_t offset)
+{
+    const size_t byte = offset - map->packed_begin;
+    return !map->mask || fy_mask_has(map->mask, byte) ||
+           ((byte % FY_WORD > 0 || room >> 62 & 1) && fy_mask_has(map->mask, byte - 1));
+}
+
+/* The offset of an address with sent bytes on both sides, or FY_NOWHERE if that is not plain. */
+static size_t offset_well_within(const fy_map *map, uintptr_t address)
+{
+    const fy_leaf_cells leaf = fy_leaf_cells_for(map, address);
+    const fy_cell *cell = fy_cell_in(&leaf, address);
+    const size_t offset = cell ? fy_offset_in(cell, address) : FY_NOWHERE;
+    return offset != FY_NOWHERE && address % FY_CELL_SPAN > 0 &&
+                   fy_offset_in(cell, address - 1) == offset - 1 &&
+                   fy_is_packed_and_sent(map, offset) && fy_is_packed_and_sent(map, offset - 1)
+               ? offset
+               : FY_NOWHERE;
+}
+
 /* Constants are laid out before the rest, and so lead only within their own layer. */
 __attribute__((noinline)) static uintptr_t general_link(const fy_image *image,
                                                         const fy_chunk *chunk, size_t word,
@@ -32,6 +54,9 @@ __attribute__((noinline)) static uintptr_t general_link(const fy_image *image,
 {
     size_t offset = 0;
     const bool is_constant = chunk->map != &image->moving.map;
+    for (size_t i = 0; !is_constant && i < image->constant_count; i++)
+        if ((offset = offset_well_within(&image->constants[i]->map, target)) != FY_NOWHERE)
+            return image->link_base + offset;
     const fy_spot spot = is_constant ? fy_map_find(chunk->map, target, &offset)
                                      : fy_image_find(image, target, &offset);
     if (fault && spot < FY_EMPTY)
@@ -59,15 +84,6 @@ FY_INLINE void find_neighbourhood(neighbourhood *near, const fy_chunk *chunk, ui
             near->links[(i + 1) * FY_LEAF_CELLS - 1 - at] = base + cell++->offset - FY_WORD;
         }
     }
-}
-
-/* Whether an address with room at `offset` is sent, or is plainly the end of what is. The bit of
- * its word is the top one of `room`. */
-FY_INLINE bool is_good_cursor(const fy_map *map, uint64_t room, size_t offset)
-{
-    const size_t byte = offset - map->packed_begin;
-    return !map->mask || fy_mask_has(map->mask, byte) ||
-           ((byte % FY_WORD > 0 || room >> 62 & 1) && fy_mask_has(map->mask, byte - 1));
 }
 
 FY_INLINE void finish_far_links(const translating *job, const far_link *link, const far_link *end,
