@@ -42,8 +42,6 @@ typedef struct fy_tracer {
     ferry_walk walk;  /* first, so that descriptions lead here */
     ferry_step *head; /* of the queue, which ends at walk.top */
     fy_body body;
-    fy_shape last_shape;
-    uint8_t last_tag;
     fy_tagger tagger;
     fy_marker marker;
     fy_team *team;

@@ -69,18 +69,6 @@ void fy_finish_object(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
         mark_memory(tracer, site, body.object, body.grown);
 }
 
-void fy_finish_small(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
-{
-    const fy_shape shape = fy_shape_of_body(tracer);
-    const uint8_t own = fy_quick_tag(&tracer->marker.marks->shapes, &shape);
-    if (!own || !fy_set_tag(&tracer->tagger, tag, own)) {
-        fy_finish_object(tracer, leaf, tag);
-        return;
-    }
-    tracer->last_shape = shape;
-    tracer->last_tag = own;
-}
-
 static bool has_tag_of(const fy_tracer *tracer, const fy_leaf *leaf, const ferry_site *site,
                        uintptr_t object)
 {

@@ -13,9 +13,6 @@ void fy_visit_any(fy_tracer *tracer, ferry_step step);
  * claimed another way. */
 void fy_finish_object(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag);
 
-/* The same for one that fy_visit_small ran, and whose shape is not the last one's. */
-void fy_finish_small(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag);
-
 /* One that leaves its leaf, or whose `size` is at least FY_LARGE_SIZE. */
 void fy_visit_long_string(fy_tracer *tracer, const ferry_site *site, uintptr_t begin, size_t size);
 
@@ -60,9 +57,9 @@ FY_INLINE bool fy_visit_small(fy_tracer *tracer, const fy_shapes *shapes, fy_lea
 
     fy_run_body(tracer, site, object);
     const fy_shape shape = fy_shape_of_body(tracer);
-    if (FY_RARELY(!fy_same_shape(&shape, &tracer->last_shape) ||
-                  !fy_set_tag(&tracer->tagger, tag, tracer->last_tag)))
-        fy_finish_small(tracer, leaf, tag);
+    const uint8_t own = fy_quick_tag(shapes, &shape);
+    if (FY_RARELY(!own || !fy_set_tag(&tracer->tagger, tag, own)))
+        fy_finish_object(tracer, leaf, tag);
     fy_end_body(tracer);
     return true;
 }
