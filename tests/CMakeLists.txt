@@ -64,6 +64,7 @@ if(TARGET ferry_command)
 endif()
 add_subdirectory(opencl)
 add_subdirectory(backend)
+add_subdirectory(engine)
 
 if(TARGET ferry-source)
     add_subdirectory(gen)

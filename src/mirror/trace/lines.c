@@ -254,6 +254,7 @@ __attribute__((noinline)) static bool run_line(fy_tracer *tracer, const ferry_si
                     .object = body->object,
                     .object_site = body->site,
                     .lines_before = tracer->lines++};
+    tracer->detours++;
     *(fy_site_has_slot(site) ? &line.slot : &line.target) = (uintptr_t)address;
     if (fy_site_is_link(site))
         line.target = fy_load(address);

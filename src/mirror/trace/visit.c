@@ -93,6 +93,7 @@ static void visit_object(fy_tracer *tracer, fy_leaf *leaf, const ferry_site *sit
     if (site->align < 4 && site->size >= FY_WORD && !marks->has_loose_types)
         marks->has_loose_types = true;
     tracer->lines = 0;
+    tracer->detours++;
     fy_run_body(tracer, site, object);
     fy_finish_object(tracer, leaf, taken ? NULL : tag);
     fy_end_body(tracer);

@@ -1,0 +1,185 @@
+/* Common shapes stay on the fast paths. These count steps, and time nothing. */
+#include "mirror/trace/trace.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+enum { COUNT = 20000, CHILDREN = 3 };
+
+struct node {
+    struct node *left, *right, *parent;
+    const char *name;
+    float *weights;
+    size_t weight_count;
+};
+
+struct wrapper {
+    struct node *root;
+};
+
+struct base {
+    size_t kind;
+};
+
+struct group {
+    struct base base;
+    size_t count;
+    struct base **children;
+};
+
+static size_t runs; /* of any description */
+
+FERRY_TYPE(node, struct node, n)
+{
+    runs++;
+    FERRY_ONE(n->left, node);
+    FERRY_ONE(n->right, node);
+    FERRY_ONE(n->parent, node);
+    FERRY_STRING(n->name);
+    FERRY_ARRAY(n->weights, n->weight_count);
+}
+
+FERRY_TYPE(wrapper, struct wrapper, w)
+{
+    FERRY_ONE(w->root, node);
+}
+
+/* Each level of a tree is of the next type. */
+#define LEVEL(own, next)              \
+    FERRY_DECLARE(next, struct node); \
+    FERRY_TYPE(own, struct node, n)   \
+    {                                 \
+        runs++;                       \
+        FERRY_ONE(n->left, next);     \
+        FERRY_ONE(n->right, next);    \
+    }
+LEVEL(first, second)
+LEVEL(second, third)
+LEVEL(third, fourth)
+LEVEL(fourth, first)
+
+FERRY_DECLARE(base, struct base);
+
+FERRY_TYPE(group, struct group, g)
+{
+    FERRY_ARRAY(g->children, g->count);
+    for (size_t i = 0; i < g->count; i++)
+        FERRY_ONE(g->children[i], base);
+}
+
+FERRY_TYPE(base, struct base, b)
+{
+    runs++;
+    if (b->kind)
+        FERRY_INCLUDE(b, group, 1);
+}
+
+static struct node nodes[COUNT];
+static struct group groups[COUNT];
+static struct base *children[COUNT];
+static float weights[COUNT];
+
+static int build(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT; i++) {
+        nodes[i] = (struct node){2 * i + 1 < COUNT ? &nodes[2 * i + 1] : NULL,
+                                 2 * i + 2 < COUNT ? &nodes[2 * i + 2] : NULL,
+                                 i ? &nodes[(i - 1) / 2] : NULL,
+                                 i % 2 ? "odd" : "even",
+                                 &weights[i],
+                                 1};
+        const size_t first_child = fy_min(CHILDREN * i + 1, COUNT);
+        const size_t count = fy_min(CHILDREN, COUNT - first_child);
+        groups[i] = (struct group){{count > 0}, count, &children[first_child]};
+        children[i] = &groups[i].base;
+    }
+    return 0;
+}
+
+/* Only objects at a leaf's end, and the first of each shape, may take the general code. */
+static void assert_fast(const ferry_site *site, const void *root, int64_t count)
+{
+    static fy_marks marks;
+    runs = 0;
+    assert_int_equal(fy_marks_init(&marks), FERRY_OK);
+    assert_int_equal(fy_trace(&marks, &(fy_roots){*site, root, .count = count},
+                              (fy_trace_options){.threads = 1}),
+                     FERRY_OK);
+    assert_int_equal(runs, COUNT);
+    assert_in_range(marks.detours, 0, COUNT / 20);
+    fy_marks_free(&marks);
+}
+
+static void a_tree_with_parents_strings_and_arrays(void **state)
+{
+    (void)state;
+    assert_fast(ferry_root_site_node(), nodes, 1);
+}
+
+static void the_same_under_a_wrapper(void **state)
+{
+    (void)state;
+    assert_fast(ferry_root_site_wrapper(), &(struct wrapper){nodes}, 1);
+}
+
+static void the_same_as_an_array(void **state)
+{
+    (void)state;
+    assert_fast(ferry_root_site_node(), nodes, COUNT);
+}
+
+static void a_tree_of_several_types(void **state)
+{
+    (void)state;
+    assert_fast(ferry_root_site_first(), nodes, 1);
+}
+
+static void derived_structs_with_arrays_of_pointers(void **state)
+{
+    (void)state;
+    assert_fast(ferry_root_site_base(), groups, 1);
+}
+
+static size_t runs_in_pull(ferry_mirror *mirror)
+{
+    runs = 0;
+    assert_int_equal(ferry_pull(mirror), FERRY_OK);
+    return runs;
+}
+
+/* On cpu the host can play the kernel. */
+static void a_pull_runs_descriptions_once_and_only_after_relinking(void **state)
+{
+    (void)state;
+    ferry_device *device = ferry_open("cpu");
+    ferry_mirror *mirror =
+        ferry_send_with(device, nodes, node, 1, &(ferry_send_options){.threads = 1});
+    struct node *root = ferry_root(mirror);
+    root->left->weights[0] = 2;
+    assert_int_equal(runs_in_pull(mirror), 0);
+    assert_true(weights[1] == 2);
+
+    struct node *left = root->left;
+    root->left = root->right;
+    root->right = left;
+    assert_int_equal(runs_in_pull(mirror), COUNT);
+    assert_ptr_equal(nodes[0].left, &nodes[2]);
+    assert_int_equal(ferry_release(mirror), FERRY_OK);
+    assert_int_equal(ferry_close(device), FERRY_OK);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_tree_with_parents_strings_and_arrays),
+        cmocka_unit_test(the_same_under_a_wrapper),
+        cmocka_unit_test(the_same_as_an_array),
+        cmocka_unit_test(a_tree_of_several_types),
+        cmocka_unit_test(derived_structs_with_arrays_of_pointers),
+        cmocka_unit_test(a_pull_runs_descriptions_once_and_only_after_relinking)};
+    return cmocka_run_group_tests(tests, build, NULL);
+}
