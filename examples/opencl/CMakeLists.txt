@@ -17,6 +17,7 @@ add_executable(search_tree_opencl search_tree.c)
 target_include_directories(search_tree_opencl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(search_tree_opencl PRIVATE opencl_launch)
 ferry_strict(search_tree_opencl)
+lint_if_possible(search_tree_opencl)
 ferry_launch_test(example.search_tree_opencl
     "pocl;pocl_offset;oclgrind;oclgrind_32;nvidia;nvidia_offset"
     ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:search_tree_opencl>)

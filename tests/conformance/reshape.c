@@ -206,7 +206,7 @@ FERRY_TYPE(ring, struct hook, head)
 {
     FERRY_INCLUDE(head, hook, 1);
     for (struct hook *h = head->next; h != head; h = h->next)
-        FERRY_INCLUDE((char *)h - offsetof(struct task, hook), task, 1);
+        FERRY_INCLUDE((void *)((uintptr_t)h - offsetof(struct task, hook)), task, 1);
 }
 
 static void link_ring(const ferry_mirror *mirror, struct hook *const hooks[3])

@@ -6,7 +6,7 @@ if(FERRY_URL)
     FetchContent_Declare(ferry GIT_REPOSITORY ${FERRY_URL} GIT_TAG main)
     FetchContent_MakeAvailable(ferry)
 else()
-    find_package(ferry 0.1 REQUIRED)
+    find_package(ferry 0.2 REQUIRED)
 endif()
 
 add_executable(cmake_shared consumer.c)
