@@ -21,8 +21,9 @@ function(ferry_strict target)
         "$<$<COMPILE_LANGUAGE:CUDA>:${cuda}>")
 endfunction()
 
+# Whatever the build type, a build that looks for faults keeps the asserts.
 if(FERRY_SANITIZE)
     add_compile_options(-fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all
-                        -fno-omit-frame-pointer -g)
+                        -fno-omit-frame-pointer -g -UNDEBUG)
     add_link_options(-fsanitize=${FERRY_SANITIZE})
 endif()
