@@ -177,8 +177,10 @@ TEST(a_mirror_can_be_copied_into_within_its_bounds)
 /* The start of each GiB gets its own values, so a sum that wraps would show. */
 TEST(copies_and_fills_reach_past_4_gib)
 {
-    if (!has_room_past_4_gib())
+    if (!has_room_past_4_gib()) {
         skip();
+        return; /* or a 32-bit compiler warns of the sums below */
+    }
     enum { GIBS = 5 };
     const size_t gib = 1024 * MIB;
     char *block = ALLOC(char, GIBS *gib + MARGIN);
