@@ -178,6 +178,21 @@ TEST(only_the_bytes_that_differ_are_written)
     assert_int_equal(writable[page - 1], '>');
 }
 
+TEST(a_number_like_a_link_may_end_in_a_read_only_page)
+{
+    const size_t page = host_page_size();
+    char *pages = test_pages(4 * page);
+    char *read_only = pages + 3 * page;
+    assert_true(host_protect(read_only, page, HOST_READ_ONLY));
+    struct blob blob = {pages + 2, 4 * page - 2};
+    ferry_mirror *mirror = SEND(&blob, blob);
+    const uintptr_t number = kernel_word(mirror, &blob.bytes);
+    const size_t size = sizeof number - 2;
+    kernel_write(mirror, read_only - size, &number, size);
+    assert_ok(ferry_pull(mirror));
+    assert_memory_equal(read_only - size, &number, size);
+}
+
 TEST(lengths_are_settled_at_send)
 {
     int items[4] = {1, 2, 3, 4};
@@ -268,6 +283,7 @@ TOPIC(pull, CASE(the_device_wins_only_if_asked_to),
       CASE(a_node_that_was_unlinked_and_freed_is_not_touched),
       CASE(a_node_that_was_unlinked_and_unmapped_is_not_touched), CASE(string_literals_are_safe),
       CASE(read_only_nodes_are_safe), CASE(only_the_bytes_that_differ_are_written),
-      CASE(lengths_are_settled_at_send), CASE(the_new_values_say_which_slots_are_links),
+      CASE(a_number_like_a_link_may_end_in_a_read_only_page), CASE(lengths_are_settled_at_send),
+      CASE(the_new_values_say_which_slots_are_links),
       CASE(a_stray_link_keeps_the_hosts_while_the_rest_comes_back),
       CASE(after_a_failed_push_only_push_and_release_work))

@@ -57,6 +57,18 @@ TEST(unions_that_are_swapped_keep_their_arms)
     }
 }
 
+TEST(a_number_near_the_mirror_may_replace_a_link)
+{
+    static char text[] = "text";
+    struct variant value = {TEXT, .as.text = text};
+    ferry_mirror *mirror = SEND(&value, variant);
+    const uintptr_t number = kernel_word(mirror, &value.as.text) + 64 * MIB;
+    kernel_set_int(mirror, (const int *)&value.tag, NUMBER);
+    kernel_set_word(mirror, &value.as.text, number);
+    assert_ok(ferry_pull(mirror));
+    assert_memory_equal(&value.as, &number, sizeof number);
+}
+
 #pragma pack(push, 1)
 struct packed_variant {
     char is_text;
@@ -295,6 +307,7 @@ TOPIC(reshape, CASE(a_child_that_is_appended_comes_back_as_a_link),
       CASE(a_slot_may_be_filled_in_one_step_and_counted_in_the_next),
       CASE(an_appended_child_from_outside_is_refused_whole),
       CASE(unions_that_are_swapped_keep_their_arms),
+      CASE(a_number_near_the_mirror_may_replace_a_link),
       CASE(packed_unions_that_are_swapped_keep_their_arms),
       CASE(empty_rows_move_with_their_buffers), CASE(a_row_may_be_emptied_as_it_moves),
       CASE(a_cursor_comes_back_as_the_end_of_its_own_object),

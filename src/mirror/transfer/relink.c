@@ -87,8 +87,12 @@ static void put(const fy_suspect *suspect, uintptr_t value)
             continue;
         memcpy(&now, (const char *)suspect->address + at, sizeof now);
         fy_vouch_for(&now, sizeof now);
-        if (now != unit)
+        if (FY_RARELY(suspect->address % sizeof unit != 0)) { /* it may reach a read-only page */
+            FY_EACH_BIT (byte, 0, fy_nonzero_bytes(now ^ unit))
+                ((char *)suspect->address)[at + byte] = (char)(unit >> 8 * byte);
+        } else if (now != unit) {
             memcpy((char *)suspect->address + at, &unit, sizeof unit);
+        }
     }
 }
 
@@ -156,8 +160,10 @@ static bool is_link(const relinking *job, const fy_suspect *suspect)
         return !was_reached && suspect->is_guessed && !needs_record(job->map, suspect->offset);
     if (fy_driver_of(job->pull->image)->offset_links)
         return !was_reached && suspect->is_guessed;
-    return suspect->raw ? suspect->is_guessed || fy_is_suspicious(job->pull, suspect->raw)
-                        : !was_reached;
+    if (!suspect->raw)
+        return !was_reached;
+    const bool lines_had_a_say = was_reached && !job->retrace.fault.kind;
+    return suspect->is_guessed || (!lines_had_a_say && fy_is_suspicious(job->pull, suspect->raw));
 }
 
 static bool keeps_hosts_link(const fy_suspect *suspect)
