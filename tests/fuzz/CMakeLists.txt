@@ -40,9 +40,15 @@ ferry_fuzz_target(graph REPLAYS 1 LIBRARIES random_graphs
     SOURCES ../support/kernel.c ../support/opencl.c ../support/target.c ../support/test.c)
 ferry_fuzz_target(settings LIBRARIES ferry::static test_host)
 
+if(NOT WIN32)
+    ferry_fuzz_target(cgroup LIBRARIES ferry::static)
+    target_link_options(fuzz_cgroup PRIVATE LINKER:--wrap=fopen)
+endif()
+
 if(TARGET source_objects)
     ferry_fuzz_target(flags LIBRARIES source_objects)
     target_link_options(fuzz_flags PRIVATE LINKER:--wrap=fopen)
+    ferry_fuzz_target(launches LIBRARIES source_objects)
     ferry_fuzz_target(source REPLAYS 30 LIBRARIES source_objects)
 endif()
 

@@ -1,12 +1,15 @@
 /* A compiler's command line on its way to libclang. An input's lines are the source's path, the
- * target, the command, and then the text of the options file "options". */
+ * target, the command, and then the text of the options file "options". The command also
+ * goes through a compilation database. */
 #include "fuzz/fuzz.h"
 #include "source/flags/clang_line.h"
+#include "source/flags/database.h"
 #include "source/flags/translate.h"
 
 #include <errno.h>
+#include <jansson.h>
 
-static char *options_file;
+static char *options_file, *database_file;
 
 FILE *__real_fopen(const char *path, const char *mode);
 FILE *__wrap_fopen(const char *path, const char *mode);
@@ -18,6 +21,8 @@ FILE *__wrap_fopen(const char *path, const char *mode)
         return __real_fopen(path, mode);
     if (strcmp(basename(path), "options") == 0)
         return fmemopen(options_file, strlen(options_file) + 1, mode);
+    if (database_file)
+        return fmemopen(database_file, strlen(database_file), mode);
     errno = ENOENT;
     return NULL;
 }
@@ -60,6 +65,26 @@ static void check_translation(translation state, source from)
     free(state.problem);
 }
 
+static void check_database(const char *path, const char *command)
+{
+    json_t *entries =
+        json_pack("[{ss ss ss}]", "directory", "build", "file", path, "command", command);
+    words expected = words_split(command, " \t\r\n");
+    if (entries && expected.count) { /* JSON holds only UTF-8, and an entry needs a command */
+        database_file = json_dumps(entries, 0);
+        database build = database_read("/no/such/folder");
+        FUZZ_REQUIRE(build.count == 1 && build.entries->command.count == expected.count);
+        FUZZ_REQUIRE(database_find(&build, build.entries->path) == build.entries);
+        for (size_t i = 0; i < expected.count; i++)
+            FUZZ_REQUIRE(strcmp(build.entries->command.items[i], expected.items[i]) == 0);
+        database_free(&build);
+        free(database_file);
+        database_file = NULL;
+    }
+    words_free(&expected);
+    json_decref(entries);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = fuzz_text(data, size), *rest = text;
@@ -69,6 +94,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     options_file = rest;
 
     check_quoting(command);
+    check_database(path, command);
     words given = words_split(command, " ");
     const source from = {.path = path, .target = *target ? target : NULL, .flags = given.items};
     check_line(&from);

@@ -48,7 +48,7 @@ static char *end_of_launch(char *at)
     return at;
 }
 
-static bool mend(char *text)
+bool join_spaced_launches(char *text)
 {
     bool changed = false;
     for (char *at = text; (at = strstr(at, "<<"));) {
@@ -88,7 +88,7 @@ static void mend_file(CXFile file, CXSourceLocation *includers, unsigned depth, 
         clang_Location_isInSystemHeader(clang_getLocationForOffset(work->tree, file, 0)))
         return;
     char *text = must(strndup(original, size));
-    if (mend(text))
+    if (join_spaced_launches(text))
         replace_file(work, file, text);
     free(text);
 }

@@ -6,6 +6,10 @@
 #include "source/flags/words.h"
 
 #include <clang-c/Index.h>
+#include <stdbool.h>
+
+/* Mends a text in place. False if it has no such launch. */
+bool join_spaced_launches(char *text);
 
 /* Files in memory. */
 typedef struct mended_files {
