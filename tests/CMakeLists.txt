@@ -40,10 +40,12 @@ endfunction()
 ferry_add_conformance(cpu)
 ferry_add_conformance(cuda LABELS gpu SKIP_RETURN_CODE 77)
 
-add_test(NAME plain_code_on_cpu COMMAND conformance cpu)
-set_tests_properties(plain_code_on_cpu PROPERTIES
-    TIMEOUT 600
-    ENVIRONMENT "FERRY_TEST_PLAIN=1;FERRY_TEST_SHORT=1;OCL_ICD_VENDORS=${no_vendors}")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$") # others have only the plain code
+    add_test(NAME plain_code_on_cpu COMMAND conformance cpu)
+    set_tests_properties(plain_code_on_cpu PROPERTIES
+        TIMEOUT 600
+        ENVIRONMENT "FERRY_TEST_PLAIN=1;FERRY_TEST_SHORT=1;OCL_ICD_VENDORS=${no_vendors}")
+endif()
 
 add_subdirectory(cuda)
 add_dependencies(conformance cuda_double)
