@@ -147,18 +147,20 @@ static void assert_spans_table(const ferry_mirror *mirror, const struct lookup *
 
 TEST(the_end_of_a_constant_stays_that_beside_any_neighbour)
 {
-    for (int way = 0; way < 12; way++) {
-        const size_t count = way % 2 ? MANY : FEW;
+    /* The two meet within a word, between words, between cells, and as large arrays. */
+    const size_t counts[] = {FEW, FEW + 1, 124, MANY};
+    for (size_t way = 0; way < 24; way++) {
+        const size_t count = counts[way % 4];
         int *ints = make_ints(2 * count, 2);
         struct lookup lookup = {.table = ints, .table_end = ints, .table_count = count};
-        *(way / 2 % 2 ? &lookup.batch : &lookup.state) = ints + count;
+        *(way / 4 % 2 ? &lookup.batch : &lookup.state) = ints + count;
         lookup.batch_count = lookup.state_count = count;
         ferry_mirror *mirror = SEND(&lookup, lookup);
         kernel_set_link(mirror, &lookup.table_end, on_device(mirror, ints) + count * sizeof *ints);
         assert_ok(ferry_pull(mirror));
         assert_ptr_equal(lookup.table_end, ints + count);
-        if (way / 4 > 0) {
-            assert_status(way / 4 == 1 ? ferry_push_values(mirror)
+        if (way / 8 > 0) {
+            assert_status(way / 8 == 1 ? ferry_push_values(mirror)
                                        : ferry_push_range(mirror, &lookup, sizeof lookup),
                           FERRY_ERROR_STRAY_LINK);
             assert_error_mentions("l->table_end");

@@ -64,15 +64,20 @@ static void compare_cells(void *context, size_t begin, size_t end)
 {
     comparing *job = context;
     const fy_map *map = job->map;
+    /* A cursor to the word after one of the other's may mean the end of that. */
+    const bool has_cursors = map->planes[FERRY_CURSORS_];
     bool overlaps = false;
     for (size_t at = begin; at < end; at++) {
         const uintptr_t host = map->hosts[at];
-        if (!fy_index_entry_for(job->other, host)->key &&
+        const bool follows = has_cursors && map->cells[at].room & 1 &&
+                             fy_offset_of(job->other, host - 1) != FY_NOWHERE;
+        if (!follows && !fy_index_entry_for(job->other, host)->key &&
             !add_solids(NULL, job->other, host, host + FY_CELL_SPAN))
             continue;
         uint8_t own[FY_CELL_WORDS] = {0};
         add_packed(own, map, at);
-        if (words_of(job->other, host, own, &overlaps) & map->cells[at].room)
+        const uint64_t theirs = words_of(job->other, host, own, &overlaps);
+        if (follows || (theirs | theirs << has_cursors) & map->cells[at].room)
             __atomic_store_n(&fy_index_entry_for(map, host)->present, 0, __ATOMIC_RELAXED);
     }
     if (overlaps)
