@@ -176,8 +176,9 @@ static void check_cell(const pair *both)
     const struct cell *host = (const struct cell *)both->host;
     struct cell wanted = *twin;
     translate_cell(&wanted, twin);
-    /* No line runs on an unlinked cell, and nothing else tells an offset from a number. */
-    const bool has_sure_links = both->is_reached || !target_links_are_offsets();
+    /* No line runs on an unlinked cell, and nothing else tells a short link from a number. */
+    const bool has_sure_links =
+        both->is_reached || (sizeof(void *) == 8 && !target_links_are_offsets());
     assert_memory_equal(host, &wanted,
                         has_sure_links ? sizeof wanted : offsetof(struct cell, children));
     for (int i = 0; has_sure_links && i < twin->row_count; i++) {

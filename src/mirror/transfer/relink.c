@@ -31,6 +31,12 @@ static void for_suspects(relinking *job, void (*work)(void *context, size_t begi
 
 /* ---- Before the descriptions run ------------------------------------------------------------- */
 
+/* Offsets are small, and almost any 32-bit number could be an address. */
+static bool links_look_like_numbers(const relinking *job)
+{
+    return FY_WORD < sizeof(uint64_t) || fy_driver_of(job->pull->image)->offset_links;
+}
+
 static bool is_cursor(const fy_map *map, size_t offset)
 {
     return fy_plane_has(map, FERRY_CURSORS_, offset) || fy_special_at(map, offset);
@@ -40,9 +46,9 @@ static void study_suspects(void *context, size_t begin, size_t end)
 {
     relinking *job = context;
     const fy_pull *pull = job->pull;
-    /* An offset is a small number, so one that is good may still be a union's other arm. */
-    const bool offsets = fy_driver_of(pull->image)->offset_links;
-    const bool may_be_retagged = offsets && pull->patch.has_values;
+    /* A link that is good may then still be a union's other arm. */
+    const bool like_numbers = links_look_like_numbers(job);
+    const bool may_be_retagged = like_numbers && pull->patch.has_values;
     for (size_t i = begin; i < end; i++) {
         fy_suspect *suspect = &job->retrace.suspects[i];
         *suspect = (fy_suspect){job->notes.items[i].address, .raw = job->notes.items[i].value};
@@ -59,7 +65,7 @@ static void study_suspects(void *context, size_t begin, size_t end)
         suspect->was_link = special ? special->site->kind != FERRY_SITE_KEEP
                                     : fy_plane_has(job->map, FERRY_LINKS_, suspect->offset);
 
-        suspect->is_guessed = suspect->spot >= FY_EMPTY && (suspect->was_link || !offsets);
+        suspect->is_guessed = suspect->spot >= FY_EMPTY && (suspect->was_link || !like_numbers);
 
         const bool cursor = is_cursor(job->map, suspect->offset);
         const bool is_good = suspect->spot >= (cursor ? FY_EMPTY : FY_SENT);
@@ -107,13 +113,13 @@ static void look_ahead(const relinking *job, const fy_suspect *suspect)
 static void write_guesses(void *context, size_t begin, size_t end)
 {
     const relinking *job = context;
-    const bool offsets = fy_driver_of(job->pull->image)->offset_links;
+    const bool like_numbers = links_look_like_numbers(job);
     for (const fy_suspect *suspect = job->retrace.suspects + begin;
          suspect < job->retrace.suspects + end; suspect++) {
         look_ahead(job, suspect);
         if (suspect->is_guessed)
             put(suspect, suspect->target);
-        else if (!suspect->was_link || offsets || !fy_is_suspicious(job->pull, suspect->raw))
+        else if (!suspect->was_link || like_numbers || !fy_is_suspicious(job->pull, suspect->raw))
             put(suspect, suspect->raw);
     }
 }
@@ -145,7 +151,7 @@ static bool needs_record(const fy_map *map, size_t offset)
 
 /* A link that no line names any more is a stale one, or a union's number. In an object that was not
  * reached no line has a say, so the guess stands. A number is unlikely to be one of the image's
- * addresses, but may well be one of its offsets. */
+ * 64-bit addresses, but may well be one of its offsets. */
 static bool is_link(const relinking *job, const fy_suspect *suspect)
 {
     const ferry_site *site = suspect->site;
@@ -158,7 +164,7 @@ static bool is_link(const relinking *job, const fy_suspect *suspect)
         fy_bit(job->retrace.reached, fy_word_index(job->map, suspect->offset + FY_WORD - 1));
     if (!suspect->was_link)
         return !was_reached && suspect->is_guessed && !needs_record(job->map, suspect->offset);
-    if (fy_driver_of(job->pull->image)->offset_links)
+    if (links_look_like_numbers(job))
         return !was_reached && suspect->is_guessed;
     if (!suspect->raw)
         return !was_reached;
