@@ -164,8 +164,9 @@ static void reach(const struct cell *cell) /* NOLINT(misc-no-recursion) */
         else if (value->tag == TEXT)
             pair_of(value->as.text)->is_reached = true;
     }
-    if (cell->rows)
-        pair_of(cell->rows)->is_reached = true;
+    if (!cell->rows)
+        return;
+    pair_of(cell->rows)->is_reached = true;
     for (int i = 0; i < cell->row_count; i++)
         pair_of(cell->rows[i].items)->is_reached = true;
 }

@@ -20,9 +20,9 @@ static inline uint64_t fy_low_times(uint64_t x, uint32_t factor)
     return (x & UINT32_MAX) * factor;
 }
 
-static inline uint64_t fy_hash(uint64_t word, size_t index)
+static inline uint64_t fy_hash(uint64_t value, size_t index)
 {
-    uint64_t x = word ^ index * FY_GOLDEN;
+    uint64_t x = value ^ index * FY_GOLDEN;
     x = fy_swap_halves(x + fy_low_times(x, FY_HASH_FIRST));
     x = fy_swap_halves(x ^ fy_low_times(x, FY_HASH_SECOND));
     return x + fy_low_times(x, FY_HASH_THIRD);
