@@ -36,7 +36,12 @@ char *system_map(size_t size)
 
 char *system_reserve_granules(void *hint, size_t size)
 {
-    char *pages = map(hint, size + GRANULE, PROT_NONE);
+    char *pages = hint ? map(hint, size, PROT_NONE) : NULL;
+    if (pages && pages == hint)
+        return pages;
+    if (pages)
+        munmap(pages, size);
+    pages = map(NULL, size + GRANULE, PROT_NONE);
     if (!pages)
         return NULL;
     const size_t skipped = in_granules((uintptr_t)pages) - (uintptr_t)pages;
