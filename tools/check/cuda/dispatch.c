@@ -70,7 +70,8 @@ static void on_return(const known_call *known, const CUpti_CallbackData *data)
         judge_failure(&(call){.name = known->name, .result = result});
     if (thread.depth == 0 || --thread.depth >= MOST_NESTED)
         return;
-    call *c = &thread.calls[thread.depth];
+    /* A copy, since a question that the action asks the driver takes this call's place. */
+    call ended = thread.calls[thread.depth], *c = &ended;
     if (c->is_heard) {
         c->data = data;
         c->result = result;
