@@ -32,8 +32,7 @@ ferry_status fy_share_outside_blocks(const fy_image *image, const fy_map *map, f
     const fy_driver *driver = fy_driver_of(image);
     if (!driver->offset_links && !driver->backend->share)
         return FERRY_OK;
-    FY_EACH_SPECIAL(special, map, window)
-    {
+    FY_EACH_SPECIAL (special, map, window) {
         size_t within = 0;
         const fy_record *block = fy_live_block_at(plain_value(special), &within);
         const char *obstacle = block ? share(driver, block->slab) : NULL;

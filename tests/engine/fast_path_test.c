@@ -47,7 +47,7 @@ FERRY_TYPE(wrapper, struct wrapper, w)
     FERRY_ONE(w->root, node);
 }
 
-/* Each level of a tree is of the next type. */
+/* Each level of a tree is of the next type, and only its children are followed. */
 #define LEVEL(own, next)              \
     FERRY_DECLARE(next, struct node); \
     FERRY_TYPE(own, struct node, n)   \
@@ -56,10 +56,10 @@ FERRY_TYPE(wrapper, struct wrapper, w)
         FERRY_ONE(n->left, next);     \
         FERRY_ONE(n->right, next);    \
     }
-LEVEL(first, second)
-LEVEL(second, third)
-LEVEL(third, fourth)
-LEVEL(fourth, first)
+LEVEL(first, second) /* ferry-lint: ignore undescribed-pointer */
+LEVEL(second, third) /* ferry-lint: ignore undescribed-pointer */
+LEVEL(third, fourth) /* ferry-lint: ignore undescribed-pointer */
+LEVEL(fourth, first) /* ferry-lint: ignore undescribed-pointer */
 
 FERRY_DECLARE(base, struct base);
 

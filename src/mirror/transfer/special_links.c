@@ -34,8 +34,7 @@ void fy_take_special_bytes(fy_pull *pull, fy_window window, const char *bytes)
     const fy_map *map = &pull->layer->map;
     if (!pull->patch.special_links)
         return;
-    FY_EACH_SPECIAL(special, map, window)
-    {
+    FY_EACH_SPECIAL (special, map, window) {
         const fy_window part =
             fy_overlap(window, (fy_window){special->offset, special->offset + FY_WORD});
         memcpy((char *)&pull->patch.special_links[special - map->specials] +
@@ -50,8 +49,7 @@ void fy_judge_special_links(fy_pull *pull)
     if (!pull->patch.special_links)
         return;
     fy_pen pen = fy_pen_for(&pull->patch);
-    FY_EACH_SPECIAL(special, map, pull->window)
-    {
+    FY_EACH_SPECIAL (special, map, pull->window) {
         const uintptr_t device = pull->patch.special_links[special - map->specials];
         const bool only_changes = pull->kind == FY_PULL_CHANGES;
         if (!comes_back(pull, special) || (only_changes && device == as_sent(pull, special)))
