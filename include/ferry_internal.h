@@ -222,6 +222,8 @@ enum { FERRY_LINKS_, FERRY_CURSORS_, FERRY_FIXED_, FERRY_HIDDEN_, FERRY_PLANES_ 
 struct ferry_walk {
     ferry_step *top, *limit;           /* with no room, the library sees the next line */
     uint64_t slots[FERRY_PLANES_ / 2]; /* FERRY_INLINE_WORDS_ bits for each plane */
+    uintptr_t cell; /* 64 words with links outside any object, such as an array's */
+    uint64_t cell_links;
     void *context;
     const void *adapter; /* what ferry.hpp knows of the device */
 };
@@ -281,15 +283,34 @@ FERRY_INLINE_ int64_t ferry_walk_count_(const ferry_site *site, int64_t count)
                : count;
 }
 
+/* The slot's bit among the `cell_links`, or 0. */
+FERRY_INLINE_ uint64_t ferry_walk_cell_bit_(const ferry_walk *walk, const void *slot)
+{
+    const uintptr_t offset = (uintptr_t)slot - walk->cell;
+    return (offset & ~(uintptr_t)(63 * sizeof(void *))) == 0 && walk->top < walk->limit
+               ? (uint64_t)1 << offset / sizeof(void *)
+               : 0;
+}
+
+/* Whether inline code can take a link that is followed. */
+FERRY_INLINE_ int ferry_walk_is_plain_(const ferry_walk *walk, const void *object, size_t size,
+                                       const ferry_site *site, const void *slot, int64_t count)
+{
+    return !site->holds_pointers && site->size > 0 &&
+           (uint64_t)count - 1 < (uint64_t)PTRDIFF_MAX / site->size &&
+           (ferry_walk_bits_(walk, object, size, slot, 1) || ferry_walk_cell_bit_(walk, slot));
+}
+
 /* A link that is followed, with a count of 1 if it is NULL. Returns as ferry_walk_note_ does. */
 FERRY_INLINE_ int ferry_walk_link_(ferry_walk *walk, uint64_t *slots, const void *object,
                                    size_t size, const ferry_site *site, const void *slot,
                                    int64_t count)
 {
-    const uint64_t bit = ferry_walk_bits_(walk, object, size, slot, 1);
-    if (FERRY_RARELY_(!bit || site->holds_pointers || site->size == 0 ||
-                      (uint64_t)count - 1 >= (uint64_t)PTRDIFF_MAX / site->size))
+    if (FERRY_RARELY_(!ferry_walk_is_plain_(walk, object, size, site, slot, count)))
         return ferry_walk_note_(walk, site, slot, count);
+    const uint64_t bit = ferry_walk_bits_(walk, object, size, slot, 1);
+    if (!bit)
+        walk->cell_links |= ferry_walk_cell_bit_(walk, slot);
 
     /* NULL is written too, and then not counted, to spare a branch. */
     const void *target = ferry_walk_target_(slot);

@@ -58,8 +58,7 @@ struct lines {
     {
         constexpr const ferry_site &line = site<Kind, Member, Element>;
         count = ferry_walk_target_(slot) ? count : 1;
-        if (FERRY_RARELY_(!ferry_walk_bits_(engine, object, size, slot, 1) || line.holds_pointers ||
-                          static_cast<uint64_t>(count) - 1 >= PTRDIFF_MAX / sizeof(Element)))
+        if (FERRY_RARELY_(!ferry_walk_is_plain_(engine, object, size, &line, slot, count)))
             note<site<Kind, Member, Element>>(slot, count);
         else
             ferry_walk_link_(engine, slots, object, size, &line, slot, count);

@@ -58,7 +58,12 @@ ferry_status fy_pull_window(ferry_mirror *mirror, fy_pull_kind kind, fy_layer *l
                             fy_window window)
 {
     fy_image *image = &mirror->image;
-    const fy_pull fresh = {kind, image, layer, window, .suspicion = fy_suspicion_for(image)};
+    const fy_pull fresh = {kind,
+                           image,
+                           layer,
+                           window,
+                           .patch.checksums = layer->checksums,
+                           .suspicion = fy_suspicion_for(image)};
     const bool is_wary = mirror->may_hold_unlinked && fy_pull_is_whole(kind);
     const bool overwrites = kind == FY_PULL_OVERWRITING;
     fy_pull pull = fresh;

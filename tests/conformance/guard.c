@@ -41,6 +41,24 @@ TEST(every_changed_byte_is_noticed)
     }
 }
 
+/* So much is written as it arrives. */
+TEST(a_large_refusal_takes_back_what_it_wrote)
+{
+    const size_t length = 17 * MIB / sizeof(struct node);
+    struct node *list = make_list(length);
+    ferry_mirror *mirror = SEND(list, node);
+    const int first = list[0].value, middle = list[length / 2].value;
+    kernel_set_int(mirror, &list[0].value, -1);
+    kernel_set_int(mirror, &list[length / 2].value, -2);
+    list[length - 1].value++;
+    assert_status(ferry_pull(mirror), FERRY_ERROR_HOST_CHANGED);
+    assert_true(list[0].value == first && list[length / 2].value == middle);
+    list[length - 1].value--;
+    assert_ok(ferry_pull(mirror));
+    assert_true(list[0].value == -1 && list[length / 2].value == -2);
+    assert_ok(ferry_pull(mirror));
+}
+
 TEST(sides_that_made_the_same_changes_agree)
 {
     struct node *list = make_list(40);
@@ -259,7 +277,7 @@ TEST(a_new_object_just_behind_a_sent_one_needs_a_push)
 }
 
 TOPIC(guard, CASE(a_refusal_names_the_object_and_the_cures), CASE(every_changed_byte_is_noticed),
-      CASE(sides_that_made_the_same_changes_agree),
+      CASE(a_large_refusal_takes_back_what_it_wrote), CASE(sides_that_made_the_same_changes_agree),
       CASE(a_second_mirror_does_not_erase_the_firsts_result),
       CASE(a_shrunken_arrays_old_tail_is_not_written), CASE(memory_that_is_gone_is_not_read),
       CASE(an_unlinked_object_may_be_freed_before_any_call),

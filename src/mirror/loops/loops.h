@@ -26,16 +26,20 @@ typedef struct fy_byte_bits {
 /* Hashing keeps the processor busy and the memory idle, so it takes on this work for the memory. */
 typedef struct fy_meanwhile {
     uintptr_t *copy; /* or NULL. The words go there too, round the cache; it starts on 64 bytes */
-    size_t count;
+    size_t count, later; /* of the cells below: for the sum, and for the translation after it */
     uintptr_t hosts[64]; /* cells that are about to be read */
 } fy_meanwhile;
 
+FY_INLINE void fy_fetch_host(uintptr_t cell)
+{
+    for (size_t line = 0; line < FY_CELL_SPAN; line += 64)
+        __builtin_prefetch((const void *)(cell + line), 0, 2);
+}
+
 FY_INLINE void fy_fetch_cell(const fy_meanwhile *meanwhile, size_t index)
 {
-    if (!meanwhile || index >= meanwhile->count)
-        return;
-    for (size_t line = 0; line < FY_CELL_SPAN; line += 64)
-        __builtin_prefetch((const void *)(meanwhile->hosts[index] + line), 0, 2);
+    if (meanwhile && index < meanwhile->count)
+        fy_fetch_host(meanwhile->hosts[index]);
 }
 
 /* Counts of words are multiples of FY_CELL_WORDS. Words may lie at any address. */

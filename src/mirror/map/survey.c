@@ -132,9 +132,10 @@ typedef struct surveying {
 static void survey_leaves(void *context, size_t begin, size_t end)
 {
     const surveying *job = context;
+    void (*const survey)(fy_leaf *, const fy_marks *, const fy_loops *, bool) =
+        FY_CHOOSE(job->loops, survey_leaf);
     for (size_t i = begin; i < end; i++)
-        FY_CHOOSE(job->loops, survey_leaf)
-    (job->leaves[i].leaf, job->marks, job->loops, job->cursors);
+        survey(job->leaves[i].leaf, job->marks, job->loops, job->cursors);
 }
 
 ferry_status fy_survey_all(fy_marks *marks, const fy_loops *loops, bool cursors, int threads,

@@ -276,7 +276,7 @@ __attribute__((noinline)) static bool run_line(fy_tracer *tracer, const ferry_si
     return verdict != FY_END_BODY && !fy_tracer_has_failed(tracer);
 }
 
-/* The usual lines that inline code cannot take: an array of links, the loop over it, and an
+/* The usual lines that inline code cannot take: an array of links, the first of them, and an
  * embedded or derived struct. */
 int ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *address, int64_t value)
 {
@@ -297,9 +297,6 @@ int ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *addre
         return run_line(tracer, site, address, value);
     *walk->top = (ferry_step){target, ferry_walk_count_(site, value), site};
     walk->top += target != NULL;
-    if (slot - slot % FY_CELL_SPAN == tracer->noted_cell && !site->holds_pointers)
-        tracer->noted_links |= UINT64_C(1) << slot % FY_CELL_SPAN / FY_WORD;
-    else
-        mark_word(tracer, site, FERRY_LINKS_, slot);
+    mark_word(tracer, site, FERRY_LINKS_, slot);
     return true;
 }

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_BATCH = 8, LARGEST_BATCH = 1024, DIGIT_BITS = 8, WORTH_RADIX = 48 };
+enum { SMALLEST_BATCH = 8, LARGEST_BATCH = 1024, DIGIT_BITS = 8, FREE_MOVES = 1024 };
 
 struct fy_batch {
     fy_batch *next;
@@ -28,20 +28,33 @@ bool fy_note_add(fy_note_list *list, fy_batch **own, fy_cursor *cursor, fy_note 
     return true;
 }
 
+typedef struct listed_batch {
+    uintptr_t first;
+    const fy_batch *batch;
+} listed_batch;
+
+/* Each thread's batches are often in order, and cover addresses of their own. */
 ferry_status fy_notes_sort(fy_notes *sorted, const fy_note_list *list, fy_arena *arena)
 {
     *sorted = (fy_notes){0};
     size_t count = 0;
-    for (const fy_batch *batch = *list; batch; batch = batch->next)
+    size_t batch_count = 0;
+    for (const fy_batch *batch = *list; batch; batch = batch->next, batch_count++)
         count += batch->count;
     if (count == 0)
         return FERRY_OK;
     fy_note *items = fy_arena_take(arena, 2 * count, sizeof *items);
-    if (!items)
+    listed_batch *batches = items ? fy_arena_take(arena, 2 * batch_count, sizeof *batches) : NULL;
+    if (!batches)
         return FERRY_ERROR_HOST_MEMORY;
-    fy_note *end = items + count; /* oldest first, which is often in order already */
+    listed_batch *oldest = batches + batch_count;
     for (const fy_batch *batch = *list; batch; batch = batch->next)
-        memcpy(end -= batch->count, batch->items, batch->count * sizeof *items);
+        *--oldest = (listed_batch){batch->items[0].address, batch};
+    fy_sort(batches, batches + batch_count, batch_count, sizeof *batches);
+
+    fy_note *next = items;
+    for (size_t i = 0; i < batch_count; next += batches[i++].batch->count)
+        memcpy(next, batches[i].batch->items, batches[i].batch->count * sizeof *items);
     fy_sort(items, items + count, count, sizeof *items);
     *sorted = (fy_notes){items, count};
     return FERRY_OK;
@@ -78,15 +91,23 @@ static inline void move_item(char *to, const char *from, size_t size)
         fy_store(to + at, fy_load(from + at));
 }
 
-static void sort_few(char *items, char *spare, size_t count, size_t size)
+/* An insertion sort that gives up if the items are many, and far from in order. */
+static bool sort_nearly_sorted(char *items, char *spare, size_t count, size_t size)
 {
-    for (char *next = items + size; next < items + count * size; next += size) {
+    size_t budget = FREE_MOVES;
+    for (char *next = items + size; next < items + count * size; next += size, budget++) {
         char *place = next;
+        if (fy_load(place - size) <= fy_load(place))
+            continue;
         move_item(spare, next, size);
-        for (; place > items && fy_load(place - size) > fy_load(spare); place -= size)
+        for (; budget && place > items && fy_load(place - size) > fy_load(spare);
+             place -= size, budget--)
             move_item(place, place - size, size);
         move_item(place, spare, size);
+        if (!budget)
+            return false;
     }
+    return true;
 }
 
 static void sort_by_digit(char *to, const char *from, size_t count, size_t size, size_t shift)
@@ -108,17 +129,10 @@ void fy_sort(void *items, void *spare, size_t count, size_t size)
     char *from = items;
     char *to = spare;
     uintptr_t differing = 0;
-    bool in_order = true;
-    for (size_t i = 1; i < count; i++) {
+    if (count < 2 || sort_nearly_sorted(from, to, count, size))
+        return;
+    for (size_t i = 1; i < count; i++)
         differing |= fy_load(from + i * size) ^ fy_load(from);
-        in_order &= fy_load(from + i * size) >= fy_load(from + (i - 1) * size);
-    }
-    if (in_order)
-        return;
-    if (count < WORTH_RADIX) {
-        sort_few(from, to, count, size);
-        return;
-    }
     for (size_t shift = fy_lowest(differing); shift <= fy_highest(differing); shift += DIGIT_BITS) {
         sort_by_digit(to, from, count, size, shift);
         char *sorted = to;

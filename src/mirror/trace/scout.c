@@ -51,7 +51,7 @@ bool fy_scout(fy_tracer *tracer, ferry_step step)
         }
         stride = (uintptr_t)((intptr_t)(at - first) / STRETCH);
         step.target = (const void *)at;
-        fy_exchange_give(exchange, &tracer->marker, &step, 1);
+        fy_exchange_give(exchange, &tracer->stack, &tracer->marker, &step, 1);
     }
     return stretches > 0;
 }

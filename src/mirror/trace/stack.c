@@ -6,42 +6,41 @@ typedef struct fy_packet {
     ferry_step steps[FY_PACKET_STEPS];
 } fy_packet;
 
-static fy_packet *pop(fy_packet **list)
+static void push(fy_packet *_Atomic *list, fy_packet *packet)
+{
+    packet->next = atomic_load_explicit(list, memory_order_relaxed);
+    while (!atomic_compare_exchange_weak(list, &packet->next, packet)) {
+    }
+}
+
+/* One thread at a time. */
+static fy_packet *pop(fy_packet *_Atomic *list)
 {
     fy_packet *packet = *list;
-    if (packet)
-        *list = packet->next;
+    while (packet && !atomic_compare_exchange_weak(list, &packet, packet->next)) {
+    }
     return packet;
 }
 
-static void push(fy_packet **list, fy_packet *packet)
-{
-    packet->next = *list;
-    *list = packet;
-}
-
-void fy_exchange_give(fy_exchange *exchange, fy_marker *marker, const ferry_step *steps,
-                      size_t count)
+void fy_exchange_give(fy_exchange *exchange, fy_stack *own, fy_marker *marker,
+                      const ferry_step *steps, size_t count)
 {
     assert(count > 0 && count <= FY_PACKET_STEPS);
-    fy_spin_lock(&exchange->lock);
-    fy_packet *packet = pop(&exchange->empty);
-    fy_spin_unlock(&exchange->lock);
+    fy_packet *packet = own->spare ? own->spare : atomic_exchange(&exchange->empty, NULL);
+    own->spare = packet ? packet->next : NULL;
     if (!packet && !(packet = fy_cursor_take(&marker->cursor, sizeof *packet))) {
         fy_first_error_keep(&marker->marks->error, FERRY_ERROR_HOST_MEMORY);
         return;
     }
     packet->count = count;
     memcpy(packet->steps, steps, count * sizeof *steps);
-    fy_spin_lock(&exchange->lock);
-    push(&exchange->full, packet);
     exchange->packets++;
-    fy_spin_unlock(&exchange->lock);
+    push(&exchange->full, packet);
 }
 
 void fy_stack_spill(fy_stack *stack, fy_exchange *exchange, fy_marker *marker)
 {
-    fy_exchange_give(exchange, marker, stack->steps, FY_PACKET_STEPS);
+    fy_exchange_give(exchange, stack, marker, stack->steps, FY_PACKET_STEPS);
     stack->depth -= FY_PACKET_STEPS;
     memmove(stack->steps, stack->steps + FY_PACKET_STEPS, stack->depth * sizeof *stack->steps);
 }
@@ -60,7 +59,7 @@ void fy_stack_share(fy_stack *stack, fy_exchange *exchange, fy_marker *marker)
     }
     stack->depth -= count;
     memmove(stack->steps + count, stack->steps + 2 * count, (stack->depth - count) * sizeof *given);
-    fy_exchange_give(exchange, marker, given, count);
+    fy_exchange_give(exchange, stack, marker, given, count);
 }
 
 static bool take_packet(fy_stack *stack, fy_exchange *exchange)
@@ -76,9 +75,7 @@ static bool take_packet(fy_stack *stack, fy_exchange *exchange)
         return false;
     stack->depth = packet->count;
     memcpy(stack->steps, packet->steps, packet->count * sizeof *stack->steps);
-    fy_spin_lock(&exchange->lock);
     push(&exchange->empty, packet);
-    fy_spin_unlock(&exchange->lock);
     return true;
 }
 

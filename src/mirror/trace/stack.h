@@ -10,19 +10,20 @@ typedef struct fy_exchange {
     _Alignas(64) _Atomic int waiting; /* threads with nothing to do */
     _Atomic size_t packets;
     atomic_bool has_scout;
-    _Alignas(64) fy_spinlock lock;
+    _Alignas(64) fy_spinlock lock; /* for takers alone, so that they never hold up a giver */
     _Atomic int working;
-    struct fy_packet *full, *empty;
+    struct fy_packet *_Atomic full, *_Atomic empty;
 } fy_exchange;
 
 typedef struct fy_stack {
     size_t depth;
+    struct fy_packet *spare;
     ferry_step steps[FY_STACK_STEPS];
 } fy_stack;
 
 /* At most a packet's worth. */
-void fy_exchange_give(fy_exchange *exchange, fy_marker *marker, const ferry_step *steps,
-                      size_t count);
+void fy_exchange_give(fy_exchange *exchange, fy_stack *own, fy_marker *marker,
+                      const ferry_step *steps, size_t count);
 
 /* Makes room in a full stack. */
 void fy_stack_spill(fy_stack *stack, fy_exchange *exchange, fy_marker *marker);

@@ -8,10 +8,12 @@
 enum {
     /* Smaller structures are done before helpers could wake, and need no atomics. */
     VISITS_ALONE = 4096,
-    BATCH = 48,
-    /* A visit to a leaf pays if it finds this many steps there, on average. */
-    STEPS_TO_STAY = 6,
-    MOST_CREDIT = 512,
+    BATCH = 32,
+    /* Staying in a leaf pays if it finds this many steps there, on average. */
+    STEPS_TO_STAY = 4,
+    LONG_STAY = 24,
+    MOST_CREDIT = 256,
+    BATCHES_AWAY = 32,
     /* Handing steps over costs a microsecond, so it takes this much work since the last time. */
     VISITS_TO_SHARE = 256,
     /* With fewer steps than this in hand, a list may be why. */
@@ -28,13 +30,19 @@ static inline bool needs_leaf(const ferry_step *step)
     return (uint64_t)step->count * step->site->size < FY_LARGE_SIZE;
 }
 
-/* A plain array is not read, so there is nothing to wait for. */
+/* A plain array is not read, so there is nothing to wait for if its marks are at hand. */
 FY_INLINE void leave_leaf(fy_tracer *tracer, const ferry_step *step)
 {
     const ferry_site *site = step->site;
     const uintptr_t target = (uintptr_t)step->target;
-    if (step->count == FERRY_ONE_SMALL_ || site->describe || site->kind == FERRY_SITE_STRING ||
-        tracer->watcher) {
+    bool must_wait = step->count == FERRY_ONE_SMALL_ || site->describe ||
+                     site->kind == FERRY_SITE_STRING || tracer->watcher;
+    if (!must_wait) {
+        must_wait =
+            target - tracer->last_array + FY_LEAF_SPAN > 2 * FY_LEAF_SPAN && needs_leaf(step);
+        tracer->last_array = target;
+    }
+    if (must_wait) {
         if (!fy_tracer_repeats(tracer, step))
             fy_tracer_push(tracer, *step);
     } else if (!needs_leaf(step)) {
@@ -83,23 +91,31 @@ __attribute__((noinline)) static void drain_queue(fy_tracer *tracer, fy_leaf *le
     tracer->head = tracer->walk.top = tracer->queue;
 }
 
-/* An object with only its own string beside it is better off with that fetched in a batch. So after
- * too many short stays this leaves at once for a while, and then tries again. */
-__attribute__((noinline)) static void stay_or_leave(fy_tracer *tracer, fy_leaf *leaf,
-                                                    uintptr_t from)
+/* Moves the whole queue to the stack. */
+__attribute__((noinline)) static void leave_all(fy_tracer *tracer)
 {
-    if (leaf && tracer->credit >= 0 && !tracer->watcher) {
-        const size_t before = tracer->visits;
-        drain_queue(tracer, leaf, from - from % FY_LEAF_SPAN, from);
-        const size_t earned = fy_min((size_t)tracer->credit + tracer->visits - before, MOST_CREDIT);
-        tracer->credit = earned < STEPS_TO_STAY ? -MOST_CREDIT : (ptrdiff_t)earned - STEPS_TO_STAY;
+    const ferry_step *step = tracer->head;
+    for (const ferry_step *end = tracer->walk.top; step != end; step++) {
+        if (step->count == FERRY_ONE_SMALL_)
+            fy_tracer_push(tracer, *step);
+        else
+            leave_leaf(tracer, step);
+    }
+    tracer->head = tracer->walk.top = tracer->queue;
+}
+
+/* Objects that are scattered, or have only their own strings beside them, are better off fetched in
+ * batches. So after too many short stays the tracer leaves at once for a while, and then tries
+ * again. */
+static void weigh_stays(fy_tracer *tracer, size_t stays, size_t found)
+{
+    if (tracer->credit < 0) {
+        tracer->credit += tracer->credit == -1 ? 1 + STEPS_TO_STAY : 1;
         return;
     }
-    if (leaf && ++tracer->credit == 0)
-        tracer->credit = MOST_CREDIT / 16;
-    for (; tracer->head != tracer->walk.top; tracer->head++)
-        leave_leaf(tracer, tracer->head);
-    tracer->head = tracer->walk.top = tracer->queue;
+    const size_t earned = (size_t)tracer->credit + found;
+    const size_t cost = STEPS_TO_STAY * stays;
+    tracer->credit = earned < cost ? -BATCHES_AWAY : (ptrdiff_t)fy_min(earned - cost, MOST_CREDIT);
 }
 
 /* ---- The stack ------------------------------------------------------------------------------- */
@@ -130,32 +146,50 @@ static size_t sift_newest(fy_stack *stack, const fy_watcher *watcher)
     return passed;
 }
 
+FY_INLINE void fetch_step(const fy_tracer *tracer, const ferry_step *step, const fy_leaf *leaf)
+{
+    const char *target = step->target;
+    const ferry_site *site = step->site;
+    const size_t word = (uintptr_t)target % FY_LEAF_SPAN / FY_WORD;
+    if (FY_RARELY(!leaf))
+        return;
+    if (step->count == FERRY_ONE_SMALL_) {
+        __builtin_prefetch(target, 0, 2);
+        __builtin_prefetch(target + site->size - 1, 0, 2);
+        __builtin_prefetch(leaf->tags + word, 1);
+        for (size_t at = LINE; FY_RARELY(at < site->size); at += LINE)
+            __builtin_prefetch(target + at, 0, 2);
+        return;
+    }
+    const void *table =
+        site->describe ? (const void *)leaf->tags
+                       : atomic_load_explicit(&leaf->paints[tracer->paint], memory_order_relaxed);
+    __builtin_prefetch((const void *)((uintptr_t)table + word), 1);
+    if (site->describe || site->kind == FERRY_SITE_STRING) {
+        __builtin_prefetch(target, 0, 2);
+        __builtin_prefetch(target + (site->describe ? LINE : LINE / 2) - 1, 0, 2);
+    }
+}
+
 /* Takes the newest steps. A large array may be a great deal of work, so it ends the batch, and
  * others stay free to take the rest. */
-__attribute__((noinline)) static void fetch_batch(fy_tracer *tracer, batch *next)
+__attribute__((noinline)) static void fetch_batch(fy_tracer *tracer, batch *next, size_t wanted)
 {
     const fy_marks *marks = tracer->marker.marks;
     const size_t most = tracer->watcher && tracer->watcher->sift
                             ? sift_newest(&tracer->stack, tracer->watcher)
-                            : fy_min(tracer->stack.depth, BATCH);
+                            : fy_min(tracer->stack.depth, wanted);
     const ferry_step *top = tracer->stack.steps + tracer->stack.depth;
     size_t count = 0;
     while (count < most) {
         const ferry_step *step = top - 1 - count;
-        const char *target = step->target;
         fy_leaf *leaf =
-            step->count == FERRY_ONE_SMALL_ ? fy_find_leaf(marks, (uintptr_t)target) : NULL;
+            step->count == FERRY_ONE_SMALL_ ? fy_find_leaf(marks, (uintptr_t)step->target) : NULL;
         next->steps[count] = *step;
         if (FY_RARELY(!(next->leaves[count++] = leaf ? leaf : (leaf = leaf_for_any(tracer, step)))))
             break;
-        const size_t word = (uintptr_t)target % FY_LEAF_SPAN / FY_WORD;
-        const uint8_t *table = step->site->describe
-                                   ? leaf->tags
-                                   : (const uint8_t *)atomic_load_explicit(
-                                         &leaf->paints[tracer->paint], memory_order_relaxed);
-        __builtin_prefetch((const void *)((uintptr_t)table + word), 1);
-        __builtin_prefetch(target, 0, 2);
-        __builtin_prefetch(target + fy_min(fy_max(step->site->size, LINE / 2), LINE) - 1, 0, 2);
+        if (step->count != FERRY_ONE_SMALL_)
+            __builtin_prefetch(leaf);
     }
     next->count = count;
     tracer->stack.depth -= count;
@@ -170,12 +204,21 @@ __attribute__((noinline)) static void visit_any(fy_tracer *tracer, fy_leaf *leaf
         fy_visit_any(tracer, *step);
 }
 
-__attribute__((noinline)) static void visit_batch(fy_tracer *tracer, const batch *ready)
+__attribute__((noinline)) static void visit_batch(fy_tracer *tracer, const batch *ready,
+                                                  const batch *next)
 {
     const fy_shapes *shapes = &tracer->marker.marks->shapes;
     tracer->visits += ready->count;
     tracer->lines = 0;
+    const size_t before = tracer->visits;
+    const bool may_stay = tracer->credit >= 0 && !tracer->watcher;
+    size_t stays = 0;
+    const size_t ahead = next->count;
+    for (size_t i = ready->count; i < ahead; i++)
+        fetch_step(tracer, &next->steps[i], next->leaves[i]);
     for (size_t i = 0; i < ready->count; i++) {
+        if (i < ahead)
+            fetch_step(tracer, &next->steps[i], next->leaves[i]);
         const ferry_step *step = &ready->steps[i];
         const uintptr_t target = (uintptr_t)step->target;
         const size_t word = fy_word_at(target % FY_LEAF_SPAN);
@@ -186,18 +229,13 @@ __attribute__((noinline)) static void visit_batch(fy_tracer *tracer, const batch
                 return;
             visit_any(tracer, leaf, step);
         }
-        /* In a scattered heap, all that an object leads to is small and lies in other leaves. */
-        ferry_step *found = tracer->head;
-        for (; found != tracer->walk.top && found->count == FERRY_ONE_SMALL_ &&
-               ((uintptr_t)found->target ^ target) >= FY_LEAF_SPAN;
-             found++)
-            fy_tracer_push(tracer, *found);
-        tracer->head = found;
-        if (found == tracer->walk.top)
-            tracer->head = tracer->walk.top = tracer->queue;
-        else
-            stay_or_leave(tracer, leaf, target);
+        if (may_stay && leaf && tracer->head != tracer->walk.top) {
+            drain_queue(tracer, leaf, target - target % FY_LEAF_SPAN, target);
+            stays++;
+        }
     }
+    leave_all(tracer);
+    weigh_stays(tracer, stays, tracer->visits - before);
 }
 
 /* Gives work to the threads that have none. */
@@ -237,15 +275,21 @@ static void drain_stack(fy_tracer *tracer)
 {
     const fy_exchange *exchange = &tracer->team->exchange;
     size_t next_share = tracer->may_ask ? VISITS_ALONE : tracer->visits + VISITS_TO_SHARE;
+    size_t wanted = BATCH;
     batch batches[2];
     batches[0].count = 0;
     for (size_t turn = 0; !fy_tracer_has_failed(tracer); turn ^= 1) {
         batch *ready = &batches[turn];
         batch *next = &batches[turn ^ 1];
-        fetch_batch(tracer, next);
+        fetch_batch(tracer, next, wanted > 1 || ready->count == 0 ? wanted : 0);
         if (ready->count + next->count == 0)
             break;
-        visit_batch(tracer, ready);
+        const size_t before = tracer->visits;
+        visit_batch(tracer, ready, next);
+        /* In an ordered heap each step leads to a leaf's worth, and the newest to the next leaf. */
+        if (ready->count > 0)
+            wanted = tracer->visits - before > LONG_STAY * ready->count ? (wanted + 3) / 4
+                                                                        : fy_min(wanted + 1, BATCH);
         fy_heed_others(&tracer->tagger);
         if (tracer->visits < next_share)
             continue;
@@ -276,6 +320,7 @@ static void start_tracer(fy_tracer *tracer, fy_team *team, bool is_helper)
         tracer->quick_words = FY_INNER_WORDS;
     tracer->may_ask = !is_helper && team->options.threads > 1;
     tracer->stack.depth = 0;
+    tracer->stack.spare = NULL;
     fy_tracer_set_block(tracer, team->block);
 }
 

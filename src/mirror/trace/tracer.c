@@ -27,36 +27,49 @@ static void claim_running_object(fy_tracer *tracer)
         fy_set_tag(&tracer->tagger, &leaf->tags[body->object % FY_LEAF_SPAN / FY_WORD], tag);
 }
 
-void fy_tracer_overflow(fy_tracer *tracer)
+static void after_giving(fy_tracer *tracer)
 {
     fy_heed_others(&tracer->tagger);
-    fy_stack_spill(&tracer->stack, &tracer->team->exchange, &tracer->marker);
     if (tracer->may_ask && tracer->team->exchange.packets > 4) /* a loop over a large array */
         fy_tracer_call_helpers(tracer);
 }
 
-void fy_tracer_enqueue(fy_tracer *tracer, ferry_step step)
+void fy_tracer_overflow(fy_tracer *tracer)
+{
+    fy_stack_spill(&tracer->stack, &tracer->team->exchange, &tracer->marker);
+    after_giving(tracer);
+}
+
+static void make_room_in_queue(fy_tracer *tracer)
 {
     ferry_walk *walk = &tracer->walk;
-    if (walk->top == tracer->queue + FY_QUEUE_STEPS) {
-        if (tracer->head == tracer->queue && tracer->team->options.threads > 1 &&
-            !tracer->is_scouting)
-            claim_running_object(tracer);
-        for (; walk->top - tracer->head > FY_QUEUE_STEPS / 2; tracer->head++)
-            fy_tracer_push(tracer, *tracer->head);
-        const size_t waiting = (size_t)(walk->top - tracer->head);
-        tracer->head = memmove(tracer->queue, tracer->head, waiting * sizeof step);
-        walk->top = tracer->head + waiting;
+    if (tracer->head == tracer->queue && tracer->team->options.threads > 1 && !tracer->is_scouting)
+        claim_running_object(tracer);
+    for (; walk->top - tracer->head > FY_QUEUE_STEPS / 2 ||
+           walk->top - tracer->head == FY_PACKET_STEPS;
+         tracer->head += FY_PACKET_STEPS) {
+        fy_exchange_give(&tracer->team->exchange, &tracer->stack, &tracer->marker, tracer->head,
+                         FY_PACKET_STEPS);
+        after_giving(tracer);
     }
-    *walk->top++ = step;
+    const size_t waiting = (size_t)(walk->top - tracer->head);
+    tracer->head = memmove(tracer->queue, tracer->head, waiting * sizeof *tracer->head);
+    walk->top = tracer->head + waiting;
+}
+
+void fy_tracer_enqueue(fy_tracer *tracer, ferry_step step)
+{
+    if (tracer->walk.top == tracer->queue + FY_QUEUE_STEPS)
+        make_room_in_queue(tracer);
+    *tracer->walk.top++ = step;
 }
 
 void fy_tracer_flush_links(fy_tracer *tracer)
 {
-    if (tracer->noted_links)
-        fy_mark_slots(&tracer->marker, tracer->noted_site, FERRY_LINKS_, tracer->noted_cell,
-                      tracer->noted_links);
-    tracer->noted_links = 0;
+    if (tracer->walk.cell_links)
+        fy_mark_slots(&tracer->marker, tracer->cell_site, FERRY_LINKS_, tracer->walk.cell,
+                      tracer->walk.cell_links);
+    tracer->walk.cell_links = 0;
 }
 
 /* What stands for a line whose link is off the grid of words, once the line itself is forgotten. */
@@ -78,14 +91,14 @@ void fy_tracer_mark(fy_tracer *tracer, const ferry_site *site, size_t plane, uin
                         (fy_note){word, fy_load((const void *)word), &loose_link});
         else if (plane == FERRY_HIDDEN_)
             fy_paint_bytes(&tracer->marker, site, FY_EXCEPTED, word, FY_WORD, 1);
-    } else if (plane != FERRY_LINKS_) {
+    } else if (plane != FERRY_LINKS_ || tracer->watcher) { /* it must see links outside objects */
         fy_mark_slots(&tracer->marker, site, plane, word, bit);
     } else {
-        if (cell != tracer->noted_cell)
+        if (cell != tracer->walk.cell)
             fy_tracer_flush_links(tracer);
-        tracer->noted_cell = cell;
-        tracer->noted_site = site;
-        tracer->noted_links |= bit;
+        tracer->walk.cell = cell;
+        tracer->cell_site = site;
+        tracer->walk.cell_links |= bit;
     }
 }
 

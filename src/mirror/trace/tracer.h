@@ -51,7 +51,7 @@ typedef struct fy_tracer {
     size_t quick_words; /* FY_INNER_WORDS, or 0 if all lines are seen or data is not two-way */
     bool may_ask;       /* for helpers */
     bool is_scouting;
-    ptrdiff_t credit; /* negative if steps within a leaf have lately been too few to pay */
+    ptrdiff_t credit; /* for staying in a leaf; if negative, the batches to go without */
     size_t visits, detours, lines, next_scout;
     uintptr_t frame; /* descriptions have their locals below this */
 
@@ -59,13 +59,11 @@ typedef struct fy_tracer {
     size_t depth;
     fy_body included[FY_DEEPEST_INCLUDE];
 
-    /* Links outside the object, such as an array's, are marked a cell at a time. */
-    uintptr_t noted_cell;
-    uint64_t noted_links;
-    const ferry_site *noted_site;
+    const ferry_site *cell_site; /* the first line to name a link in the walk's cell */
 
-    uintptr_t ahead;    /* how far an ordered heap has been fetched */
-    fy_leaf *last_leaf; /* that a plain array lay in */
+    uintptr_t ahead;      /* how far an ordered heap has been fetched */
+    uintptr_t last_array; /* that was plain */
+    fy_leaf *last_leaf;   /* that one lay in */
     ferry_step recent[FY_RECENT_STEPS];
     ferry_step queue[FY_QUEUE_STEPS];
     fy_stack stack;

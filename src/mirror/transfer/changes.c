@@ -174,12 +174,31 @@ FY_INLINE void take_word(reading *job, const located *word)
     job->change[index % FY_LANES].moment += change * index;
 }
 
+/* Changes that lie far apart each cost several misses in the map. */
+static void expect_changes(const fy_map *map, const fy_change *changes, size_t end, size_t first)
+{
+    for (size_t i = first; i < end; i++) {
+        const size_t offset = map->begin + (size_t)changes[i].offset;
+        if (!fy_is_packed(map, offset) ||
+            (i > 0 && changes[i].offset - changes[i - 1].offset < FY_CELL_SPAN))
+            continue;
+        const size_t word = (offset - map->packed_begin) / FY_WORD;
+        fy_expect_offset(map, offset);
+        if (map->mask)
+            __builtin_prefetch(&map->mask[word]);
+        if (map->planes[FERRY_LINKS_])
+            __builtin_prefetch(&map->planes[FERRY_LINKS_][word / 64]);
+    }
+}
+
 static void take_changes(fy_pull *pull, const fy_change *changes, size_t count)
 {
     reading job = {pull, &pull->layer->map, fy_pen_for(&pull->patch), .chunk = SIZE_MAX};
     located words[BATCH * sizeof(uint64_t) / FY_WORD];
     for (size_t done = 0; done < count;) {
         size_t found = 0;
+        expect_changes(job.map, changes + done, fy_min(count - done, 2 * (size_t)BATCH),
+                       done ? BATCH : 0);
         for (const size_t end = fy_min(done + BATCH, count); done < end; done++) {
             const fy_change *change = &changes[done];
             const size_t offset = job.map->begin + (size_t)change->offset;

@@ -129,7 +129,7 @@ static void look_ahead(fy_chunk *chunk)
     const size_t most = sizeof ahead->hosts / sizeof *ahead->hosts;
     const fy_window next = {chunk->end, chunk->end + FY_CHUNK};
     ahead->copy = NULL;
-    ahead->count = 0;
+    ahead->count = ahead->later = 0;
     for (size_t at = chunk->end_cell;
          at > 0 && at < map->cell_count && ahead->count < most && map->cells[at].offset < next.end;
          at++)
@@ -139,6 +139,23 @@ static void look_ahead(fy_chunk *chunk)
         for (size_t at = part.begin; at < part.end && ahead->count < most; at += FY_CELL_SPAN)
             ahead->hosts[ahead->count++] = solid->host + (at - solid->offset);
     }
+}
+
+void fy_chunk_clear_gaps(fy_chunk *chunk)
+{
+    const fy_loops *loops = chunk->map->loops;
+    uint64_t whole[FY_CHUNK_CELLS];
+    if (chunk->is_full)
+        return;
+    if (chunk->first_cell != chunk->end_cell) {
+        loops->keep(chunk->words, chunk->mask, chunk->count);
+        return;
+    }
+    /* Solids have gaps only at their ends. */
+    loops->match_bytes(whole, chunk->mask, chunk->count / FY_CELL_WORDS, FY_WHOLE);
+    for (size_t first = 0; first < chunk->count; first += FY_CELL_WORDS)
+        if (~whole[first / FY_CELL_WORDS])
+            loops->keep(chunk->words + first, chunk->mask + first, FY_CELL_WORDS);
 }
 
 void fy_chunk_gather(fy_chunk *chunk)
@@ -159,8 +176,7 @@ void fy_chunk_gather(fy_chunk *chunk)
     }
     look_ahead(chunk);
     fy_vouch_for(chunk->words, chunk->count * FY_WORD); /* some are padding */
-    if (!chunk->is_full)
-        map->loops->keep(chunk->words, chunk->mask, chunk->count);
+    fy_chunk_clear_gaps(chunk);
 }
 
 void fy_chunk_read_checked(fy_chunk *chunk, const fy_map *map, size_t index)

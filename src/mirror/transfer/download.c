@@ -5,8 +5,7 @@
 #include "os/checkers.h"
 #include "os/parallel.h"
 
-/* Solids up to this size are checked before any is written, so a refusal leaves them all alone. A
- * second pass over more would hold up the bus. */
+/* So much is all checked before any is written. A second pass over more would hold up the bus. */
 #define WORTH_TWO_PASSES (16 * FY_MIB)
 
 /* So many words of a chunk are quicker dealt with one by one. */
@@ -23,6 +22,7 @@ typedef struct comparing {
     fy_pen *pen;
     fy_chunk *host;
     const uintptr_t *device;
+    bool is_last;                         /* of its piece */
     uint64_t differs[FY_CHUNK_CELLS + 1]; /* but for links */
     size_t difference_count;
 } comparing;
@@ -218,6 +218,18 @@ static bool is_all_plain(const comparing *job)
                                    job->pull->suspicion.size);
 }
 
+/* The device's next chunk lies just behind this one. */
+static void sum_new_words(const comparing *job, fy_sum sums[FY_LANES], const uintptr_t *words)
+{
+    fy_meanwhile ahead;
+    ahead.copy = NULL;
+    ahead.later = 0;
+    ahead.count = job->is_last ? 0 : FY_CHUNK_CELLS;
+    for (size_t cell = 0; cell < ahead.count; cell++)
+        ahead.hosts[cell] = (uintptr_t)job->device + FY_CHUNK + cell * FY_CELL_SPAN;
+    job->host->map->loops->sum(sums, words, job->host->count, &ahead);
+}
+
 /* Adds or takes away the hashes of the words that differ. */
 static void sum_differing(fy_sum sums[FY_LANES], const comparing *job, const fy_chunk *checked,
                           uint64_t sign)
@@ -254,7 +266,7 @@ static void patch_values(const comparing *job, fy_chunk *checked, fy_sum sums[FY
     if (checked && are_few)
         sum_differing(sums, job, checked, 1);
     else if (checked)
-        checked->map->loops->sum(sums, checked->words, checked->count, NULL);
+        sum_new_words(job, sums, checked->words);
 }
 
 static void write_values(const comparing *job, fy_chunk *checked, fy_window window)
@@ -266,9 +278,9 @@ static void write_values(const comparing *job, fy_chunk *checked, fy_window wind
     const uintptr_t *words = job->device;
     if (!checked->is_full) {
         words = memcpy(checked->words, job->device, checked->count * FY_WORD);
-        map->loops->keep(checked->words, checked->mask, checked->count);
+        fy_chunk_clear_gaps(checked);
     }
-    map->loops->sum(job->pull->layer->checksums[checked->index].sums, words, checked->count, NULL);
+    sum_new_words(job, job->pull->layer->checksums[checked->index].sums, words);
     job->pen->has_values = true;
 }
 
@@ -297,6 +309,7 @@ static void drain_chunk(const downloading *all, comparing *job, fy_chunk *checke
     for (size_t lane = 0; lane < FY_LANES; lane++)
         now[lane] = fy_sum_minus(now[lane], before[lane]);
     fy_pen_sums(job->pen, host->index, now);
+    fy_pen_end_chunk(job->pen);
 }
 
 static void drain_piece(void *context, fy_window piece, char *buffer)
@@ -321,7 +334,8 @@ static void drain_piece(void *context, fy_window piece, char *buffer)
         }
         fy_chunk_open(&host, map, index, is_range ? FY_BOTH_WAYS : FY_BACK, part);
         fy_chunk_gather(&host);
-        comparing job = {pull, &pen, &host, .device = (const uintptr_t *)(const void *)bytes};
+        comparing job = {pull, &pen, &host, (const uintptr_t *)(const void *)bytes,
+                         .is_last = part.end == piece.end};
         if (part.end - part.begin != host.count * FY_WORD || (uintptr_t)bytes % FY_WORD != 0) {
             job.device = memset(padded, 0, host.count * FY_WORD);
             memcpy((char *)padded + (part.begin - own.begin), bytes, part.end - part.begin);
@@ -374,7 +388,7 @@ static ferry_status download(fy_pull *pull, fy_window window, bool writes_solids
                                                  &(downloading){pull, writes_solids}});
 }
 
-ferry_status fy_download(fy_pull *pull)
+static ferry_status download_all(fy_pull *pull)
 {
     const fy_map *map = &pull->layer->map;
     const fy_window window = pull->window;
@@ -393,4 +407,15 @@ ferry_status fy_download(fy_pull *pull)
     if (specials_in_solids)
         fy_judge_special_links(pull);
     return fy_patch_status(&pull->patch);
+}
+
+ferry_status fy_download(fy_pull *pull)
+{
+    const fy_map *map = &pull->layer->map;
+    const fy_window packed = fy_overlap(pull->window, (fy_window){map->packed_begin, SIZE_MAX});
+    pull->patch.is_applied = packed.end - packed.begin > WORTH_TWO_PASSES;
+    const ferry_status status = download_all(pull);
+    if (status != FERRY_OK || pull->fault.kind)
+        fy_patch_undo(&pull->patch);
+    return status;
 }

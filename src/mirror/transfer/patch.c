@@ -3,10 +3,110 @@
 #include "mirror/transfer/chunk.h"
 #include "os/parallel.h"
 
-enum { FIRST_PAGE = 128, LARGEST_PAGE = 4000, WORTH_A_THREAD = 1024, WRITE_AHEAD = 24 };
+enum { FIRST_PAGE = 128, LARGEST_PAGE = 4000, WORTH_A_THREAD = 1024, WRITE_AHEAD = 72 };
+
+/* ---- Applying -------------------------------------------------------------------------------- */
+
+static size_t entry_length(const uint64_t *entry)
+{
+    return entry[0] ? 2 + fy_ones(entry[1] | !entry[1]) : 4;
+}
+
+static fy_sum *sum_of(const fy_patch *patch, const uint64_t *entry)
+{
+    return &patch->checksums[entry[1] / FY_SUMS].sums[entry[1] % FY_SUMS];
+}
+
+FY_INLINE void apply_entry(const fy_patch *patch, const uint64_t *entry, uint64_t sign)
+{
+    char *host = (char *)(uintptr_t)entry[0];
+    const uint64_t *difference = entry + 2;
+    if (!host) { /* two pages may have changes to one chunk */
+        fy_sum *sum = sum_of(patch, entry);
+        __atomic_fetch_add(&sum->total, sign * entry[2], __ATOMIC_RELAXED);
+        __atomic_fetch_add(&sum->moment, sign * entry[3], __ATOMIC_RELAXED);
+    } else if (!entry[1] || entry[0] % FY_WORD != 0) { /* it may reach into a read-only page */
+        FY_EACH_BIT (word, 0, entry[1] | !entry[1]) {
+            char *bytes = host + word * FY_WORD;
+            FY_EACH_BIT (byte, 0, fy_nonzero_bytes(*difference))
+                bytes[byte] = (char)(bytes[byte] ^ (char)(*difference >> 8 * byte));
+            difference++;
+        }
+    } else {
+        FY_EACH_BIT (word, 0, entry[1])
+            fy_store(host + word * FY_WORD,
+                     fy_load(host + word * FY_WORD) ^ (uintptr_t)*difference++);
+    }
+}
+
+static void apply_entries(const fy_patch *patch, const uint64_t *entry, const uint64_t *end,
+                          uint64_t sign)
+{
+    for (; entry != end; entry += entry_length(entry))
+        apply_entry(patch, entry, sign);
+}
+
+typedef struct applying {
+    const fy_patch *patch;
+    fy_page **pages;
+} applying;
+
+static const void *first_written(const fy_patch *patch, const uint64_t *entry)
+{
+    return entry[0]
+               ? (const void *)(uintptr_t)(entry[0] + fy_lowest(entry[1] | !entry[1]) * FY_WORD)
+               : sum_of(patch, entry);
+}
+
+static void apply_pages(void *context, size_t begin, size_t end)
+{
+    const applying *job = context;
+    for (fy_page *const *page = job->pages + begin; page < job->pages + end; page++) {
+        const uint64_t *const last = (*page)->entries + (*page)->length;
+        const uint64_t *ahead = (*page)->entries;
+        for (const uint64_t *entry = ahead; entry < last; entry += entry_length(entry)) {
+            for (; ahead < last && ahead - entry < WRITE_AHEAD; ahead += entry_length(ahead))
+                __builtin_prefetch(first_written(job->patch, ahead), 1);
+            apply_entry(job->patch, entry, 1);
+        }
+    }
+}
+
+ferry_status fy_patch_apply(fy_patch *patch, int threads)
+{
+    size_t count = patch->page_count;
+    if (count == 0 || patch->is_applied)
+        return FERRY_OK;
+    applying job = {patch, fy_arena_take(&patch->arena, count, sizeof *job.pages)};
+    if (!job.pages)
+        return FERRY_ERROR_HOST_MEMORY;
+    for (fy_page *page = patch->pages; page; page = page->next)
+        job.pages[--count] = page;
+    fy_parallel_for((int)fy_min((size_t)threads, patch->length / WORTH_A_THREAD + 1),
+                    patch->page_count, 1, apply_pages, &job);
+    patch->is_applied = true;
+    return FERRY_OK;
+}
+
+void fy_patch_undo(fy_patch *patch)
+{
+    for (const fy_page *page = patch->pages; page && patch->is_applied; page = page->next)
+        apply_entries(patch, page->entries, page->entries + page->length, UINT64_MAX);
+    patch->is_applied = false;
+}
+
+/* ---- Writing --------------------------------------------------------------------------------- */
+
+void fy_pen_end_chunk(fy_pen *pen)
+{
+    if (pen->patch->is_applied)
+        apply_entries(pen->patch, pen->applied, pen->next, 1);
+    pen->applied = pen->next;
+}
 
 static void end_page(fy_pen *pen)
 {
+    fy_pen_end_chunk(pen);
     if (pen->page) {
         pen->page->length = (size_t)(pen->next - pen->page->entries);
         pen->patch->length += pen->page->length;
@@ -28,7 +128,7 @@ bool fy_pen_turn_page(fy_pen *pen, size_t room)
     page->next = atomic_exchange(&patch->pages, page);
     patch->page_count++;
     pen->page = page;
-    pen->next = page->entries;
+    pen->applied = pen->next = page->entries;
     pen->end = page->entries + capacity;
     return true;
 }
@@ -64,78 +164,4 @@ ferry_status fy_patch_status(const fy_patch *patch)
 {
     return patch->ran_out ? fy_fail_memory(LARGEST_PAGE * sizeof(uint64_t), "a pull's changes")
                           : FERRY_OK;
-}
-
-/* ---- Applying -------------------------------------------------------------------------------- */
-
-typedef struct applying {
-    fy_page **pages;
-    fy_checksum *checksums;
-    uint64_t sign;
-} applying;
-
-static size_t entry_length(const uint64_t *entry)
-{
-    return entry[0] ? 2 + fy_ones(entry[1] | !entry[1]) : 4;
-}
-
-static void apply_entry(const applying *job, const uint64_t *entry)
-{
-    char *host = (char *)(uintptr_t)entry[0];
-    const uint64_t *difference = entry + 2;
-    if (!host) { /* two pages may have changes to one chunk */
-        fy_sum *sum = &job->checksums[entry[1] / FY_SUMS].sums[entry[1] % FY_SUMS];
-        __atomic_fetch_add(&sum->total, job->sign * entry[2], __ATOMIC_RELAXED);
-        __atomic_fetch_add(&sum->moment, job->sign * entry[3], __ATOMIC_RELAXED);
-    } else if (!entry[1] || entry[0] % FY_WORD != 0) { /* it may reach into a read-only page */
-        FY_EACH_BIT (word, 0, entry[1] | !entry[1]) {
-            char *bytes = host + word * FY_WORD;
-            FY_EACH_BIT (byte, 0, fy_nonzero_bytes(*difference))
-                bytes[byte] = (char)(bytes[byte] ^ (char)(*difference >> 8 * byte));
-            difference++;
-        }
-    } else {
-        FY_EACH_BIT (word, 0, entry[1])
-            fy_store(host + word * FY_WORD,
-                     fy_load(host + word * FY_WORD) ^ (uintptr_t)*difference++);
-    }
-}
-
-static void apply_pages(void *context, size_t begin, size_t end)
-{
-    const applying *job = context;
-    for (fy_page *const *page = job->pages + begin; page < job->pages + end; page++) {
-        const uint64_t *const last = (*page)->entries + (*page)->length;
-        const uint64_t *ahead = (*page)->entries;
-        for (const uint64_t *entry = ahead; entry < last; entry += entry_length(entry)) {
-            for (; ahead < last && ahead < entry + 3 * (size_t)WRITE_AHEAD;
-                 ahead += entry_length(ahead))
-                __builtin_prefetch(
-                    ahead[0] ? (const void *)(uintptr_t)(ahead[0] +
-                                                         fy_lowest(ahead[1] | UINT64_C(1) << 63) %
-                                                             63 * FY_WORD)
-                             : (const void *)&job->checksums[ahead[1] / FY_SUMS]
-                                   .sums[ahead[1] % FY_SUMS],
-                    1);
-            apply_entry(job, entry);
-        }
-    }
-}
-
-ferry_status fy_patch_apply(fy_patch *patch, const fy_image *image, fy_layer *layer, bool undo)
-{
-    if (patch->page_count == 0)
-        return FERRY_OK;
-    if (!patch->listed) {
-        if (!(patch->listed =
-                  fy_arena_take(&patch->arena, patch->page_count, sizeof *patch->listed)))
-            return FERRY_ERROR_HOST_MEMORY;
-        size_t count = patch->page_count;
-        for (fy_page *page = patch->pages; page; page = page->next)
-            patch->listed[--count] = page;
-    }
-    const int threads = (int)fy_min((size_t)image->threads, patch->length / WORTH_A_THREAD + 1);
-    fy_parallel_for(threads, patch->page_count, 1, apply_pages,
-                    &(applying){patch->listed, layer->checksums, undo ? UINT64_MAX : 1});
-    return FERRY_OK;
 }

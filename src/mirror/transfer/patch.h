@@ -1,5 +1,6 @@
-/* What a pull is about to write. It is all collected first, so that a refusal writes nothing, and
- * it is kept as differences, so that applying it again takes it back. */
+/* What a pull writes, kept as differences, so that applying it again takes it back. It is collected
+ * first, and a refusal writes nothing. A second pass over a large image would cost too much, so
+ * there each chunk is written as soon as it has passed the guard. */
 #ifndef FY_PATCH_H
 #define FY_PATCH_H
 
@@ -17,6 +18,8 @@ typedef struct fy_page {
 } fy_page;
 
 typedef struct fy_patch {
+    fy_checksum *checksums; /* of the layer */
+    bool is_applied;        /* if this is set from the start, pens write to the host too */
     fy_arena arena;
     fy_page *_Atomic pages;
     _Atomic size_t page_count, length;
@@ -24,7 +27,6 @@ typedef struct fy_patch {
     atomic_bool has_values;   /* two-way ones have changed */
     atomic_bool ran_out;      /* of memory */
     uintptr_t *special_links; /* the device's value of each special slot, if any is a link */
-    fy_page **listed;
 } fy_patch;
 
 /* One thread's means of adding to a patch. */
@@ -32,7 +34,7 @@ typedef struct fy_pen {
     fy_patch *patch;
     fy_cursor cursor;
     fy_page *page;
-    uint64_t *next, *end;
+    uint64_t *applied, *next, *end;
     fy_batch *suspects;
     bool has_values;
 } fy_pen;
@@ -43,6 +45,7 @@ static inline fy_pen fy_pen_for(fy_patch *patch)
 }
 
 bool fy_pen_turn_page(fy_pen *pen, size_t room);
+void fy_pen_end_chunk(fy_pen *pen);
 void fy_pen_close(fy_pen *pen);
 
 /* Whether `room` more numbers can be written at `pen->next`. */
@@ -69,7 +72,10 @@ void fy_pen_suspect(fy_pen *pen, size_t offset, uintptr_t value);
 /* FERRY_ERROR_HOST_MEMORY if any pen ran out. */
 ferry_status fy_patch_status(const fy_patch *patch);
 
-/* Writes the values and the checksums, or takes them back. It can fail only the first time. */
-ferry_status fy_patch_apply(fy_patch *patch, const fy_image *image, fy_layer *layer, bool undo);
+/* Writes the values and the checksums, unless that has been done. */
+ferry_status fy_patch_apply(fy_patch *patch, int threads);
+
+/* Takes back whatever was written. */
+void fy_patch_undo(fy_patch *patch);
 
 #endif

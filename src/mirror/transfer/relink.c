@@ -8,7 +8,7 @@
 #include "os/checkers.h"
 #include "os/parallel.h"
 
-enum { SUSPECTS_AT_ONCE = 512, CHUNKS_AT_ONCE = 4, LOOK_AHEAD = 16 };
+enum { CHUNKS_AT_ONCE = 4, LOOK_AHEAD = 16 };
 
 typedef struct relinking {
     fy_pull *pull;
@@ -16,7 +16,8 @@ typedef struct relinking {
     fy_retrace retrace;
     fy_notes notes;
     atomic_bool is_needed; /* only the descriptions can say what some suspect is */
-    atomic_bool may_unlink;
+    atomic_bool may_unlink, has_unnamed_links;
+    _Atomic size_t records; /* how many suspects need one */
     bool has_retraced;
     uint64_t *leaving;
     uint64_t *touched; /* a bit for each chunk whose checksum is to change */
@@ -25,8 +26,7 @@ typedef struct relinking {
 
 static void for_suspects(relinking *job, void (*work)(void *context, size_t begin, size_t end))
 {
-    fy_parallel_for(job->pull->image->threads, job->retrace.suspect_count, SUSPECTS_AT_ONCE, work,
-                    job);
+    fy_for_suspects(&job->retrace, work, job);
 }
 
 /* ---- Before the descriptions run ------------------------------------------------------------- */
@@ -184,9 +184,10 @@ static uintptr_t final_value(const relinking *job, const fy_suspect *suspect)
     return keeps_hosts_link(suspect) ? suspect->before : suspect->target;
 }
 
-static void report_strays(relinking *job)
+static void report_strays(void *context, size_t begin, size_t end)
 {
-    for (size_t i = 0; i < job->retrace.suspect_count; i++) {
+    const relinking *job = context;
+    for (size_t i = begin; i < end; i++) {
         const fy_suspect *suspect = &job->retrace.suspects[i];
         const bool may_be_why = job->retrace.fault.kind && suspect->was_link &&
                                 suspect->spot < FY_EMPTY && is_link(job, suspect);
@@ -341,6 +342,22 @@ static bool may_become_link(const relinking *job, const fy_suspect *suspect)
            fy_is_packed(job->map, suspect->offset) && !is_link(job, suspect);
 }
 
+static void tally_suspects(void *context, size_t begin, size_t end)
+{
+    relinking *job = context;
+    const fy_map *map = job->map;
+    size_t records = 0;
+    for (const fy_suspect *suspect = job->retrace.suspects + begin;
+         suspect < job->retrace.suspects + end; suspect++) {
+        fy_set_bit_shared(job->touched, fy_chunk_index(map, suspect->offset));
+        fy_set_bit_shared(job->touched, fy_chunk_index(map, suspect->offset + FY_WORD - 1));
+        records += needs_record(map, suspect->offset);
+        if (!job->has_unnamed_links && may_become_link(job, suspect))
+            job->has_unnamed_links = true;
+    }
+    job->records += records;
+}
+
 /* Takes all the memory that the rest needs, so that the rest cannot fail. */
 static ferry_status prepare(relinking *job, fy_special **merged)
 {
@@ -349,14 +366,9 @@ static ferry_status prepare(relinking *job, fy_special **merged)
     if (!(job->touched = fy_arena_take(&job->retrace.arena, 1, size)))
         return FERRY_ERROR_HOST_MEMORY;
     memset(job->touched, 0, size);
-    size_t records = 0;
-    for (size_t i = 0; i < job->retrace.suspect_count; i++) {
-        const size_t offset = job->retrace.suspects[i].offset;
-        fy_set_bit_shared(job->touched, fy_chunk_index(map, offset));
-        fy_set_bit_shared(job->touched, fy_chunk_index(map, offset + FY_WORD - 1));
-        records += needs_record(map, offset);
-        map->has_unnamed_links |= may_become_link(job, &job->retrace.suspects[i]);
-    }
+    for_suspects(job, tally_suspects);
+    map->has_unnamed_links |= job->has_unnamed_links;
+    const size_t records = job->records;
     for (size_t at = 0; job->leaving && at < job->retrace.bitmap_words; at++)
         if (job->leaving[at])
             fy_set_bit_shared(job->touched, at / FY_CHUNK_CELLS);
@@ -412,7 +424,7 @@ static ferry_status judge(relinking *job)
         fy_suspect *suspect = &job->retrace.suspects[i];
         suspect->is_stray = suspect->was_link && suspect->spot < FY_EMPTY;
     }
-    report_strays(job);
+    for_suspects(job, report_strays);
 
     /* A part of the values need not make sense alone, and a count that overshoots did no harm if
      * it had no say in what the suspects are. */
@@ -442,15 +454,15 @@ ferry_status fy_relink(fy_pull *pull, const fy_roots *roots)
     if (!job.retrace.suspects)
         status = FERRY_ERROR_HOST_MEMORY;
     if (status == FERRY_OK &&
-        (status = fy_patch_apply(&pull->patch, pull->image, pull->layer, false)) == FERRY_OK) {
+        (status = fy_patch_apply(&pull->patch, pull->image->threads)) == FERRY_OK) {
         job.retrace.suspect_count = job.notes.count;
         for_suspects(&job, study_suspects);
         status = judge(&job);
-        if (status != FERRY_OK || pull->fault.undone) {
+        if (status != FERRY_OK || pull->fault.undone)
             for_suspects(&job, write_befores);
-            fy_patch_apply(&pull->patch, pull->image, pull->layer, true);
-        }
     }
+    if (status != FERRY_OK || pull->fault.undone)
+        fy_patch_undo(&pull->patch);
     fy_arena_free(arena);
     return status;
 }

@@ -1,6 +1,9 @@
 #include "mirror/transfer/retrace.h"
 
 #include "mirror/trace/site.h"
+#include "os/parallel.h"
+
+enum { SUSPECTS_AT_ONCE = 512 };
 
 typedef struct fy_late_suspect {
     fy_suspect suspect;
@@ -9,6 +12,21 @@ typedef struct fy_late_suspect {
 
 /* Longer ranges are judged by their ends, since a million lines may lead to one array. */
 #define LONG_RANGE (64 * FY_KIB)
+
+void fy_for_suspects(const fy_retrace *retrace,
+                     void (*work)(void *context, size_t begin, size_t end), void *context)
+{
+    fy_parallel_for(retrace->image->threads, retrace->suspect_count, SUSPECTS_AT_ONCE, work,
+                    context);
+}
+
+static void mark_suspects(void *context, size_t begin, size_t end)
+{
+    const fy_retrace *retrace = context;
+    for (size_t i = begin; i < end; i++)
+        fy_set_bit_shared(retrace->suspected,
+                          fy_word_index(&retrace->image->moving.map, retrace->suspects[i].offset));
+}
 
 ferry_status fy_retrace_prepare(fy_retrace *retrace)
 {
@@ -21,10 +39,7 @@ ferry_status fy_retrace_prepare(fy_retrace *retrace)
     retrace->links = bits + words;
     retrace->cursors = bits + 2 * words;
     retrace->reached = bits + 3 * words;
-    for (size_t i = 0; i < retrace->suspect_count; i++) {
-        const size_t word = fy_word_index(map, retrace->suspects[i].offset);
-        retrace->suspected[word / 64] |= UINT64_C(1) << word % 64;
-    }
+    fy_for_suspects(retrace, mark_suspects, retrace);
     return FERRY_OK;
 }
 

@@ -52,6 +52,10 @@ fy_verdict fy_retrace_see(void *context, fy_line *line);
 /* Takes the trace's status. The late suspects join the list, or after a failure are put back. */
 ferry_status fy_retrace_finish(fy_retrace *retrace, ferry_status status);
 
+/* Shares out their indices. */
+void fy_for_suspects(const fy_retrace *retrace,
+                     void (*work)(void *context, size_t begin, size_t end), void *context);
+
 /* Or NULL. */
 fy_suspect *fy_suspect_at(const fy_retrace *retrace, size_t offset);
 

@@ -3,7 +3,7 @@
 #include "mirror/map/survey.h"
 #include "os/parallel.h"
 
-enum { CELLS_AT_ONCE = 512, SUSPECTS_AT_ONCE = 4096 };
+enum { CELLS_AT_ONCE = 512 };
 
 typedef struct skimming {
     fy_retrace *retrace;
@@ -151,18 +151,13 @@ static void take_cells(void *context, size_t begin, size_t end)
         take_cell(context, at);
 }
 
-static ferry_status find_odd_suspects(skimming *job)
+static void mark_odd_suspects(void *context, size_t begin, size_t end)
 {
-    const fy_retrace *retrace = job->retrace;
-    const size_t size = retrace->bitmap_words * sizeof *job->odd_suspects;
-    if (!(job->odd_suspects = fy_arena_take(&job->marks.arena, 1, size)))
-        return FERRY_ERROR_HOST_MEMORY;
-    memset(job->odd_suspects, 0, size);
-    for (const fy_suspect *suspect = retrace->suspects;
-         suspect < retrace->suspects + retrace->suspect_count; suspect++)
+    const skimming *job = context;
+    for (const fy_suspect *suspect = job->retrace->suspects + begin;
+         suspect < job->retrace->suspects + end; suspect++)
         if (!suspect->is_guessed || suspect->spot != FY_SENT)
             fy_set_bit_shared(job->odd_suspects, fy_word_index(job->map, suspect->offset));
-    return FERRY_OK;
 }
 
 static void name_suspects(void *context, size_t begin, size_t end)
@@ -195,13 +190,17 @@ static ferry_status skim(skimming *job)
     fy_listed_leaf *leaves = NULL;
     size_t leaf_count = 0;
     FY_TRY(fy_survey_all(marks, map->loops, false, threads, &leaves, &leaf_count));
-    FY_TRY(find_odd_suspects(job));
+    const size_t size = retrace->bitmap_words * sizeof *job->odd_suspects;
+    if (!(job->odd_suspects = fy_arena_take(&marks->arena, 1, size)))
+        return FERRY_ERROR_HOST_MEMORY;
+    memset(job->odd_suspects, 0, size);
+    fy_for_suspects(retrace, mark_odd_suspects, job);
     fy_parallel_for(threads, map->cell_count, CELLS_AT_ONCE, take_cells, job);
     if (job->is_amiss)
         return FERRY_OK;
     job->is_adding = true;
     fy_parallel_for(threads, map->cell_count, CELLS_AT_ONCE, take_cells, job);
-    fy_parallel_for(threads, retrace->suspect_count, SUSPECTS_AT_ONCE, name_suspects, job);
+    fy_for_suspects(retrace, name_suspects, job);
     return FERRY_OK;
 }
 

@@ -137,9 +137,13 @@ FY_INLINE void translate_some(const translating *job, uint64_t *links, bool are_
 {
     const fy_map *map = job->chunk->map;
     const size_t cells = job->chunk->count / FY_CELL_WORDS;
-    for (size_t cell = 0; cell < cells; cell++)
+    const fy_meanwhile *meanwhile = &job->chunk->meanwhile;
+    for (size_t cell = 0; cell < cells; cell++) {
+        if (!are_cursors && cell < meanwhile->later)
+            fy_fetch_host(meanwhile->hosts[meanwhile->count + cell]);
         links[cell] =
             translate_near(job, job->words + cell * FY_CELL_WORDS, links[cell], are_cursors);
+    }
 
     far_link far[FAR_LINKS + FY_CELL_WORDS];
     far_link *next = far;

@@ -146,6 +146,10 @@ static void fill_chunk(const uploading *job, size_t index, fy_window window, cha
     uintptr_t *copy = goes_with_sum ? (uintptr_t *)(void *)to : NULL;
     fy_checksum fresh = {0};
     chunk.meanwhile.copy = has_links ? NULL : copy;
+    if (has_links) {
+        chunk.meanwhile.later = fy_min(chunk.meanwhile.count * 2 / 3, FY_CHUNK_CELLS);
+        chunk.meanwhile.count -= chunk.meanwhile.later;
+    }
     if (is_summed)
         map->loops->sum(fresh.sums, chunk.words, chunk.count, &chunk.meanwhile);
     fy_fault cursor = {0}; /* with no walk, check_chunk judges those that lead nowhere */
