@@ -11,7 +11,7 @@ install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)
 install(EXPORT ferry-targets NAMESPACE ferry:: DESTINATION ${ferry_config_dir})
 
-write_basic_package_version_file(ferry-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(ferry-config-version.cmake COMPATIBILITY SameMajorVersion)
 file(RELATIVE_PATH ferry_config_to_bin
      ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/ferry ${CMAKE_INSTALL_FULL_BINDIR})
 configure_file(cmake/ferry-config.cmake.in package/ferry-config.cmake @ONLY)

@@ -4,6 +4,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-con
 
 ferry_program(ray_tracer KERNELS ray_tracer.cpp)
 ferry_program_test(example.ray_tracer ray_tracer picture.ppm 80 4)
+lint_if_possible(ray_tracer)
 
 pkg_check_modules(TINYOBJ QUIET IMPORTED_TARGET tinyobjloader)
 if(NOT TINYOBJ_FOUND)

@@ -70,6 +70,17 @@ void describe(ferry::walk &w, strip &self)
     w(self.widths); // FERRY_DERIVED runs the base's description
 }
 
+struct ribbon : strip {
+    std::vector<float> twists;
+};
+
+void describe(ferry::walk &w, ribbon &self)
+{
+    w(self.twists); // and that of a listed class in between
+    for (const auto &[begin, end] : std::vector<range>()) // names with no type of their own
+        (void)(end - begin);
+}
+
 struct counted {
     range all;
 };

@@ -62,7 +62,8 @@ static value begin_range(flow *f, CXCursor range, CXCursor variable)
         is_vector ? clang_Type_getTemplateArgumentAsType(type, 0) : target_type(type);
     const value all =
         is_vector ? vector_elements(f, place_of(f, range), range) : place_of(f, range);
-    if (size_of(item) > 0 && item.kind != CXType_Bool && !facts_of(f->file, item)->has_destructor &&
+    if (size_of(item) > 0 && taken.kind != CXType_Invalid && item.kind != CXType_Bool &&
+        !facts_of(f->file, item)->has_destructor &&
         clang_equalTypes(clang_getUnqualifiedType(item), clang_getUnqualifiedType(taken)))
         return all;
     expose(f, all);

@@ -178,8 +178,7 @@ static void check_class(const reading *state, CXType type, unsigned depth);
 /* Its description is run for each class that a FERRY_DERIVED lists, perhaps in another file. */
 static bool may_head_family(subject *file, CXType base)
 {
-    const class_facts *facts = facts_of(file, base);
-    return !facts->base_count && !clang_Cursor_isNull(facts->virtual_function);
+    return !clang_Cursor_isNull(facts_of(file, base)->virtual_function);
 }
 
 static void check_member(const reading *state, CXCursor member, unsigned depth)
