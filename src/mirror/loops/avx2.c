@@ -235,6 +235,7 @@ FY_VECTOR static bool any_within(const void *words, size_t count, uintptr_t firs
 {
     const uint64_t sign = UINT64_C(1) << 63;
     __m256i any = _mm256_setzero_si256();
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i += WIDTH)
         any = _mm256_or_si256(
             any, _mm256_cmpgt_epi64(each(size ^ sign),

@@ -151,6 +151,15 @@ WIDE static void compare(uint64_t *differs, const uintptr_t *words, const void *
     }
 }
 
+WIDE static bool any_within(const void *words, size_t count, uintptr_t first, size_t size)
+{
+    __m512i least = each(UINT64_MAX);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i += WIDTH)
+        least = _mm512_min_epu64(least, _mm512_sub_epi64(load(words, i), each(first)));
+    return _mm512_cmplt_epu64_mask(least, each(size)) != 0;
+}
+
 /* The rest gain nothing from wider vectors. */
 static fy_loops loops;
 
@@ -167,6 +176,7 @@ __attribute__((constructor)) static void fill_in_loops(void)
     loops.sum = sum;
     loops.sum_links = sum_links;
     loops.compare = compare;
+    loops.any_within = any_within;
 }
 
 const fy_loops *fy_avx512_loops(void)

@@ -141,7 +141,7 @@ static void look_ahead(fy_chunk *chunk)
     }
 }
 
-void fy_chunk_clear_gaps(fy_chunk *chunk)
+static void clear_gaps(fy_chunk *chunk)
 {
     const fy_loops *loops = chunk->map->loops;
     uint64_t whole[FY_CHUNK_CELLS];
@@ -176,7 +176,7 @@ void fy_chunk_gather(fy_chunk *chunk)
     }
     look_ahead(chunk);
     fy_vouch_for(chunk->words, chunk->count * FY_WORD); /* some are padding */
-    fy_chunk_clear_gaps(chunk);
+    clear_gaps(chunk);
 }
 
 void fy_chunk_read_checked(fy_chunk *chunk, const fy_map *map, size_t index)

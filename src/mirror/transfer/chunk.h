@@ -75,9 +75,6 @@ void fy_chunk_open(fy_chunk *chunk, const fy_map *map, size_t index, unsigned mo
 /* Reads the mask's bytes from the host. */
 void fy_chunk_gather(fy_chunk *chunk);
 
-/* Zeroes the bytes that the mask lacks. Gathering has done so. */
-void fy_chunk_clear_gaps(fy_chunk *chunk);
-
 /* Opens and gathers the bytes that the checksum is of. */
 void fy_chunk_read_checked(fy_chunk *chunk, const fy_map *map, size_t index);
 

@@ -208,16 +208,6 @@ static void find_differences(comparing *job, bool is_covered)
     refuse_fixed(job, job->differs);
 }
 
-static bool is_all_plain(const comparing *job)
-{
-    const fy_chunk *host = job->host;
-    const fy_map *map = host->map;
-    return host->first_cell == host->end_cell &&
-           !fy_has_specials(map, (fy_window){host->begin, host->end}) &&
-           !map->loops->any_within(job->device, host->count, job->pull->suspicion.first,
-                                   job->pull->suspicion.size);
-}
-
 /* The device's next chunk lies just behind this one. */
 static void sum_new_words(const comparing *job, fy_sum sums[FY_LANES], const uintptr_t *words)
 {
@@ -269,19 +259,43 @@ static void patch_values(const comparing *job, fy_chunk *checked, fy_sum sums[FY
         sum_new_words(job, sums, checked->words);
 }
 
-static void write_values(const comparing *job, fy_chunk *checked, fy_window window)
+/* A kernel may have written between two solids, and that must not count. */
+static void leave_out_gaps(const comparing *job, const fy_chunk *checked, fy_sum sums[FY_LANES])
 {
-    const fy_map *map = job->host->map;
-    write_solids(map, window, (const char *)job->device + (window.begin - job->host->begin));
-    if (!checked)
-        return;
-    const uintptr_t *words = job->device;
-    if (!checked->is_full) {
-        words = memcpy(checked->words, job->device, checked->count * FY_WORD);
-        fy_chunk_clear_gaps(checked);
+    uint64_t whole[FY_CHUNK_CELLS];
+    const size_t cells = checked->is_full ? 0 : checked->count / FY_CELL_WORDS;
+    checked->map->loops->match_bytes(whole, checked->mask, cells, FY_WHOLE);
+    for (size_t cell = 0; cell < cells; cell++)
+        FY_EACH_BIT (word, cell * FY_CELL_WORDS, ~whole[cell]) {
+            const uintptr_t value = job->device[word];
+            const uintptr_t kept = value ? value & fy_spread(checked->mask[word]) : 0;
+            if (kept == value)
+                continue;
+            const uint64_t change = fy_hash(kept, word) - fy_hash(value, word);
+            sums[word % FY_LANES] =
+                fy_sum_plus(sums[word % FY_LANES], (fy_sum){change, change * word});
+        }
+}
+
+/* For a chunk of solids alone. False if it has not changed, or some word may be a link. */
+static bool write_plainly(const comparing *job, const fy_chunk *checked, fy_window window)
+{
+    const fy_chunk *host = job->host;
+    const fy_map *map = host->map;
+    const fy_suspicion suspicion = job->pull->suspicion;
+    if (host->first_cell != host->end_cell ||
+        fy_has_specials(map, (fy_window){host->begin, host->end}) ||
+        memcmp(host->words, job->device, host->count * FY_WORD) == 0 ||
+        map->loops->any_within(job->device, host->count, suspicion.first, suspicion.size))
+        return false;
+    write_solids(map, window, (const char *)job->device + (window.begin - host->begin));
+    if (checked) {
+        fy_sum *sums = job->pull->layer->checksums[checked->index].sums;
+        sum_new_words(job, sums, job->device);
+        leave_out_gaps(job, checked, sums);
+        job->pen->has_values = true;
     }
-    sum_new_words(job, job->pull->layer->checksums[checked->index].sums, words);
-    job->pen->has_values = true;
+    return true;
 }
 
 static void drain_chunk(const downloading *all, comparing *job, fy_chunk *checked, fy_window window)
@@ -298,12 +312,9 @@ static void drain_chunk(const downloading *all, comparing *job, fy_chunk *checke
             return;
         memcpy(before, is_covered ? pull->layer->checksums[host->index].sums : now, sizeof before);
     }
-    find_differences(job, is_covered);
-    if (job->difference_count > FEW_CHANGES && all->writes_solids && is_covered &&
-        is_all_plain(job)) {
-        write_values(job, checked, window);
+    if (all->writes_solids && is_covered && write_plainly(job, checked, window))
         return;
-    }
+    find_differences(job, is_covered);
     if (job->difference_count > 0)
         patch_values(job, checked, now, window);
     for (size_t lane = 0; lane < FY_LANES; lane++)

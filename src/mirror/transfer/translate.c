@@ -1,7 +1,7 @@
 /* Turning a chunk's links into the device's. */
 #include "mirror/transfer/chunk.h"
 
-enum { NEAR_LEAVES = 4, NEAR_CELLS = NEAR_LEAVES * FY_LEAF_CELLS, FAR_LINKS = 64 };
+enum { NEAR_LEAVES = 4, NEAR_CELLS = NEAR_LEAVES * FY_LEAF_CELLS, FAR_LINKS = 64, MOST_MISSES = 3 };
 
 /* The cells around the chunk's own, where most links of an ordered heap lead. They are listed down
  * from `top`, so that one subtraction gives the cell, and the shift that tests the word. */
@@ -133,22 +133,23 @@ FY_INLINE uint64_t translate_near(const translating *job, uintptr_t *words, uint
     return left;
 }
 
-FY_INLINE void translate_some(const translating *job, uint64_t *links, bool are_cursors)
+FY_INLINE void translate_some(const translating *job, const uint64_t *links, bool are_cursors)
 {
     const fy_map *map = job->chunk->map;
     const size_t cells = job->chunk->count / FY_CELL_WORDS;
     const fy_meanwhile *meanwhile = &job->chunk->meanwhile;
+    far_link far[FAR_LINKS + FY_CELL_WORDS];
+    far_link *next = far;
+    size_t misses = 0; /* cells in a row with only far links */
     for (size_t cell = 0; cell < cells; cell++) {
         if (!are_cursors && cell < meanwhile->later)
             fy_fetch_host(meanwhile->hosts[meanwhile->count + cell]);
-        links[cell] =
-            translate_near(job, job->words + cell * FY_CELL_WORDS, links[cell], are_cursors);
-    }
-
-    far_link far[FAR_LINKS + FY_CELL_WORDS];
-    far_link *next = far;
-    for (size_t cell = 0; cell < cells; cell++) {
-        FY_EACH_BIT (word, cell * FY_CELL_WORDS, links[cell]) {
+        uint64_t left = links[cell];
+        if (left && misses < MOST_MISSES) {
+            left = translate_near(job, job->words + cell * FY_CELL_WORDS, left, are_cursors);
+            misses = left == links[cell] ? misses + 1 : 0;
+        }
+        FY_EACH_BIT (word, cell * FY_CELL_WORDS, left) {
             const fy_leaf_cells leaf = fy_leaf_cells_for(map, job->words[word]);
             *next = (far_link){job->words + word, fy_cell_in(&leaf, job->words[word])};
             __builtin_prefetch(next++->cell);
