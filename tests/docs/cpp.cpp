@@ -1,4 +1,4 @@
-/* The code in docs/cpp.md. */
+/* The C++ code in the README and docs/cpp.md. */
 #include "recipe.h"
 
 #include <ferry.hpp>
@@ -10,6 +10,7 @@
 #define __device__
 #endif
 
+#include "README.ferry-2.inc"
 #include "cpp.c.inc"
 #include "cpp.describing-a-class-2.inc"
 #include "cpp.describing-a-class-3.inc"
@@ -25,6 +26,10 @@ static void send_model(const ferry::device &device)
 #endif
     polish_on(device, scene);
     EXPECT(scene.parts[0].look->shine == 3);
+
+    album all{{{"overture", {4}}}};
+    fade_on(device, all);
+    EXPECT(all.songs[0].samples[0] == 2);
 }
 
 struct pieces {

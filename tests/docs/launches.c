@@ -11,14 +11,23 @@ static const unsigned blocks = 1, threads = 1;
 #define cudaSuccess 0
 #endif
 
-#define ferry_open(name) choose_device(DEVICE)
 #include "README.ferry.inc"
+#include "architecture.a-send.inc"
 
-static void visit_two_nodes(void)
+static void visit_two_nodes(ferry_device *gpu)
 {
     struct node leaf = {0, NULL}, root = {41, &leaf};
-    visit_on_gpu(&root);
+    visit_on(gpu, &root);
     EXPECT(leaf.level == 42);
+}
+
+static void pack_two_items(ferry_device *gpu)
+{
+    static struct item heap[3];
+    heap[0].next = &heap[2];
+    ferry_mirror *mirror = require_sent(ferry_send(gpu, heap, item));
+    EXPECT(ferry_on_device(mirror, &heap[2]) == (struct item *)ferry_root(mirror) + 1);
+    require_ok(ferry_release(mirror));
 }
 
 __global__ void filter(float *samples, bool *again)
@@ -97,8 +106,9 @@ static void handle_an_error(ferry_device *device, struct node *root)
 
 int main(void)
 {
-    visit_two_nodes();
     ferry_device *gpu = choose_device(DEVICE);
+    visit_two_nodes(gpu);
+    pack_two_items(gpu);
     manage_buffers(gpu);
     run_in_slices(gpu, wait_each_round);
     run_in_slices(gpu, launch_ahead);
