@@ -25,5 +25,7 @@ endfunction()
 if(FERRY_SANITIZE)
     add_compile_options(-fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer -g -UNDEBUG)
+    # With a sanitizer, gcc says that an empty std::optional's value is used (its bug 80635).
+    add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
     add_link_options(-fsanitize=${FERRY_SANITIZE})
 endif()
