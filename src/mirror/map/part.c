@@ -119,21 +119,21 @@ FY_INLINE void fill_mask(const fy_map *map, const fy_part *part, const layout *c
 {
     const fy_leaf *leaf = part->leaf;
     const uint64_t *whole = fy_survey_of(leaf)->whole;
-    const uint8_t *painted[FY_RESULT + 1];
-    size_t paints = 0;
-    for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++)
-        if (leaf->paints[paint])
-            painted[paints++] = (const uint8_t *)leaf->paints[paint];
+    static const uint8_t unpainted[FY_LEAF_WORDS];
+    const uint8_t *painted = unpainted;
+    uint8_t merged[FY_LEAF_WORDS];
+    for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++) {
+        const uint8_t *own = (const uint8_t *)leaf->paints[paint];
+        for (size_t word = 0; own && painted != unpainted && word < FY_LEAF_WORDS; word++)
+            merged[word] = painted[word] | own[word];
+        painted = !own ? painted : painted == unpainted ? own : merged;
+    }
 
     uint8_t packed[FY_LEAF_WORDS + FY_CELL_WORDS];
     size_t count = 0;
     FY_EACH_BIT (cell, 0, part->cells) {
-        uint8_t bytes[FY_CELL_WORDS] = {0};
-        for (size_t i = 0; i < paints; i++)
-            for (size_t word = 0; word < FY_CELL_WORDS; word++)
-                bytes[word] |= painted[i][cell * FY_CELL_WORDS + word];
-        map->loops->pack_mask(packed + count, bytes, whole[cell], cells->own[cell],
-                              cells->room[cell]);
+        map->loops->pack_mask(packed + count, painted + cell * FY_CELL_WORDS, whole[cell],
+                              cells->own[cell], cells->room[cell]);
         count += fy_ones(cells->room[cell]);
     }
     uint8_t *to = map->mask + (part->offset - map->packed_begin) / FY_WORD;
@@ -141,7 +141,7 @@ FY_INLINE void fill_mask(const fy_map *map, const fy_part *part, const layout *c
     memset(to + count, 0, (until - part->offset) / FY_WORD - count);
 }
 
-FY_INLINE void check_slots(const fy_part *part, fy_fault *fault)
+FY_INLINE void check_slots(const fy_part *part, const fy_loops *loops, fy_fault *fault)
 {
     const fy_survey *survey = fy_survey_of(part->leaf);
     uint64_t doubtful[FY_LEAF_CELLS];
@@ -151,8 +151,12 @@ FY_INLINE void check_slots(const fy_part *part, fy_fault *fault)
             (survey->planes[FERRY_LINKS_][cell] | survey->planes[FERRY_FIXED_][cell] |
              survey->planes[FERRY_HIDDEN_][cell]) &
             ~survey->whole[cell];
+    uint64_t in_arrays[FY_LEAF_CELLS] = {0};
+    if (any && part->leaf->paints[FY_TWO_WAY])
+        loops->match_bytes(in_arrays, (const uint8_t *)part->leaf->paints[FY_TWO_WAY],
+                           FY_LEAF_CELLS, FY_WHOLE);
     for (size_t cell = 0; any && cell < FY_LEAF_CELLS; cell++)
-        FY_EACH_BIT (word, cell * FY_CELL_WORDS, doubtful[cell])
+        FY_EACH_BIT (word, cell * FY_CELL_WORDS, doubtful[cell] & ~in_arrays[cell])
             if (fy_sent_bytes(part->leaf, word) != FY_WHOLE)
                 fy_report(fault,
                           (fy_fault){FY_FIELD_OUTSIDE, .address = part->host + word * FY_WORD});
@@ -223,7 +227,7 @@ static void note_stretches(const fy_part *part, const uint64_t *room, fy_marker 
 FY_INLINE void fill_part(bool vector, fy_map *map, const fy_part *part, size_t until,
                          fy_marker *marker, fy_fault *fault)
 {
-    check_slots(part, fault);
+    check_slots(part, map->loops, fault);
     if (!part->cells)
         return;
     layout cells;

@@ -119,8 +119,22 @@ static void run_included(fy_tracer *tracer, const ferry_site *site, uintptr_t pa
         walk->slots[i] = outer[i] | (fits ? walk->slots[i] << offset / FY_WORD : 0);
 }
 
+/* A derived type takes over the running object. Each is larger than the last, so none recurs. */
+FY_INLINE bool include_derived(fy_tracer *tracer, const ferry_site *site, uintptr_t part)
+{
+    fy_body *body = &tracer->body;
+    if (part != body->object || site->size <= fy_body_size(body) || !fy_is_small(site, part) ||
+        site->align > FY_WORD || tracer->depth > 0)
+        return false;
+    body->grown = site->size | (body->grown & FY_HAD_BLOCK);
+    site->describe(&tracer->walk, (void *)part);
+    if (FY_RARELY(tracer->block != tracer->team->block))
+        fy_tracer_set_block(tracer, tracer->team->block);
+    return true;
+}
+
 /* An embedded struct, or a derived type, joins the running object's shape if that stays small. */
-FY_INLINE bool include_in_shape(fy_tracer *tracer, const ferry_site *site, uintptr_t part)
+static bool include_in_shape(fy_tracer *tracer, const ferry_site *site, uintptr_t part)
 {
     fy_body *body = &tracer->body;
     const size_t offset = part - body->object;
@@ -157,7 +171,7 @@ static void mark_word(fy_tracer *tracer, const ferry_site *site, size_t plane, u
 {
     const fy_body *body = tracer->depth ? &tracer->included[tracer->depth - 1] : &tracer->body;
     const size_t offset = word - body->object;
-    if (offset % FY_WORD == 0 && offset < fy_min(body->site->size, FY_SMALL_SIZE))
+    if (offset % FY_WORD == 0 && offset < fy_min(fy_body_size(body), FY_SMALL_SIZE))
         ferry_walk_mark_(tracer->walk.slots, (int)plane, UINT64_C(1) << offset / FY_WORD);
     else
         fy_tracer_mark(tracer, site, plane, word);
@@ -285,7 +299,8 @@ int ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *addre
     if (walk->top >= walk->limit || tracer->watcher || is_local(tracer, slot))
         return run_line(tracer, site, address, value);
     if (site->kind == FERRY_SITE_INCLUDE)
-        return (value == 1 && include_in_shape(tracer, site, slot)) ||
+        return (value == 1 &&
+                (include_derived(tracer, site, slot) || include_in_shape(tracer, site, slot))) ||
                run_line(tracer, site, address, value);
     if (!fy_site_is_followed(site) || slot % FY_WORD != 0 ||
         fy_size_of(site, value) - 1 >= FY_LARGE_SIZE)

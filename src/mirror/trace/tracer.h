@@ -8,7 +8,12 @@
 #include "mirror/trace/tags.h"
 #include "mirror/trace/watcher.h"
 
-enum { FY_QUEUE_STEPS = 768, FY_RECENT_STEPS = 256, FY_DEEPEST_INCLUDE = 8 };
+enum {
+    FY_QUEUE_STEPS = 768,
+    FY_RECENT_STEPS = 256,
+    FY_RECENT_SHAPES = 128,
+    FY_DEEPEST_INCLUDE = 8
+};
 
 /* What the threads of one trace share. */
 typedef struct fy_team {
@@ -38,6 +43,14 @@ static inline size_t fy_body_size(const fy_body *body)
     return fy_max(body->grown & ~(size_t)FY_HAD_BLOCK, body->site->size);
 }
 
+/* A shape that an object has had lately. Finding one here takes half as long as finding its tag. */
+typedef struct fy_recent_shape {
+    const ferry_site *site;
+    uint64_t slots[FERRY_PLANES_ / 2];
+    uint32_t grown;
+    uint8_t tag;
+} fy_recent_shape;
+
 typedef struct fy_tracer {
     ferry_walk walk;  /* first, so that descriptions lead here */
     ferry_step *head; /* of the queue, which ends at walk.top */
@@ -64,6 +77,7 @@ typedef struct fy_tracer {
     uintptr_t ahead;      /* how far an ordered heap has been fetched */
     uintptr_t last_array; /* that was plain */
     fy_leaf *last_leaf;   /* that one lay in */
+    fy_recent_shape shapes[FY_RECENT_SHAPES];
     ferry_step recent[FY_RECENT_STEPS];
     ferry_step queue[FY_QUEUE_STEPS];
     fy_stack stack;

@@ -69,6 +69,20 @@ void fy_finish_object(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
         mark_memory(tracer, site, body.object, body.grown);
 }
 
+void fy_finish_small(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
+{
+    const fy_body *body = &tracer->body;
+    const uint64_t *slots = tracer->walk.slots;
+    const uint8_t own =
+        fy_quick_tag(&tracer->marker.marks->shapes,
+                     &(fy_shape){body->site->describe, body->grown, {slots[0], slots[1]}});
+    if (own && fy_set_tag(&tracer->tagger, tag, own))
+        *fy_recent_shape_for(tracer) =
+            (fy_recent_shape){body->site, {slots[0], slots[1]}, (uint32_t)body->grown, own};
+    else
+        fy_finish_object(tracer, leaf, tag);
+}
+
 static bool has_tag_of(const fy_tracer *tracer, const fy_leaf *leaf, const ferry_site *site,
                        uintptr_t object)
 {

@@ -13,6 +13,9 @@ void fy_visit_any(fy_tracer *tracer, ferry_step step);
  * claimed another way. */
 void fy_finish_object(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag);
 
+/* The same for one that fy_visit_small ran, and whose shape is not a recent one. */
+void fy_finish_small(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag);
+
 /* One that leaves its leaf, or whose `size` is at least FY_LARGE_SIZE. */
 void fy_visit_long_string(fy_tracer *tracer, const ferry_site *site, uintptr_t begin, size_t size);
 
@@ -23,11 +26,11 @@ FY_INLINE void fy_run_body(fy_tracer *tracer, const ferry_site *site, uintptr_t 
     site->describe(&tracer->walk, (void *)object);
 }
 
-FY_INLINE fy_shape fy_shape_of_body(const fy_tracer *tracer)
+FY_INLINE fy_recent_shape *fy_recent_shape_for(fy_tracer *tracer)
 {
-    return (fy_shape){tracer->body.site->describe,
-                      tracer->body.grown,
-                      {tracer->walk.slots[0], tracer->walk.slots[1]}};
+    const size_t key =
+        (uintptr_t)tracer->body.site / 64 + tracer->body.grown + tracer->walk.slots[0];
+    return &tracer->shapes[key % FY_RECENT_SHAPES];
 }
 
 FY_INLINE void fy_end_body(fy_tracer *tracer)
@@ -56,10 +59,12 @@ FY_INLINE bool fy_visit_small(fy_tracer *tracer, const fy_shapes *shapes, fy_lea
         return shapes->by_tag[found].describe == site->describe;
 
     fy_run_body(tracer, site, object);
-    const fy_shape shape = fy_shape_of_body(tracer);
-    const uint8_t own = fy_quick_tag(shapes, &shape);
-    if (FY_RARELY(!own || !fy_set_tag(&tracer->tagger, tag, own)))
-        fy_finish_object(tracer, leaf, tag);
+    const fy_recent_shape *recent = fy_recent_shape_for(tracer);
+    if (FY_RARELY(recent->site != tracer->body.site || recent->slots[0] != tracer->walk.slots[0] ||
+                  recent->slots[1] != tracer->walk.slots[1] ||
+                  recent->grown != tracer->body.grown ||
+                  !fy_set_tag(&tracer->tagger, tag, recent->tag)))
+        fy_finish_small(tracer, leaf, tag);
     fy_end_body(tracer);
     return true;
 }
