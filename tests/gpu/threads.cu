@@ -44,6 +44,7 @@ static void work_alone(ferry_device *device, cudaStream_t stream, int index)
         host.items[1] = -value;
         ferry_mirror *mirror = host.send(device);
         host.items[1] = 0;
+        CHECK_OK(ferry_pull_overwriting(mirror));
         check_round_trip(host, mirror, stream, value);
         CHECK(host.items[1] == -value);
         CHECK_OK(ferry_release(mirror));
