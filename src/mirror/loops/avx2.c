@@ -164,9 +164,10 @@ FY_VECTOR static inline void stream(uintptr_t *copy, const void *words, size_t f
 
 FY_VECTOR static inline __m256i keys_from(size_t index)
 {
-    return _mm256_setr_epi64x((long long)(index * FY_GOLDEN), (long long)((index + 1) * FY_GOLDEN),
-                              (long long)((index + 2) * FY_GOLDEN),
-                              (long long)((index + 3) * FY_GOLDEN));
+    const uint64_t keys[] = {index * FY_GOLDEN, (index + 1) * FY_GOLDEN, (index + 2) * FY_GOLDEN,
+                             (index + 3) * FY_GOLDEN};
+    return _mm256_setr_epi64x((long long)keys[0], (long long)keys[1], (long long)keys[2],
+                              (long long)keys[3]);
 }
 
 FY_VECTOR static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count,

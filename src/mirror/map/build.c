@@ -57,10 +57,10 @@ static ferry_status cut_into_parts(builder *job)
             const fy_large *run = &larges->runs[next];
             if (run->fate != FY_APART)
                 continue;
-            const uintptr_t begin = fy_max(run->begin, done);
-            add_part(job, leaf, done, begin, NULL);
+            const uintptr_t cut = fy_max(run->begin, done);
+            add_part(job, leaf, done, cut, NULL);
             done = fy_min(fy_round_up(run->end, FY_WORD), leaf_end);
-            add_part(job, leaf, begin, done, run);
+            add_part(job, leaf, cut, done, run);
             if (run->end > leaf_end)
                 break;
         }
@@ -76,9 +76,9 @@ static void measure_parts(void *context, size_t begin, size_t end)
         fy_measure_part(&job->parts[i], job->map->loops);
 }
 
-static bool are_joined(const fy_part *part, const fy_part *next)
+static bool are_joined(const fy_part *lower, const fy_part *upper)
 {
-    return part->reaches_end && next->reaches_start && part->host + FY_LEAF_SPAN == next->host;
+    return lower->reaches_end && upper->reaches_start && lower->host + FY_LEAF_SPAN == upper->host;
 }
 
 /* A part that runs on into the next must end as aligned as that one begins. */
