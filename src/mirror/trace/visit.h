@@ -29,7 +29,7 @@ FY_INLINE void fy_run_body(fy_tracer *tracer, const ferry_site *site, uintptr_t 
 FY_INLINE fy_recent_shape *fy_recent_shape_for(fy_tracer *tracer)
 {
     const size_t key =
-        (uintptr_t)tracer->body.site / 64 + tracer->body.grown + tracer->walk.slots[0];
+        (size_t)((uintptr_t)tracer->body.site / 64 + tracer->body.grown + tracer->walk.slots[0]);
     return &tracer->shapes[key % FY_RECENT_SHAPES];
 }
 
