@@ -1,6 +1,6 @@
 # The conformance suite: one program, run on every back end. See main.c for how to run it by hand.
 
-set(topics links includes slots calls pull reshape guard directions kept constants tracking
+set(topics links includes slots calls pull reshape retrace guard directions kept constants tracking
     layout alignment errors audit scale process
     devices alloc frees where copy leaks pool)
 list(TRANSFORM topics REPLACE ".+" "conformance/\\0.c" OUTPUT_VARIABLE topic_sources)

@@ -75,7 +75,7 @@ ferry_status fy_pull_window(ferry_mirror *mirror, fy_pull_kind kind, fy_layer *l
         bool any_left = false;
         FY_TRY(fy_let_leave_late(image, &mirror->roots,
                                  overwrites ? FY_IF_REUSED : FY_IF_ALL_ELSE_IS_UNCHANGED,
-                                 &any_left));
+                                 pull.fault.kind, &any_left));
         if (any_left || overwrites) {
             pull = fresh;
             FY_TRY(try_pull(mirror, &pull));

@@ -112,7 +112,7 @@ static ferry_status push_values(ferry_mirror *mirror)
     bool any_left = false;
     mirror->is_mapped = !fault.kind;
     if (fault.kind && mirror->may_hold_unlinked)
-        FY_TRY(fy_let_leave_late(image, &mirror->roots, FY_ALWAYS, &any_left));
+        FY_TRY(fy_let_leave_late(image, &mirror->roots, FY_ALWAYS, fault.kind, &any_left));
     if (any_left)
         FY_TRY(try_push_values(image, &fault));
     if (any_left && !fault.kind)

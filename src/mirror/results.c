@@ -58,7 +58,7 @@ ferry_status fy_drop_unlinked_results(ferry_mirror *mirror)
         FY_TRY(count_missing(mirror, &missing));
     if (missing > 0)
         FY_TRY(fy_let_leave_late(&mirror->image, &mirror->roots, FY_IF_ALL_ELSE_IS_UNCHANGED,
-                                 &any_left));
+                                 FY_NO_FAULT, &any_left));
     mirror->must_check_results = false;
     return FERRY_OK;
 }

@@ -262,6 +262,9 @@ __attribute__((noinline)) static bool run_line(fy_tracer *tracer, const ferry_si
                                                const void *address, int64_t value)
 {
     const fy_body *body = tracer->depth ? &tracer->included[tracer->depth - 1] : &tracer->body;
+    if (tracer->lines_object != tracer->body.object)
+        tracer->lines = 0;
+    tracer->lines_object = tracer->body.object;
     fy_line line = {site,
                     tracer->block,
                     .count = value,

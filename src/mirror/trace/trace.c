@@ -209,7 +209,6 @@ __attribute__((noinline)) static void visit_batch(fy_tracer *tracer, const batch
 {
     const fy_shapes *shapes = &tracer->marker.marks->shapes;
     tracer->visits += ready->count;
-    tracer->lines = 0;
     const size_t before = tracer->visits;
     const bool may_stay = tracer->credit >= 0 && !tracer->watcher;
     size_t stays = 0;

@@ -50,6 +50,7 @@ static void make_room_in_queue(fy_tracer *tracer)
          tracer->head += FY_PACKET_STEPS) {
         fy_exchange_give(&tracer->team->exchange, &tracer->stack, &tracer->marker, tracer->head,
                          FY_PACKET_STEPS);
+        tracer->lines += FY_PACKET_STEPS; /* inline code counts none */
         after_giving(tracer);
     }
     const size_t waiting = (size_t)(walk->top - tracer->head);

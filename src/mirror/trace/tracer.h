@@ -65,12 +65,16 @@ typedef struct fy_tracer {
     bool may_ask;       /* for helpers */
     bool is_scouting;
     ptrdiff_t credit; /* for staying in a leaf; if negative, the batches to go without */
-    size_t visits, detours, lines, next_scout;
+    size_t visits, detours, next_scout;
     uintptr_t frame; /* descriptions have their locals below this */
 
     /* Descriptions that are running within the body's. */
     size_t depth;
     fy_body included[FY_DEEPEST_INCLUDE];
+
+    /* How many lines the last description to come to the library has run, and for which object. */
+    size_t lines;
+    uintptr_t lines_object;
 
     const ferry_site *cell_site; /* the first line to name a link in the walk's cell */
 

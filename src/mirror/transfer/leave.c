@@ -230,10 +230,11 @@ static ferry_status try_leaving(fy_image *image, fy_retrace *retrace, fy_leaving
 }
 
 ferry_status fy_let_leave_late(fy_image *image, const fy_roots *roots, fy_leaving_rule rule,
-                               bool *any_left)
+                               fy_fault_kind why, bool *any_left)
 {
     fy_readable *readable = fy_readable_snapshot();
-    fy_retrace retrace = {image, roots, readable, .trusts_host = true};
+    fy_retrace retrace = {image, roots, readable, .trusts_host = true,
+                          .may_mislead = why != FY_NO_FAULT && why != FY_HOST_EDITED};
     *any_left = false;
     const ferry_status status = readable ? try_leaving(image, &retrace, rule, any_left) : FERRY_OK;
     fy_arena_free(&retrace.arena);
@@ -249,7 +250,7 @@ ferry_status fy_probe_range(fy_image *image, const fy_roots *roots, const fy_map
     FY_TRY(fy_probe(map, window, moves, fault));
     fy_map_find_host(map, window.begin, &first);
     if (fault->kind)
-        FY_TRY(fy_let_leave_late(image, roots, FY_IF_REUSED, &any_left));
+        FY_TRY(fy_let_leave_late(image, roots, FY_IF_REUSED, fault->kind, &any_left));
     if (!any_left || fy_offset_of(map, first) == FY_NOWHERE)
         return FERRY_OK;
     *fault = (fy_fault){0};

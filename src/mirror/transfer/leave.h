@@ -20,8 +20,9 @@ typedef enum fy_leaving_rule {
     FY_ALWAYS     /* the checksums are about to be made anew */
 } fy_leaving_rule;
 
+/* `why` is the fault that the caller has met, if any. */
 ferry_status fy_let_leave_late(fy_image *image, const fy_roots *roots, fy_leaving_rule rule,
-                               bool *any_left);
+                               fy_fault_kind why, bool *any_left);
 
 /* fy_probe, for a range. Its neighbours are read too, so those that are freed and unlinked leave.
  */

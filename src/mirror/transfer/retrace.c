@@ -22,10 +22,13 @@ void fy_for_suspects(const fy_retrace *retrace,
 
 static void mark_suspects(void *context, size_t begin, size_t end)
 {
-    const fy_retrace *retrace = context;
-    for (size_t i = begin; i < end; i++)
+    fy_retrace *retrace = context;
+    for (size_t i = begin; i < end; i++) {
         fy_set_bit_shared(retrace->suspected,
                           fy_word_index(&retrace->image->moving.map, retrace->suspects[i].offset));
+        if (!retrace->suspects[i].is_guessed && !retrace->may_mislead)
+            retrace->may_mislead = true;
+    }
 }
 
 ferry_status fy_retrace_prepare(fy_retrace *retrace)
@@ -68,10 +71,29 @@ static bool has_run_too_long(const fy_image *image, const fy_line *line)
     return line->lines_before > image->moving.map.end + 1024;
 }
 
+static size_t size_led_to(const fy_line *line)
+{
+    return line->site->kind == FERRY_SITE_INSIDE ? 0 : fy_size_of(line->site, line->count);
+}
+
+static bool leads_on(const fy_line *line)
+{
+    return (fy_site_is_link(line->site) || fy_site_includes(line->site)) && line->target;
+}
+
+/* The next lines may read what this one leads to, even if it is plain data. */
+static bool leads_to_unmapped(const fy_image *image, const fy_readable *readable,
+                              const fy_line *line)
+{
+    return readable && line->block == FY_NO_BLOCK && leads_on(line) && size_led_to(line) > 0 &&
+           fy_readable_from(readable, line->target) == 0 &&
+           fy_offset_of(&image->moving.map, line->target) != FY_NOWHERE;
+}
+
 fy_verdict fy_keep_within(const fy_image *image, const fy_readable *readable, const fy_line *line)
 {
     size_t offset = 0;
-    if (has_run_too_long(image, line) ||
+    if (has_run_too_long(image, line) || leads_to_unmapped(image, readable, line) ||
         (line->slot && !fy_is_within(image, readable, line->slot, FY_WORD, &offset)))
         return FY_END_BODY;
     const size_t size = fy_size_of(line->site, line->count);
@@ -111,16 +133,6 @@ void fy_reach_target(const fy_retrace *retrace, uintptr_t target, size_t size)
     const fy_spot spot = fy_map_find(map, target, &offset);
     if (spot >= FY_END)
         fy_reach(retrace, offset - (spot == FY_END), 1);
-}
-
-static size_t size_led_to(const fy_line *line)
-{
-    return line->site->kind == FERRY_SITE_INSIDE ? 0 : fy_size_of(line->site, line->count);
-}
-
-static bool leads_on(const fy_line *line)
-{
-    return (fy_site_is_link(line->site) || fy_site_includes(line->site)) && line->target;
 }
 
 static fy_verdict see_input(void *context, fy_line *line)
@@ -293,7 +305,7 @@ fy_verdict fy_retrace_see(void *context, fy_line *line)
 
     size_t offset = 0;
     bool is_sound =
-        !has_run_too_long(image, line) &&
+        !has_run_too_long(image, line) && !leads_to_unmapped(image, retrace->readable, line) &&
         (!line->slot || fy_is_within(image, retrace->readable, line->slot, FY_WORD, &offset));
     if (is_sound && line->slot && image->moving.map.stretches.count &&
         fy_moves_at(&image->moving.map, offset) == FY_UP)

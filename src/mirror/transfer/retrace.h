@@ -25,6 +25,7 @@ typedef struct fy_retrace {
     const fy_roots *roots;
     const fy_readable *readable; /* NULL if all of the mirror is */
     bool trusts_host;            /* the host may have links that were never sent */
+    atomic_bool may_mislead;     /* some word that may be a link is not safe to read through */
     fy_arena arena;
 
     /* Bitmaps of the words from the map's `begin` on. */
@@ -43,7 +44,7 @@ typedef struct fy_retrace {
     atomic_bool ran_out, skipped_inputs;
 } fy_retrace;
 
-/* The caller has set the first four members, and the suspects. */
+/* The caller has set the first five members, and the suspects. */
 ferry_status fy_retrace_prepare(fy_retrace *retrace);
 
 /* A watcher's function. It writes each suspect that is described as a link to the host as one. */

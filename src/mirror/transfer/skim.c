@@ -221,7 +221,8 @@ ferry_status fy_retrace_run(fy_retrace *retrace)
 {
     bool is_done = false;
     ferry_status status = FERRY_OK;
-    if (!retrace->image->moving.map.has_loose_types)
+    const fy_map *map = &retrace->image->moving.map;
+    if (!map->has_loose_types && !map->has_unnamed_links && !retrace->may_mislead)
         status = try_skimming(retrace, &is_done);
     if (status == FERRY_OK && !is_done) {
         memset(retrace->reached, 0, retrace->bitmap_words * sizeof *retrace->reached);

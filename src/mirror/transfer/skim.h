@@ -1,6 +1,9 @@
 /* Watching each line of a retrace costs ten times what a trace does. So it first skims: the usual
  * lines run as in a send, each step is checked before it is visited, and the marks are compared
- * with the map afterwards. Only if that finds something amiss are all the lines watched. */
+ * with the map afterwards. Only if that finds something amiss are all the lines watched.
+ *
+ * A description may read through a link in its very next line, before any step is checked. So it
+ * skims only if all that may be a link is in the host's form, and leads to what was sent. */
 #ifndef FY_SKIM_H
 #define FY_SKIM_H
 
