@@ -27,6 +27,16 @@ struct anything {
 };
 template <size_t> using anything_at = anything;
 
+// An element for an array that empty braces cannot fill. Were a container's list constructor to
+// take it, clang would stop at the default argument of an allocator that has no default.
+template <class U> void take(const U &);
+template <class U, class = void> inline constexpr bool needs_value = true;
+template <class U> inline constexpr bool needs_value<U, decltype(detail::take<U>({}))> = false;
+struct an_element {
+    template <class U, std::enable_if_t<needs_value<U>, int> = 0> operator U() const;
+};
+template <size_t> using element_at = an_element;
+
 struct a_union {
     template <class U, std::enable_if_t<std::is_union_v<U>, int> = 0> operator U() const;
 };
@@ -123,12 +133,11 @@ template <class T, int N, class First = anything>
 inline constexpr bool takes_values =
     !std::is_void_v<decltype(try_values<T, First>(std::make_index_sequence<N - 1>{}))>;
 
-// Whether T{anything..., {anything...}, anything...} is valid.
+// Whether T{anything..., {an_element...}, anything...} is valid.
 template <class T, size_t... Before, size_t... Within, size_t... After>
 auto try_array(std::index_sequence<Before...>, std::index_sequence<Within...>,
                std::index_sequence<After...>)
-    -> decltype(T{anything_at<Before>{}..., {anything_at<Within>{}...}, anything_at<After>{}...},
-                0);
+    -> decltype(T{anything_at<Before>{}..., {element_at<Within>{}...}, anything_at<After>{}...}, 0);
 template <class T> void try_array(...);
 template <class T, int Before, int Within, int After>
 inline constexpr bool takes_array =
