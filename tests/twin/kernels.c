@@ -50,7 +50,7 @@ static void compute(launch *job)
 static void advance_cursor(launch *job)
 {
     struct cell *cell = choose(job);
-    char *at = follow(job->shift, cell->cursor);
+    char *at = (char *)((uintptr_t)cell->cursor + job->shift);
     if (at == cell->log + LOG_SIZE)
         at = cell->log;
     for (size_t left = dice_below(&job->rolls, 16); left > 0 && at < cell->log + LOG_SIZE; left--)
