@@ -150,15 +150,18 @@ fy_spot fy_map_find(const fy_map *map, uintptr_t address, size_t *offset)
     return FY_EMPTY;
 }
 
+/* A million lines may ask about one array, so its whole words are compared in bulk. */
 static bool mask_has_all(const uint8_t *mask, size_t begin, size_t end)
 {
-    while (begin < end) {
-        const bool whole_word = begin % FY_WORD == 0 && end - begin >= FY_WORD;
-        if (whole_word ? mask[begin / FY_WORD] != FY_WHOLE : !fy_mask_has(mask, begin))
+    for (; begin < end && begin % FY_WORD != 0; begin++)
+        if (!fy_mask_has(mask, begin))
             return false;
-        begin += whole_word ? FY_WORD : 1;
-    }
-    return true;
+    for (; begin < end && end % FY_WORD != 0; end--)
+        if (!fy_mask_has(mask, end - 1))
+            return false;
+    const uint8_t *words = mask + begin / FY_WORD;
+    const size_t count = (end - begin) / FY_WORD;
+    return count == 0 || (words[0] == FY_WHOLE && memcmp(words, words + 1, count - 1) == 0);
 }
 
 bool fy_map_has(const fy_map *map, uintptr_t address, size_t size, size_t *offset)
