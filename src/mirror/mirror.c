@@ -63,6 +63,7 @@ void fy_image_free(fy_image *image, const fy_image *spared)
     for (size_t i = 0; i < image->constant_count; i++)
         if (!spared || !fy_has_layer(spared, image->constants[i]))
             fy_layer_free(image->constants[i]);
+    free((void *)image->constants);
     fy_map_free(&image->moving.map);
     *image = (fy_image){.device = image->device, .threads = image->threads};
 }
@@ -137,7 +138,8 @@ ferry_footprint ferry_mirror_footprint(const ferry_mirror *mirror)
     if (fy_require_mirror(mirror) != FERRY_OK)
         return (ferry_footprint){0};
     const fy_image *image = &mirror->image;
-    size_t constant = 0;
+    size_t constant = (mirror->lines ? sizeof *mirror->lines : 0) +
+                      (image->constant_count ? sizeof(fy_layer *[FY_MOST_CONSTANT_LAYERS]) : 0);
     for (size_t i = 0; i < image->constant_count; i++)
         constant += sizeof(fy_layer) + image->constants[i]->map.table_bytes;
     return (ferry_footprint){.device_bytes = mirror->is_mapped ? fy_image_size(image) : 0,

@@ -8,8 +8,8 @@ struct ferry_mirror {
     fy_owned owned; /* first, so that the device's record leads here */
     fy_roots roots;
     fy_image image;
-    fy_targets constants; /* where the constant blocks led at the last push */
-    fy_constant_lines lines;
+    fy_targets constants;         /* where the constant blocks led at the last push */
+    fy_constant_lines *lines;     /* NULL until it has met one */
     struct fy_promises *promises; /* under FERRY_AUDIT */
     size_t walk_bytes;
     bool tracks_changes;

@@ -39,6 +39,9 @@ static ferry_status replace_image(ferry_mirror *mirror, bool audits, fy_fault *f
     mirror->walk_bytes = walk.bytes;
     FY_TRY(walked);
     ferry_status status = share_outside_blocks(&walk.image, old);
+    if (status == FERRY_OK && walk.lines.count > 0 && !mirror->lines &&
+        !(mirror->lines = calloc(1, sizeof *mirror->lines)))
+        status = fy_fail_memory(sizeof *mirror->lines, "side tables");
     if (status == FERRY_OK)
         status =
             fy_succeed(&walk.image, old, (fy_origin){mirror->owned.file, mirror->owned.line, true},
@@ -51,9 +54,10 @@ static ferry_status replace_image(ferry_mirror *mirror, bool audits, fy_fault *f
     mirror->image = walk.image;
     /* Constants that may not have arrived cannot stay. */
     mirror->constants = status == FERRY_OK ? walk.constants : (fy_targets){0};
-    mirror->lines = walk.lines;
-    if (fault->kind == FY_ENTANGLED)
-        fy_untangle_slot(&mirror->lines, &mirror->image, fault->address);
+    if (mirror->lines)
+        *mirror->lines = walk.lines;
+    if (mirror->lines && fault->kind == FY_ENTANGLED)
+        fy_untangle_slot(mirror->lines, &mirror->image, fault->address);
     mirror->is_mapped = status == FERRY_ERROR_DEVICE_LOST; /* so that the loss can be explained */
     return status;
 }
@@ -142,6 +146,7 @@ static void destroy(fy_owned *owned)
     ferry_mirror *mirror = (ferry_mirror *)owned;
     fy_device_disown(mirror->image.device, owned);
     fy_image_free(&mirror->image, NULL);
+    free(mirror->lines);
     free(mirror->promises);
     free(mirror);
 }

@@ -6,6 +6,11 @@
 #include "mirror/layers.h"
 #include "mirror/loops/choose.h"
 
+static fy_constant_lines lines_of(const ferry_mirror *mirror)
+{
+    return mirror->lines ? *mirror->lines : (fy_constant_lines){0};
+}
+
 static ferry_status trace_to_constants(fy_constants *constants, fy_marks *marks,
                                        const ferry_mirror *mirror, fy_trace_options options)
 {
@@ -102,7 +107,7 @@ ferry_status fy_walk_mirror(fy_walk *walk, const ferry_mirror *mirror, bool audi
     fy_mapping job = {&mirror->roots,
                       &walk->image,
                       &mirror->image,
-                      {.lines = mirror->lines},
+                      {.lines = lines_of(mirror)},
                       .trace = {audit ? 1 : threads, audit ? &watcher : NULL},
                       .build = {.loops = fy_choose_loops(), .threads = threads}};
     const ferry_status status = walk_until_apart(walk, mirror, &job, audit);
@@ -121,7 +126,7 @@ static fy_line_set staying_lines(const ferry_mirror *mirror)
         return 0;
     const fy_watcher watcher = fy_audit_watcher(audit);
     fy_marks marks;
-    fy_constants constants = {.lines = mirror->lines};
+    fy_constants constants = {.lines = lines_of(mirror)};
     const fy_line_set changed =
         trace_to_constants(&constants, &marks, mirror, (fy_trace_options){1, &watcher}) == FERRY_OK
             ? fy_changed_lines(constants.targets, mirror->constants)

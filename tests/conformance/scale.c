@@ -216,6 +216,12 @@ static struct tree *make_scattered_tree(size_t count)
     return &nodes[order[0]];
 }
 
+TEST(a_mirror_of_a_few_objects_keeps_under_a_kibibyte)
+{
+    assert_in_range(ferry_mirror_footprint(SEND(make_scattered_tree(3), tree)).table_bytes, 1,
+                    KIB - 1);
+}
+
 TEST(side_tables_take_at_most_a_quarter_of_a_big_tree)
 {
     if (test_is_short())
@@ -234,4 +240,5 @@ TOPIC(scale, CASE(a_long_list_needs_no_stack), CASE(a_scattered_list_ends_where_
       CASE(a_string_and_its_suffixes_are_measured_once),
       CASE(an_array_and_its_suffixes_are_marked_once),
       CASE(a_described_array_and_its_suffixes_are_walked_once),
-      CASE(sparse_headers_are_a_small_job), CASE(side_tables_take_at_most_a_quarter_of_a_big_tree))
+      CASE(sparse_headers_are_a_small_job), CASE(a_mirror_of_a_few_objects_keeps_under_a_kibibyte),
+      CASE(side_tables_take_at_most_a_quarter_of_a_big_tree))

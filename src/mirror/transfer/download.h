@@ -40,7 +40,7 @@ static inline bool fy_is_suspicious(const fy_pull *pull, uintptr_t value)
  * to hold back, so it writes those itself where that can do no harm. */
 ferry_status fy_download(fy_pull *pull);
 
-/* The same for FY_PULL_CHANGES. The list that it leaves on the device goes to fy_accept_changes. */
+/* The same for FY_PULL_CHANGES. The list that it leaves on the device goes to fy_finish_changes. */
 typedef struct fy_change_list {
     fy_record *block;
     size_t count;

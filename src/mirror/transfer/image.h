@@ -30,7 +30,7 @@ typedef struct fy_image {
     ferry_device *device;
     fy_layer moving;
     /* By offset. They come first, so that they can stay when the rest is resized. */
-    fy_layer *constants[FY_MOST_CONSTANT_LAYERS];
+    fy_layer **constants; /* room for FY_MOST_CONSTANT_LAYERS, or NULL */
     size_t constant_count;
     fy_record *block;              /* or NULL */
     size_t start;                  /* of the image, in the block's segment */
