@@ -146,7 +146,8 @@ ferry_status fy_map_constants(fy_mapping *job, fy_line_set changed)
 {
     const size_t size = sizeof(fy_layer *[FY_MOST_CONSTANT_LAYERS]);
     assert(!job->image->constants);
-    if (wanting_layers(job) && !(job->image->constants = (fy_layer **)calloc(1, size)))
+    job->image->constant_count = 0;
+    if (wanting_layers(job) && !(job->image->constants = (fy_layer **)malloc(size)))
         return fy_fail_memory(size, "side tables");
     for (size_t i = 0; i < job->old->constant_count; i++) {
         fy_layer *layer = job->old->constants[i];
