@@ -168,6 +168,32 @@ TEST(an_unlinked_object_may_be_freed_before_any_call)
         unlink_free_and_call(i % 2 ? LONG_LIST : 10, i / 2 % 2, calls[i / 4]);
 }
 
+/* As allocators with no headers lay them out. */
+TEST(an_unlinked_array_leaves_though_it_touches_others)
+{
+    const int64_t counts[] = {2, 4, 500, 1024, 20000};
+    for (size_t i = 0; i < COUNT_OF(counts) * COUNT_OF(counts); i++) {
+        const int64_t outer = counts[i / COUNT_OF(counts)], inner = counts[i % COUNT_OF(counts)];
+        int *first = test_pages((size_t)(2 * outer + inner) * sizeof(int));
+        int *middle = first + outer, *last = middle + inner;
+        struct vector rows[] = {{first, outer}, {middle, inner}, {last, outer}};
+        ferry_mirror *mirror = ferry_send_with(test_device(), rows, vector, 3, NULL);
+        assert_ok(ferry_push_range(mirror, middle - 1, 2 * sizeof(int)));
+        kernel_set_word(mirror, &rows[1].items, 0);
+        kernel_write(mirror, &rows[0].count, &(int64_t){1}, sizeof(int64_t));
+        assert_ok(ferry_pull(mirror));
+        assert_status(ferry_push_range(mirror, middle - 1, (size_t)(inner + 2) * sizeof(int)),
+                      FERRY_ERROR_ARGUMENT);
+
+        middle[0] = middle[inner - 1] = 7;
+        kernel_set_int(mirror, &first[outer - 1], 1);
+        kernel_set_int(mirror, &last[0], 2);
+        assert_ok(ferry_pull(mirror));
+        assert_true(middle[-1] == 1 && middle[0] == 7 && last[-1] == 7 && last[0] == 2);
+        assert_ok(ferry_release(mirror));
+    }
+}
+
 TEST(a_new_link_to_where_an_unlinked_object_was_needs_a_push)
 {
     struct node *list = make_list(3);
@@ -281,6 +307,7 @@ TOPIC(guard, CASE(a_refusal_names_the_object_and_the_cures), CASE(every_changed_
       CASE(a_second_mirror_does_not_erase_the_firsts_result),
       CASE(a_shrunken_arrays_old_tail_is_not_written), CASE(memory_that_is_gone_is_not_read),
       CASE(an_unlinked_object_may_be_freed_before_any_call),
+      CASE(an_unlinked_array_leaves_though_it_touches_others),
       CASE(a_new_link_to_where_an_unlinked_object_was_needs_a_push),
       CASE(a_relink_beside_a_pushed_range_is_noticed),
       CASE(a_range_counts_as_moved_and_its_neighbours_do_not),

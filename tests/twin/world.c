@@ -7,9 +7,6 @@
 
 enum { JUNK = 0x6b, LONG_ROW = 1500, MAPPED_ROW = 40000 };
 
-/* Arrays that touch leave a mirror only together, and ThreadSanitizer's allocator keeps no gaps. */
-enum { GAP = HOST_TSAN };
-
 FERRY_DECLARE(cell, struct cell);
 
 FERRY_TYPE(value, struct value, v)
@@ -76,7 +73,7 @@ static void *add_block(world *self, block_kind kind, size_t size)
 {
     pair *both = calloc(1, sizeof *both + size);
     assert_non_null(both);
-    *both = (pair){self->live, calloc(1, size + GAP), size, kind, true};
+    *both = (pair){self->live, calloc(1, size), size, kind, true};
     assert_non_null(both->host);
     self->live = both;
     return both->twin;
@@ -148,7 +145,7 @@ void world_grow_and_reallocate(world *self)
         pair *items = pair_of(cell->rows->items);
         cell->rows->count /= 2;
         items->size = ((size_t)cell->rows->count + 1) * sizeof(int);
-        items->host = realloc(items->host, items->size + GAP);
+        items->host = realloc(items->host, items->size);
         assert_non_null(items->host);
         copy_to_host(cell);
     }

@@ -67,7 +67,6 @@ FY_VECTOR static void scan_bytes(fy_byte_bits *to, const uint8_t *from, size_t c
         const __m256i high = load(from, WIDTH);
         to[cell] = (fy_byte_bits){
             .any = ~top_bits_of_bytes(_mm256_cmpeq_epi8(low, zero), _mm256_cmpeq_epi8(high, zero)),
-            .first = top_bits_of_bytes(_mm256_slli_epi64(low, 7), _mm256_slli_epi64(high, 7)),
             .last = top_bits_of_bytes(low, high)};
     }
 }

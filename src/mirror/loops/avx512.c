@@ -29,9 +29,7 @@ WIDE static void scan_bytes(fy_byte_bits *to, const uint8_t *from, size_t cells)
 {
     for (size_t cell = 0; cell < cells; cell++) {
         const __m512i bytes = load(from, cell * WIDTH);
-        to[cell] = (fy_byte_bits){_mm512_test_epi8_mask(bytes, bytes),
-                                  _mm512_test_epi8_mask(bytes, _mm512_set1_epi8(1)),
-                                  _mm512_movepi8_mask(bytes)};
+        to[cell] = (fy_byte_bits){_mm512_test_epi8_mask(bytes, bytes), _mm512_movepi8_mask(bytes)};
     }
 }
 

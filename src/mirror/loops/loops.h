@@ -20,7 +20,7 @@ typedef struct fy_cell {
 
 /* A bit for each of 64 bytes. */
 typedef struct fy_byte_bits {
-    uint64_t any, first, last; /* it is not zero; it has a word's first byte; and its last */
+    uint64_t any, last; /* it is not zero; it has a word's last byte */
 } fy_byte_bits;
 
 /* Hashing keeps the processor busy and the memory idle, so it takes on this work for the memory. */

@@ -21,7 +21,6 @@ static void scan_bytes(fy_byte_bits *to, const uint8_t *from, size_t cells)
             uint64_t bytes = 0;
             memcpy(&bytes, from, sizeof bytes);
             bits.any |= (uint64_t)fy_nonzero_bytes(bytes) << at;
-            bits.first |= (uint64_t)fy_nonzero_bytes(bytes & ones) << at;
             bits.last |= (uint64_t)fy_nonzero_bytes(bytes & ones << (FY_WORD - 1)) << at;
         }
         to[cell] = bits;

@@ -134,14 +134,22 @@ static size_t place_solids(builder *job, size_t group, size_t offset)
     static const unsigned moves[] = {FY_BACK, FY_BOTH_WAYS, FY_UP};
     fy_map *map = job->map;
     size_t count = group ? map->solid_ends[group - 1] : 0;
+    const fy_large *array = job->larges.arrays;
     for (size_t i = 0; i < job->larges.run_count; i++) {
         const fy_large *run = &job->larges.runs[i];
         if (run->fate != FY_SOLID || run->paint != paints[group])
             continue;
         offset = aligned(map, offset, fy_max(run->align, FY_LARGE_ALIGN)) + run->begin % run->align;
-        map->solids[count++] =
-            (fy_solid){run->begin, run->end - run->begin, offset, moves[group], false};
-        offset += run->end - run->begin + 1;
+        while (array->begin < run->begin)
+            array++;
+        /* Arrays that touch can leave the mirror one by one, unless they share a word. */
+        for (uintptr_t next = run->begin; next < run->end; next = array++->end) {
+            if (next == run->begin || offset % FY_WORD == 0)
+                map->solids[count++] = (fy_solid){next, 0, offset, moves[group], false};
+            map->solids[count - 1].size += array->end - next;
+            offset += array->end - next;
+        }
+        offset++;
     }
     map->solid_ends[group] = count;
     return offset;
@@ -151,8 +159,11 @@ static ferry_status place_all(builder *job)
 {
     fy_map *map = job->map;
     size_t solids = 0;
-    for (size_t i = 0; i < job->larges.run_count; i++)
-        solids += job->larges.runs[i].fate == FY_SOLID;
+    const fy_large *run = job->larges.runs;
+    for (size_t i = 0; i < job->larges.array_count; i++) {
+        run += job->larges.arrays[i].begin > run->end;
+        solids += run->fate == FY_SOLID;
+    }
     if (solids && !(map->solids = fy_map_take(map, solids * sizeof *map->solids, false)))
         return FERRY_ERROR_HOST_MEMORY;
 

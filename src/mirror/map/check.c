@@ -67,7 +67,7 @@ void fy_check_map(const fy_map *map)
         check_cell(map, at);
     for (size_t i = 0; i < fy_solid_count(map); i++) {
         const fy_solid *solid = &map->solids[i];
-        assert(i == 0 || solid[-1].offset + solid[-1].size < solid->offset);
+        assert(i == 0 || solid[-1].offset + solid[-1].size <= solid->offset);
         check_byte(map, solid->host, solid->offset);
         check_byte(map, solid->host + solid->size - 1, solid->offset + solid->size - 1);
     }

@@ -6,11 +6,11 @@
 
 enum { LEAVES_AT_ONCE = 64, RUNS_AT_ONCE = 256 };
 
-/* Joins `next` to the last of `list` if they overlap or touch, and else adds it. */
-static size_t join(fy_large *list, size_t count, fy_large next)
+/* Joins `next` to the last of `list` if they overlap, and else adds it. */
+static size_t join(fy_large *list, size_t count, fy_large next, bool or_touch)
 {
     fy_large *last = count ? &list[count - 1] : NULL;
-    if (!last || next.begin > last->end) {
+    if (!last || next.begin >= last->end + or_touch) {
         list[count] = next;
         return count + 1;
     }
@@ -86,13 +86,14 @@ ferry_status fy_join_larges(fy_larges *larges, fy_marks *marks, int threads)
             count = join(larges->arrays + larges->array_count, count,
                          (fy_large){note->address, note->address + note->value,
                                     fy_alignment_to_keep(site, note->address, note->value), site,
-                                    paint, .is_plain = !site->describe && !site->holds_pointers});
+                                    paint, .is_plain = !site->describe && !site->holds_pointers},
+                         false);
         }
         larges->array_count += count;
     }
     fy_sort(larges->arrays, larges->runs, larges->array_count, sizeof(fy_large));
     for (size_t i = 0; i < larges->array_count; i++)
-        larges->run_count = join(larges->runs, larges->run_count, larges->arrays[i]);
+        larges->run_count = join(larges->runs, larges->run_count, larges->arrays[i], true);
     fy_parallel_for(threads, larges->run_count, RUNS_AT_ONCE, align_runs,
                     &(judging){larges, marks, {0}});
     return FERRY_OK;

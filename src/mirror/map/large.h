@@ -1,4 +1,4 @@
-/* Large arrays. Each run of them that overlap or touch becomes a solid, or is packed with the rest.
+/* Large arrays. Each run of them that overlap or touch becomes solids, or is packed with the rest.
  */
 #ifndef FY_LARGE_H
 #define FY_LARGE_H
@@ -21,7 +21,8 @@ typedef struct fy_large {
 } fy_large;
 
 typedef struct fy_larges {
-    fy_large *arrays, *runs; /* by address: those of each paint joined, and then all */
+    fy_large *arrays,
+        *runs; /* by address: those of one paint that overlap, joined; all that touch too */
     size_t array_count, run_count;
 } fy_larges;
 

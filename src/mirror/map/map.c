@@ -164,6 +164,16 @@ static bool mask_has_all(const uint8_t *mask, size_t begin, size_t end)
     return count == 0 || (words[0] == FY_WHOLE && memcmp(words, words + 1, count - 1) == 0);
 }
 
+static bool solids_have_all(const fy_map *map, uintptr_t begin, uintptr_t end)
+{
+    const fy_solid *solid = solid_with(map, begin);
+    for (; solid->host + solid->size < end; solid++)
+        if (solid + 1 == map->solids + fy_solid_count(map) || solid[1].has_left ||
+            solid[1].offset != solid->offset + solid->size)
+            return false;
+    return true;
+}
+
 bool fy_map_has(const fy_map *map, uintptr_t address, size_t size, size_t *offset)
 {
     assert(size > 0);
@@ -172,7 +182,7 @@ bool fy_map_has(const fy_map *map, uintptr_t address, size_t size, size_t *offse
         fy_offset_of(map, address + size - 1) != *offset + size - 1)
         return false;
     if (!fy_is_packed(map, *offset))
-        return solid_with(map, address) == solid_with(map, address + size - 1);
+        return solids_have_all(map, address, address + size);
     const size_t begin = *offset - map->packed_begin;
     return fy_is_packed(map, *offset + size - 1) &&
            (!map->mask || mask_has_all(map->mask, begin, begin + size));

@@ -3,7 +3,7 @@
  *     resident | results | two-way solids | packed | input solids | tokens | scratch
  *              ^ begin   ^ results_end    ^ packed_begin          ^ end
  *
- * A solid is a large plain array that touches nothing, and is copied whole. All else is packed:
+ * A solid is a large plain array that touches only others, and is copied whole. All else is packed:
  * its words keep the order of their addresses, without the holes between them. */
 #ifndef FY_MAP_H
 #define FY_MAP_H

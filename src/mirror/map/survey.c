@@ -72,14 +72,43 @@ static void align_for_shapes(fy_leaf *leaf, const fy_shapes *shapes, const leaf_
     leaf->align = align;
 }
 
-FY_INLINE void add_paint(fy_survey *survey, const fy_byte_bits *painted)
+/* Makes a direction's bits those of its bytes, by adding the last of each array, and the lone ones.
+ */
+FY_INLINE void finish_paint(fy_leaf *leaf, fy_paint paint)
 {
+    enum { COUNT = FY_LEAF_WORDS / 8 };
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t *mask = leaf->paints[paint];
+    uint64_t *lone = leaf->paints[FY_LONE + paint];
+    if (!mask) {
+        leaf->paints[paint] = lone;
+        return;
+    }
+    uint64_t lasts[COUNT + 1]; /* a bit for each word's last byte */
+    lasts[0] = 0;
+    for (size_t at = 0; at < COUNT; at++)
+        lasts[at + 1] = mask[at] >> (FY_WORD - 1) & ones;
+    for (size_t at = 0; at < COUNT; at++)
+        mask[at] |= (mask[at] << 1 & (FY_WHOLE - 1) * ones) | lasts[at + 1] << 8 | lasts[at] >> 56;
+    for (size_t at = 0; lone && at < COUNT; at++)
+        mask[at] |= lone[at];
+}
+
+FY_INLINE void add_paint(fy_survey *survey, fy_leaf *leaf, fy_paint paint, const fy_loops *loops)
+{
+    fy_byte_bits bits[FY_LEAF_CELLS];
+    if (leaf->paints[paint]) {
+        loops->scan_bytes(bits, (const uint8_t *)leaf->paints[paint], FY_LEAF_CELLS);
+        for (size_t at = 0; at < FY_LEAF_CELLS; at++)
+            survey->planes[FY_TIED][at] |= bits[at].last;
+    }
+    finish_paint(leaf, paint);
+    if (!leaf->paints[paint])
+        return;
+    loops->scan_bytes(bits, (const uint8_t *)leaf->paints[paint], FY_LEAF_CELLS);
     for (size_t at = 0; at < FY_LEAF_CELLS; at++) {
-        /* The next leaf is not known here, so an array that reaches this one's end may go on. */
-        const uint64_t next = at + 1 < FY_LEAF_CELLS ? painted[at + 1].first : 1;
-        survey->sent[at] |= painted[at].any;
-        survey->ends[at] |= painted[at].last;
-        survey->planes[FY_TIED][at] |= painted[at].last & (painted[at].first >> 1 | next << 63);
+        survey->sent[at] |= bits[at].any;
+        survey->ends[at] |= bits[at].last;
     }
 }
 
@@ -88,7 +117,6 @@ FY_INLINE void survey_leaf(bool vector, fy_leaf *leaf, const fy_marks *marks, co
 {
     (void)vector;
     fy_survey survey;
-    fy_byte_bits bits[FY_LEAF_CELLS];
     leaf_tags tags;
     read_tags(&tags, leaf, loops);
     if (marks->shapes.used[1])
@@ -110,12 +138,8 @@ FY_INLINE void survey_leaf(bool vector, fy_leaf *leaf, const fy_marks *marks, co
         survey.sent[at] = survey.whole[at];
         survey.ends[at] = cursors ? survey.whole[at] : 0;
     }
-    for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++) {
-        if (leaf->paints[paint]) {
-            loops->scan_bytes(bits, (const uint8_t *)leaf->paints[paint], FY_LEAF_CELLS);
-            add_paint(&survey, bits);
-        }
-    }
+    for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++)
+        add_paint(&survey, leaf, paint, loops);
     *fy_survey_of(leaf) = survey;
 }
 

@@ -157,7 +157,10 @@ void fy_paint_bytes(fy_marker *marker, const ferry_site *site, fy_paint paint, u
             return;
         const size_t stop = fy_min(end - leaf->host, FY_LEAF_SPAN);
         fy_raise_align(leaf, align);
-        fy_paint_leaf(marker, leaf, paint, begin - leaf->host, stop);
+        if (paint == FY_EXCEPTED)
+            fy_paint_leaf(marker, leaf, paint, begin - leaf->host, stop);
+        else
+            fy_paint_array(marker, leaf, paint, begin - leaf->host, stop, end - leaf->host > stop);
         begin = leaf->host + stop;
     }
 }

@@ -11,13 +11,15 @@
 enum { FY_LEAF_CELLS = 32, FY_LEAF_WORDS = FY_LEAF_CELLS * FY_CELL_WORDS };
 #define FY_LEAF_SPAN (FY_LEAF_WORDS * FY_WORD)
 
-/* The paints. The first three are directions; a byte may have several. */
+/* The paints. The first three are directions; a byte may have several. Until the survey, their bits
+ * say that a byte and the next lie in one array, which keeps apart arrays that only touch. */
 typedef enum fy_paint {
     FY_TWO_WAY,
     FY_INPUT,
     FY_RESULT,
     FY_EXCEPTED, /* a member that does not share its object's direction */
-    FY_PAINTS
+    FY_LONE,     /* plus a direction: a byte with no such neighbour */
+    FY_PAINTS = FY_LONE + FY_RESULT + 1
 } fy_paint;
 
 /* After the planes of slots comes one of the words that small objects take up. */
@@ -175,7 +177,7 @@ static inline void fy_raise_align(fy_leaf *leaf, size_t align)
     }
 }
 
-/* Paints bytes [begin, end) of a leaf, and at least one. */
+/* Sets the bits of bytes [begin, end) of a leaf, and at least one. */
 FY_INLINE void fy_paint_leaf(fy_marker *marker, fy_leaf *leaf, fy_paint paint, size_t begin,
                              size_t end)
 {
@@ -189,6 +191,15 @@ FY_INLINE void fy_paint_leaf(fy_marker *marker, fy_leaf *leaf, fy_paint paint, s
     for (size_t at = first / 64; at < last / 64; at++, bits = used)
         fy_mark_bits(marker, &mask[at], bits);
     fy_mark_bits(marker, &mask[last / 64], bits & UINT64_MAX >> (63 - last % 64));
+}
+
+/* The same for a direction during the trace. The array may go on in the next leaf. */
+FY_INLINE void fy_paint_array(fy_marker *marker, fy_leaf *leaf, fy_paint paint, size_t begin,
+                              size_t end, bool goes_on)
+{
+    const bool is_lone = end - begin == 1 && !goes_on;
+    fy_paint_leaf(marker, leaf, is_lone ? FY_LONE + paint : paint, begin,
+                  end - !(is_lone || goes_on));
 }
 
 /* Any number of bytes, of which the first keeps `align`. */

@@ -92,7 +92,7 @@ FY_INLINE void fy_visit_plain(fy_tracer *tracer, fy_leaf *leaf, ferry_step step)
         if (FY_RARELY(known < 16 || known < site->align || site->kind != FERRY_SITE_ARRAY))
             fy_raise_align(leaf, fy_alignment_to_keep(site, target, size));
     }
-    fy_paint_leaf(&tracer->marker, leaf, tracer->paint, begin, begin + size);
+    fy_paint_array(&tracer->marker, leaf, tracer->paint, begin, begin + size, false);
 }
 
 /* The index of a word that lies `offset` into a leaf; or for any other offset, a large number. */
