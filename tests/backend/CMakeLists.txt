@@ -21,9 +21,11 @@ foreach(mode address offset)
     set(command backend_changes_test opencl_${mode})
     ferry_add_opencl_test(changes_on_nvidia_${mode} ${nvidia_vendors} "${command}" LABELS gpu)
     ferry_add_opencl_test(changes_on_pocl_${mode} ${pocl_vendors} "${command}")
+    # LD_PRELOAD cannot take a path with a space.
     ferry_add_opencl_test(changes_on_opencl_double_${mode} ${no_vendors}
         "backend_changes_test;opencl_double_${mode}"
-        ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:opencl_double>)
+        WORKING_DIRECTORY $<TARGET_FILE_DIR:opencl_double>
+        ENVIRONMENT LD_PRELOAD=./$<TARGET_FILE_NAME:opencl_double>)
 endforeach()
 if(FERRY_OCLGRIND)
     ferry_add_oclgrind_tests(changes backend_changes_test)

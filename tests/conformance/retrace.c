@@ -105,7 +105,7 @@ TEST(a_description_reads_through_a_new_link_in_the_hosts_form)
 FERRY_TYPE(plain_tensor, struct tensor, t)
 {
     FERRY_ONE(t->list, node);
-    FERRY_ARRAY(t->length, 1);
+    FERRY_ARRAY(t->length, 1); /* ferry-lint: ignore undescribed-pointer */
     FERRY_ARRAY(t->items, t->length->value);
 }
 
