@@ -166,6 +166,8 @@ static void a_pull_runs_descriptions_once_and_only_after_relinking(void **state)
     struct node *left = root->left;
     root->left = root->right;
     root->right = left;
+    root->right->weights = NULL;
+    root->right->weight_count = (uintptr_t)root + (1U << 30); /* a number like an address */
     assert_int_equal(runs_in_pull(mirror), COUNT);
     assert_ptr_equal(nodes[0].left, &nodes[2]);
     assert_int_equal(ferry_release(mirror), FERRY_OK);

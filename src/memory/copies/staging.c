@@ -8,10 +8,13 @@
 
 #define SMALLEST_PIECE (32 * FY_KIB)
 #define LARGEST_PIECE (256 * FY_KIB)
-#define LARGEST_BATCH (2 * FY_MIB)
+#define UPLOAD_BATCH (2 * FY_MIB)
+/* The device writes at half speed to memory that is still in the cores' own caches, so a download's
+ * ring is larger than those. An upload's is smaller, since pinning is most of a first send. */
+#define DOWNLOAD_BATCH (4 * FY_MIB)
 
-/* Rings are pinned when first needed. With all of them, a device holds 72 MiB. */
-enum { BAYS = 8, LARGE_RINGS = 3, RINGS = LARGE_RINGS + 12 };
+/* Rings are pinned when first needed. With all of them, a device holds 120 MiB. */
+enum { BAYS = 8, UPLOAD_RINGS = 2, LARGE_RINGS = UPLOAD_RINGS + 2, RINGS = LARGE_RINGS + 12 };
 
 /* The pinned memory of one transfer. Batch n goes through bay n % BAYS. */
 typedef struct ring {
@@ -54,7 +57,9 @@ fy_staging *fy_staging_create(fy_driver *driver)
     }
     staging->driver = driver;
     for (size_t i = 0; i < RINGS; i++)
-        staging->rings[i].bay_size = i < LARGE_RINGS ? LARGEST_BATCH : LARGEST_PIECE;
+        staging->rings[i].bay_size = i < UPLOAD_RINGS  ? UPLOAD_BATCH
+                                     : i < LARGE_RINGS ? DOWNLOAD_BATCH
+                                                       : LARGEST_PIECE;
     return staging;
 }
 
@@ -124,9 +129,10 @@ static ferry_status pin_ring(fy_driver *driver, ring *own)
 }
 
 /* A large transfer settles for a small ring if the large ones are taken or cannot be pinned. */
-static ferry_status get_ring(fy_staging *staging, size_t size, ring **own)
+static ferry_status get_ring(fy_staging *staging, size_t size, bool upload, ring **own)
 {
-    *own = take_ring(staging, size > BAYS * LARGEST_PIECE ? 0 : LARGE_RINGS);
+    const size_t first_large = upload || size <= BAYS * UPLOAD_BATCH ? 0 : UPLOAD_RINGS;
+    *own = take_ring(staging, size > BAYS * LARGEST_PIECE ? first_large : LARGE_RINGS);
     const ferry_status status = pin_ring(staging->driver, *own);
     if (status != FERRY_ERROR_HOST_MEMORY || (*own)->bay_size == LARGEST_PIECE)
         return status;
@@ -289,7 +295,7 @@ ferry_status fy_staging_run(fy_staging *staging, const fy_transfer *transfer)
     run.transfer = transfer;
     atomic_init(&run.next_piece, 0);
     fy_first_error_init(&run.error);
-    ferry_status status = get_ring(staging, size, &run.ring);
+    ferry_status status = get_ring(staging, size, transfer->upload, &run.ring);
     if (status == FERRY_OK)
         status = move_all(&run, size);
     give_ring(run.ring);

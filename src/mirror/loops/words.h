@@ -111,6 +111,14 @@ static inline uint64_t fy_bits_within(size_t index, size_t begin, size_t end)
     return fy_low_bits(end - index * 64) & ~fy_low_bits(fy_max(begin, index * 64) - index * 64);
 }
 
+static inline bool fy_any_bit(const uint64_t *bitmap, size_t begin, size_t end)
+{
+    for (size_t at = begin / 64; at * 64 < end; at++)
+        if (bitmap[at] & fy_bits_within(at, begin, end))
+            return true;
+    return false;
+}
+
 /* `count` bits, up to 64, from `first` on. The bitmap has a spare word at its end. */
 static inline uint64_t fy_bits_at(const uint64_t *bitmap, size_t first, size_t count)
 {

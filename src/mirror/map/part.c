@@ -119,14 +119,15 @@ FY_INLINE void fill_mask(const fy_map *map, const fy_part *part, const layout *c
 {
     const fy_leaf *leaf = part->leaf;
     const uint64_t *whole = fy_survey_of(leaf)->whole;
-    static const uint8_t unpainted[FY_LEAF_WORDS];
-    const uint8_t *painted = unpainted;
-    uint8_t merged[FY_LEAF_WORDS];
-    for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++) {
-        const uint8_t *own = (const uint8_t *)leaf->paints[paint];
-        for (size_t word = 0; own && painted != unpainted && word < FY_LEAF_WORDS; word++)
-            merged[word] = painted[word] | own[word];
-        painted = !own ? painted : painted == unpainted ? own : merged;
+    const uint8_t *painted = (const uint8_t *)leaf->paints[FY_TWO_WAY];
+    uint64_t merged[FY_LEAF_WORDS / 8];
+    if (!painted || leaf->paints[FY_INPUT] || leaf->paints[FY_RESULT]) {
+        painted = memset(merged, 0, sizeof merged);
+        for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++) {
+            const uint64_t *own = leaf->paints[paint];
+            for (size_t at = 0; own && at < FY_LEAF_WORDS / 8; at++)
+                merged[at] |= own[at];
+        }
     }
 
     uint8_t packed[FY_LEAF_WORDS + FY_CELL_WORDS];

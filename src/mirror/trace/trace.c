@@ -95,6 +95,8 @@ __attribute__((noinline)) static void drain_queue(fy_tracer *tracer, fy_leaf *le
 __attribute__((noinline)) static void leave_all(fy_tracer *tracer)
 {
     const ferry_step *step = tracer->head;
+    if (tracer->stack.depth == 0 && step != tracer->walk.top) /* a list waits for nothing else */
+        __builtin_prefetch(step->target);
     for (const ferry_step *end = tracer->walk.top; step != end; step++) {
         if (step->count == FERRY_ONE_SMALL_)
             fy_tracer_push(tracer, *step);
@@ -315,7 +317,8 @@ static void start_tracer(fy_tracer *tracer, fy_team *team, bool is_helper)
     tracer->team = team;
     tracer->paint = team->paint;
     tracer->watcher = team->options.watcher;
-    if (team->paint == FY_TWO_WAY && (!tracer->watcher || tracer->watcher->sift))
+    tracer->is_watched = tracer->watcher && !tracer->watcher->sift;
+    if (team->paint == FY_TWO_WAY && !tracer->is_watched)
         tracer->quick_words = FY_INNER_WORDS;
     tracer->may_ask = !is_helper && team->options.threads > 1;
     tracer->stack.depth = 0;

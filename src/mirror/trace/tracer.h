@@ -64,6 +64,7 @@ typedef struct fy_tracer {
     size_t quick_words; /* FY_INNER_WORDS, or 0 if all lines are seen or data is not two-way */
     bool may_ask;       /* for helpers */
     bool is_scouting;
+    bool is_watched;  /* in every line */
     ptrdiff_t credit; /* for staying in a leaf; if negative, the batches to go without */
     size_t visits, detours, next_scout;
     uintptr_t frame; /* descriptions have their locals below this */
@@ -100,8 +101,7 @@ static inline void fy_tracer_fail(fy_tracer *tracer, ferry_status status)
 /* With no room in the queue, every line comes to the library. */
 static inline void fy_tracer_set_block(fy_tracer *tracer, ferry_site_kind block)
 {
-    const bool sees_all =
-        (tracer->watcher && !tracer->watcher->sift) || block != tracer->team->block;
+    const bool sees_all = tracer->is_watched || block != tracer->team->block;
     tracer->block = block;
     tracer->walk.limit = tracer->queue + (sees_all ? 0 : FY_QUEUE_STEPS);
 }

@@ -135,6 +135,25 @@ static void run_elements(fy_tracer *tracer, const ferry_site *site, uintptr_t fi
     }
 }
 
+static void set_watched(fy_tracer *tracer, bool is_watched)
+{
+    tracer->is_watched = is_watched;
+    fy_tracer_set_block(tracer, tracer->team->block);
+}
+
+static void run_or_watch_elements(fy_tracer *tracer, const ferry_site *site, uintptr_t first,
+                                  size_t count)
+{
+    const fy_watcher *watcher = tracer->watcher;
+    const bool is_doubted =
+        watcher && watcher->doubts && watcher->doubts(watcher->context, first, count * site->size);
+    if (is_doubted)
+        set_watched(tracer, true);
+    run_elements(tracer, site, first, count);
+    if (is_doubted)
+        set_watched(tracer, false);
+}
+
 static bool may_have_been_visited(const fy_tracer *tracer, uintptr_t object)
 {
     const fy_leaf *leaf = fy_find_leaf(tracer->marker.marks, object);
@@ -174,7 +193,7 @@ static void visit_elements(fy_tracer *tracer, const ferry_site *site, uintptr_t 
                                             -(int64_t)(count - below), site});
         count = below;
     }
-    run_elements(tracer, site, first, count);
+    run_or_watch_elements(tracer, site, first, count);
 }
 
 /* ---- Steps ----------------------------------------------------------------------------------- */

@@ -35,6 +35,10 @@ typedef struct fy_watcher {
     /* Or NULL. With this, the lines that inline code takes are not seen. Instead every step comes
      * here before it is visited. It moves those to visit to the front, and returns how many. */
     size_t (*sift)(void *context, ferry_step *steps, size_t count);
+
+    /* With `sift`: whether the lines of these objects must be seen after all. It is not asked about
+     * a step that is still FERRY_ONE_SMALL_. */
+    bool (*doubts)(void *context, uintptr_t objects, size_t size);
 } fy_watcher;
 
 typedef struct fy_trace_options {

@@ -25,14 +25,6 @@ static void keep_arrays_whole(uint64_t *stays, const uint64_t *tied, size_t coun
                                  tied[at], false);
 }
 
-static bool any_bit(const uint64_t *bitmap, size_t begin, size_t end)
-{
-    for (size_t at = begin / 64; at * 64 < end; at++)
-        if (bitmap[at] & fy_bits_within(at, begin, end))
-            return true;
-    return false;
-}
-
 /* Inputs are not retraced, so they stay. */
 static bool is_only_input(const fy_map *map, size_t offset, uint8_t sent)
 {
@@ -83,7 +75,7 @@ static ferry_status find_unreached(fy_retrace *retrace, uint64_t **leaving)
         const fy_solid *solid = &map->solids[i];
         const size_t first = fy_word_index(map, solid->offset);
         const size_t end = fy_word_index(map, solid->offset + solid->size - 1) + 1;
-        if (solid->has_left || any_bit(retrace->reached, first, end))
+        if (solid->has_left || fy_any_bit(retrace->reached, first, end))
             continue;
         any = true;
         for (size_t at = first / 64; at * 64 < end; at++)
@@ -185,7 +177,7 @@ static ferry_status find_reuse(fy_image *image, const uint64_t *leaving, bool *f
         const fy_window window = fy_chunk_window(map, index);
         const size_t first = fy_word_index(map, window.begin);
         if (window.end <= map->results_end ||
-            !any_bit(leaving, first, fy_word_index(map, window.end)))
+            !fy_any_bit(leaving, first, fy_word_index(map, window.end)))
             continue;
         fy_chunk_read_checked(&host, map, index);
         for (size_t word = 0; word < host.count; word++)

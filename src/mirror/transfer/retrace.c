@@ -22,13 +22,10 @@ void fy_for_suspects(const fy_retrace *retrace,
 
 static void mark_suspects(void *context, size_t begin, size_t end)
 {
-    fy_retrace *retrace = context;
-    for (size_t i = begin; i < end; i++) {
+    const fy_retrace *retrace = context;
+    for (size_t i = begin; i < end; i++)
         fy_set_bit_shared(retrace->suspected,
                           fy_word_index(&retrace->image->moving.map, retrace->suspects[i].offset));
-        if (!retrace->suspects[i].is_guessed && !retrace->may_mislead)
-            retrace->may_mislead = true;
-    }
 }
 
 ferry_status fy_retrace_prepare(fy_retrace *retrace)

@@ -25,7 +25,7 @@ typedef struct fy_retrace {
     const fy_roots *roots;
     const fy_readable *readable; /* NULL if all of the mirror is */
     bool trusts_host;            /* the host may have links that were never sent */
-    atomic_bool may_mislead;     /* some word that may be a link is not safe to read through */
+    bool may_mislead;            /* any of its links may be unsafe to read through */
     fy_arena arena;
 
     /* Bitmaps of the words from the map's `begin` on. */

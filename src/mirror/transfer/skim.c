@@ -9,12 +9,25 @@ typedef struct skimming {
     fy_retrace *retrace;
     const fy_map *map;
     uint64_t *odd_suspects; /* a bit for each that is not plainly a link to something sent */
-    atomic_bool is_amiss;
+    atomic_bool has_odd_suspects, is_amiss;
     bool is_adding; /* the marks have been found to be in order */
     fy_marks marks;
 } skimming;
 
 /* ---- During the trace ------------------------------------------------------------------------ */
+
+static void mark_odd_suspects(void *context, size_t begin, size_t end)
+{
+    skimming *job = context;
+    for (const fy_suspect *suspect = job->retrace->suspects + begin;
+         suspect < job->retrace->suspects + end; suspect++) {
+        if (suspect->is_guessed && suspect->spot == FY_SENT)
+            continue;
+        fy_set_bit_shared(job->odd_suspects, fy_word_index(job->map, suspect->offset));
+        if (!job->has_odd_suspects)
+            job->has_odd_suspects = true;
+    }
+}
 
 static fy_verdict see(void *context, fy_line *line)
 {
@@ -44,8 +57,20 @@ static bool is_plainly_within(const skimming *job, uintptr_t object, size_t size
     return sent == FY_WHOLE;
 }
 
+static bool has_odd_suspect(const skimming *job, size_t offset, size_t size)
+{
+    return job->has_odd_suspects && fy_any_bit(job->odd_suspects, fy_word_index(job->map, offset),
+                                               fy_word_index(job->map, offset + size - 1) + 1);
+}
+
+static bool doubts(void *context, uintptr_t objects, size_t size)
+{
+    const skimming *job = context;
+    return job->has_odd_suspects && has_odd_suspect(job, fy_offset_of(job->map, objects), size);
+}
+
 /* Small objects leave marks, which say later that they were reached. */
-static bool may_visit(skimming *job, const ferry_step *step)
+static bool may_visit(skimming *job, ferry_step *step)
 {
     const fy_retrace *retrace = job->retrace;
     const fy_map *map = job->map;
@@ -65,6 +90,8 @@ static bool may_visit(skimming *job, const ferry_step *step)
         job->is_amiss = true;
         return false;
     }
+    if (is_small && has_odd_suspect(job, offset, size))
+        step->count = 1;
     if (!is_small)
         fy_reach(retrace, offset, size);
     return true;
@@ -151,15 +178,6 @@ static void take_cells(void *context, size_t begin, size_t end)
         take_cell(context, at);
 }
 
-static void mark_odd_suspects(void *context, size_t begin, size_t end)
-{
-    const skimming *job = context;
-    for (const fy_suspect *suspect = job->retrace->suspects + begin;
-         suspect < job->retrace->suspects + end; suspect++)
-        if (!suspect->is_guessed || suspect->spot != FY_SENT)
-            fy_set_bit_shared(job->odd_suspects, fy_word_index(job->map, suspect->offset));
-}
-
 static void name_suspects(void *context, size_t begin, size_t end)
 {
     /* Which line it was matters only to errors, and this one has none. */
@@ -180,8 +198,13 @@ static ferry_status skim(skimming *job)
     const int threads = retrace->image->threads;
     fy_marks *marks = &job->marks;
     FY_TRY(fy_marks_init(marks));
+    const size_t size = retrace->bitmap_words * sizeof *job->odd_suspects;
+    if (!(job->odd_suspects = fy_arena_take(&marks->arena, 1, size)))
+        return FERRY_ERROR_HOST_MEMORY;
+    memset(job->odd_suspects, 0, size);
+    fy_for_suspects(retrace, mark_odd_suspects, job);
     FY_TRY(fy_trace(marks, retrace->roots,
-                    (fy_trace_options){threads, &(fy_watcher){see, job, sift}}));
+                    (fy_trace_options){threads, &(fy_watcher){see, job, sift, doubts}}));
     if (marks->has_loose_types || (fy_marks_have_cursors(marks) && !map->has_cursors))
         job->is_amiss = true;
     if (job->is_amiss)
@@ -190,11 +213,6 @@ static ferry_status skim(skimming *job)
     fy_listed_leaf *leaves = NULL;
     size_t leaf_count = 0;
     FY_TRY(fy_survey_all(marks, map->loops, false, threads, &leaves, &leaf_count));
-    const size_t size = retrace->bitmap_words * sizeof *job->odd_suspects;
-    if (!(job->odd_suspects = fy_arena_take(&marks->arena, 1, size)))
-        return FERRY_ERROR_HOST_MEMORY;
-    memset(job->odd_suspects, 0, size);
-    fy_for_suspects(retrace, mark_odd_suspects, job);
     fy_parallel_for(threads, map->cell_count, CELLS_AT_ONCE, take_cells, job);
     if (job->is_amiss)
         return FERRY_OK;
@@ -210,6 +228,7 @@ __attribute__((noinline)) static ferry_status try_skimming(fy_retrace *retrace, 
     job.retrace = retrace;
     job.map = &retrace->image->moving.map;
     job.is_adding = false;
+    atomic_init(&job.has_odd_suspects, false);
     atomic_init(&job.is_amiss, false);
     const ferry_status status = skim(&job);
     fy_marks_free(&job.marks);
