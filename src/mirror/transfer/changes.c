@@ -129,7 +129,7 @@ static void take_link(reading *job, const located *word, uintptr_t host, bool wa
     const uintptr_t link = fy_link_for(job->pull->image, host);
     if ((was_link ? link : host) != word->was && link != word->now && host != word->now)
         fy_report(&job->pull->fault, (fy_fault){FY_HOST_EDITED, .address = word->address});
-    fy_pen_suspect(&job->pen, word->offset, word->now);
+    fy_pen_suspect(&job->pen, word->offset, word->now, was_link);
 }
 
 FY_INLINE void take_word(reading *job, const located *word)

@@ -55,7 +55,7 @@ __attribute__((noinline)) static void compare_links(const comparing *job)
     host->map->loops->compare(changed, links, job->device, host->count);
     for (size_t cell = 0; cell < host->count / FY_CELL_WORDS; cell++)
         FY_EACH_BIT (word, cell * FY_CELL_WORDS, changed[cell] &= host->links[cell])
-            fy_pen_suspect(job->pen, host->begin + word * FY_WORD, job->device[word]);
+            fy_pen_suspect(job->pen, host->begin + word * FY_WORD, job->device[word], true);
     refuse_fixed(job, changed);
 }
 
@@ -67,6 +67,7 @@ FY_INLINE void add_words(const comparing *job, size_t first, uint64_t changed, u
                          uintptr_t address)
 {
     const fy_chunk *host = job->host;
+    const fy_image *image = job->pull->image;
     const fy_suspicion suspicion = job->pull->suspicion;
     fy_pen *pen = job->pen;
     if (!fy_pen_has_room(pen, 2 + 4 * fy_ones(changed)))
@@ -94,7 +95,8 @@ FY_INLINE void add_words(const comparing *job, size_t first, uint64_t changed, u
         const size_t offset = host->begin + (first + word) * FY_WORD;
         if (mask[word] == FY_WHOLE &&
             (host->is_two_way || fy_moves_at(host->map, offset) != FY_BACK)) {
-            fy_pen_suspect(pen, offset, device[word]);
+            fy_pen_suspect(pen, offset, device[word],
+                           device[word] - image->link_base < image->moving.map.limit);
         } else if (mask[word]) {
             const uintptr_t difference = (words[word] ^ device[word]) & fy_spread(mask[word]);
             const size_t at =
@@ -378,14 +380,15 @@ static void preview_chunks(void *context, size_t begin, size_t end)
     }
 }
 
-/* Solids may hold the counts that go with changed links, so then they must be able to go back. */
+/* Solids may hold the counts that go with changed links, so then they must be able to go back. Much
+ * data will always have some number that is near an address, and that is no reason. */
 static bool may_write_solids(const fy_pull *pull, fy_window solids)
 {
     const fy_map *map = &pull->layer->map;
-    if (pull->patch.suspects)
+    const bool is_much = solids.end > map->results_end + WORTH_TWO_PASSES;
+    if (is_much ? pull->patch.has_links : pull->patch.suspects != NULL)
         return false;
-    if (pull->kind != FY_PULL_ALL || solids.end <= map->results_end ||
-        solids.end - map->results_end > WORTH_TWO_PASSES)
+    if (pull->kind != FY_PULL_ALL || solids.end <= map->results_end || is_much)
         return true;
     previewing job = {pull->layer, fy_chunk_index(map, map->results_end), false};
     fy_parallel_for(pull->image->threads, fy_chunk_index(map, solids.end - 1) + 1 - job.first, 4,

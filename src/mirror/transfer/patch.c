@@ -138,6 +138,8 @@ void fy_pen_close(fy_pen *pen)
     end_page(pen);
     if (pen->has_values)
         pen->patch->has_values = true;
+    if (pen->has_links)
+        pen->patch->has_links = true;
 }
 
 void fy_pen_sums(fy_pen *pen, size_t chunk, const fy_sum change[FY_LANES])
@@ -153,8 +155,9 @@ void fy_pen_sums(fy_pen *pen, size_t chunk, const fy_sum change[FY_LANES])
     }
 }
 
-void fy_pen_suspect(fy_pen *pen, size_t offset, uintptr_t value)
+void fy_pen_suspect(fy_pen *pen, size_t offset, uintptr_t value, bool is_likely_link)
 {
+    pen->has_links |= is_likely_link;
     if (!fy_note_add(&pen->patch->suspects, &pen->suspects, &pen->cursor,
                      (fy_note){offset, value, NULL}))
         pen->patch->ran_out = true;

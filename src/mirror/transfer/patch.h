@@ -25,6 +25,7 @@ typedef struct fy_patch {
     _Atomic size_t page_count, length;
     fy_note_list suspects;    /* words that may be links: their offsets, and the device's values */
     atomic_bool has_values;   /* two-way ones have changed */
+    atomic_bool has_links;    /* some suspect is likely to be one */
     atomic_bool ran_out;      /* of memory */
     uintptr_t *special_links; /* the device's value of each special slot, if any is a link */
 } fy_patch;
@@ -36,7 +37,7 @@ typedef struct fy_pen {
     fy_page *page;
     uint64_t *applied, *next, *end;
     fy_batch *suspects;
-    bool has_values;
+    bool has_values, has_links;
 } fy_pen;
 
 static inline fy_pen fy_pen_for(fy_patch *patch)
@@ -67,7 +68,7 @@ FY_INLINE void fy_pen_word(fy_pen *pen, uintptr_t address, uintptr_t difference,
 /* Adds `change` to the first FY_LANES sums of a chunk's checksum. */
 void fy_pen_sums(fy_pen *pen, size_t chunk, const fy_sum change[FY_LANES]);
 
-void fy_pen_suspect(fy_pen *pen, size_t offset, uintptr_t value);
+void fy_pen_suspect(fy_pen *pen, size_t offset, uintptr_t value, bool is_likely_link);
 
 /* FERRY_ERROR_HOST_MEMORY if any pen ran out. */
 ferry_status fy_patch_status(const fy_patch *patch);

@@ -61,7 +61,7 @@ void fy_judge_special_links(fy_pull *pull)
                                                .address = special->slot});
         /* The device's NULL replaces what an unset slot held, since a kernel may have meant it. */
         else if (device != as_sent(pull, special) || host != special->value)
-            fy_pen_suspect(&pen, special->offset, device);
+            fy_pen_suspect(&pen, special->offset, device, true);
     }
     fy_pen_close(&pen);
 }
