@@ -442,6 +442,13 @@ static ferry_status judge(relinking *job)
     return job->retrace.suspect_count || job->has_retraced ? commit(job) : FERRY_OK;
 }
 
+/* A small download has used few threads, and waking more would take longer than all the rest. */
+static int threads_awake(const fy_pull *pull)
+{
+    return (int)fy_min((size_t)pull->image->threads,
+                       (pull->window.end - pull->window.begin) / (64 * FY_KIB) + 1);
+}
+
 ferry_status fy_relink(fy_pull *pull, const fy_roots *roots)
 {
     relinking job = {pull, &pull->layer->map,
@@ -454,7 +461,7 @@ ferry_status fy_relink(fy_pull *pull, const fy_roots *roots)
     if (!job.retrace.suspects)
         status = FERRY_ERROR_HOST_MEMORY;
     if (status == FERRY_OK &&
-        (status = fy_patch_apply(&pull->patch, pull->image->threads)) == FERRY_OK) {
+        (status = fy_patch_apply(&pull->patch, threads_awake(pull))) == FERRY_OK) {
         job.retrace.suspect_count = job.notes.count;
         for_suspects(&job, study_suspects);
         status = judge(&job);
