@@ -18,6 +18,15 @@ function(ferry_program name)
     ferry_strict(${name})
 endfunction()
 
+# A description that leaves out a pointer then fails the build.
+function(lint_if_possible)
+    if(TARGET ferry-source)
+        foreach(target IN LISTS ARGN)
+            ferry_lint_descriptions(${target})
+        endforeach()
+    endif()
+endfunction()
+
 # Runs a command as the tests `name.cpu` and `name.cuda`. The second is skipped without a GPU.
 function(ferry_program_test name)
     add_test(NAME ${name}.cpu COMMAND ${ARGN})

@@ -1,12 +1,3 @@
-# A description that leaves out a pointer then fails the build.
-function(lint_if_possible)
-    if(TARGET ferry-source)
-        foreach(target IN LISTS ARGN)
-            ferry_lint_descriptions(${target})
-        endforeach()
-    endif()
-endfunction()
-
 foreach(example two_nodes search_tree jagged_rows json_document watchdog)
     ferry_program(${example} KERNELS ${example}.c)
     ferry_program_test(example.${example} ${example})
