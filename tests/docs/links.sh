@@ -8,7 +8,7 @@ anchors() {
 }
 
 status=0
-for page in README.md docs/*.md; do
+for page in README.md CHANGELOG.md docs/*.md; do
     while IFS='#' read -r path anchor; do
         file=$(dirname "$page")/${path:-${page##*/}}
         if [[ ! -e $file ]] || { [[ $anchor ]] && ! grep -qxF "$anchor" <(anchors "$file"); }; then
