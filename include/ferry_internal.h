@@ -219,13 +219,30 @@ enum { FERRY_LINKS_, FERRY_CURSORS_, FERRY_FIXED_, FERRY_HIDDEN_, FERRY_PLANES_ 
 /* This many of an object's first words are marked inline. */
 #define FERRY_INLINE_WORDS_ 32
 
+/* The library checks the size of a longer array of pointers before the next lines loop over it. */
+#define FERRY_MOST_POINTERS_ 512
+
+/* With no room in its queue, the library sees a line. */
+typedef struct ferry_queue {
+    ferry_step *top, *limit;
+} ferry_queue;
+
+/* A cell is 64 words, and a leaf is this many cells. */
+#define FERRY_LEAF_CELLS_ 32
+
 struct ferry_walk {
-    ferry_step *top, *limit;           /* with no room, the library sees the next line */
+    ferry_queue objects, plain;        /* by what the steps lead to */
     uint64_t slots[FERRY_PLANES_ / 2]; /* FERRY_INLINE_WORDS_ bits for each plane */
-    uintptr_t cell; /* 64 words with links outside any object, such as an array's */
-    uint64_t cell_links;
     void *context;
     const void *adapter; /* what ferry.hpp knows of the device */
+
+    /* An address in the same aligned block of this size as an object is the host's too. Or 0. */
+    uintptr_t trusted_span;
+
+    /* Links outside any object, such as an array's, in one leaf; and the cells that have any. */
+    uintptr_t leaf;
+    uint32_t linked_cells;
+    uint64_t links[FERRY_LEAF_CELLS_];
 };
 
 /* Takes any line. `address` is the field's, or what is included. `value` is the count, or what
@@ -250,17 +267,35 @@ static inline const void *ferry_walk_target_(const void *slot)
     return target;
 }
 
-/* The bits of `words` words at `slot`, or 0 if the library must see them. `object` and its `size`
- * are those that the walk called the description for. For a member all this is constant. */
+FERRY_INLINE_ int ferry_walk_has_room_(const ferry_queue *queue)
+{
+    return !FERRY_RARELY_(queue->top >= queue->limit);
+}
+
+/* GCC sees too late that a member's offset is constant, unless its address is first added to. */
+FERRY_INLINE_ uintptr_t ferry_walk_offset_(const void *object, const void *slot)
+{
+    const char *second_byte = (const char *)slot + 1;
+    return (uintptr_t)second_byte - (uintptr_t)object - 1;
+}
+
+/* The bits of `words` words at `slot`, or 0 if they are not among an object's first. `object` and
+ * its `size` are those that the walk called the description for. For a member this is constant. */
+FERRY_INLINE_ uint64_t ferry_walk_place_(const void *object, size_t size, const void *slot,
+                                         size_t words)
+{
+    const uintptr_t offset = ferry_walk_offset_(object, slot);
+    const size_t word = offset / sizeof(void *);
+    return offset % sizeof(void *) == 0 && offset < size && word + words <= FERRY_INLINE_WORDS_
+               ? (((uint64_t)1 << words) - 1) << word
+               : 0;
+}
+
+/* The same, but 0 if the library must see the line. */
 FERRY_INLINE_ uint64_t ferry_walk_bits_(const ferry_walk *walk, const void *object, size_t size,
                                         const void *slot, size_t words)
 {
-    const uintptr_t offset = (uintptr_t)slot - (uintptr_t)object;
-    const size_t word = offset / sizeof(void *);
-    return offset % sizeof(void *) == 0 && offset < size && word + words <= FERRY_INLINE_WORDS_ &&
-                   walk->top < walk->limit
-               ? (((uint64_t)1 << words) - 1) << word
-               : 0;
+    return ferry_walk_has_room_(&walk->objects) ? ferry_walk_place_(object, size, slot, words) : 0;
 }
 
 FERRY_INLINE_ void ferry_walk_mark_(uint64_t *slots, int plane, uint64_t bits)
@@ -283,22 +318,36 @@ FERRY_INLINE_ int64_t ferry_walk_count_(const ferry_site *site, int64_t count)
                : count;
 }
 
-/* The slot's bit among the `cell_links`, or 0. */
-FERRY_INLINE_ uint64_t ferry_walk_cell_bit_(const ferry_walk *walk, const void *slot)
+FERRY_INLINE_ ferry_queue *ferry_walk_queue_(ferry_walk *walk, const ferry_site *site)
 {
-    const uintptr_t offset = (uintptr_t)slot - walk->cell;
-    return (offset & ~(uintptr_t)(63 * sizeof(void *))) == 0 && walk->top < walk->limit
-               ? (uint64_t)1 << offset / sizeof(void *)
-               : 0;
+    return site->kind <= FERRY_SITE_MANY ? &walk->objects : &walk->plain;
 }
 
-/* Whether inline code can take a link that is followed. */
-FERRY_INLINE_ int ferry_walk_is_plain_(const ferry_walk *walk, const void *object, size_t size,
-                                       const ferry_site *site, const void *slot, int64_t count)
+FERRY_INLINE_ int ferry_walk_is_in_leaf_(const ferry_walk *walk, const void *slot)
 {
-    return !site->holds_pointers && site->size > 0 &&
-           (uint64_t)count - 1 < (uint64_t)PTRDIFF_MAX / site->size &&
-           (ferry_walk_bits_(walk, object, size, slot, 1) || ferry_walk_cell_bit_(walk, slot));
+    const uintptr_t last = (FERRY_LEAF_CELLS_ * 64 - 1) * sizeof(void *);
+    return (((uintptr_t)slot - walk->leaf) & ~last) == 0;
+}
+
+FERRY_INLINE_ void ferry_walk_mark_in_leaf_(ferry_walk *walk, const void *slot)
+{
+    const size_t word = ((uintptr_t)slot - walk->leaf) / sizeof(void *);
+    walk->linked_cells |= (uint32_t)1 << word / 64;
+    walk->links[word / 64] |= (uint64_t)1 << word % 64;
+}
+
+/* Whether inline code can take a link that is followed. The next lines may read an array of
+ * pointers, so that must be known to be the host's. */
+FERRY_INLINE_ int ferry_walk_is_inline_(ferry_walk *walk, const void *object, size_t size,
+                                        const ferry_site *site, const void *slot, int64_t count)
+{
+    const uintptr_t target = (uintptr_t)ferry_walk_target_(slot);
+    return site->size > 0 && (uint64_t)count - 1 < (uint64_t)PTRDIFF_MAX / site->size &&
+           ferry_walk_has_room_(ferry_walk_queue_(walk, site)) &&
+           (ferry_walk_place_(object, size, slot, 1) || ferry_walk_is_in_leaf_(walk, slot)) &&
+           (!site->holds_pointers ||
+            ((target ? target ^ (uintptr_t)object : 0) < walk->trusted_span &&
+             (uint64_t)count <= FERRY_MOST_POINTERS_));
 }
 
 /* A link that is followed, with a count of 1 if it is NULL. Returns as ferry_walk_note_ does. */
@@ -306,20 +355,22 @@ FERRY_INLINE_ int ferry_walk_link_(ferry_walk *walk, uint64_t *slots, const void
                                    size_t size, const ferry_site *site, const void *slot,
                                    int64_t count)
 {
-    if (FERRY_RARELY_(!ferry_walk_is_plain_(walk, object, size, site, slot, count)))
+    if (FERRY_RARELY_(!ferry_walk_is_inline_(walk, object, size, site, slot, count)))
         return ferry_walk_note_(walk, site, slot, count);
-    const uint64_t bit = ferry_walk_bits_(walk, object, size, slot, 1);
-    if (!bit)
-        walk->cell_links |= ferry_walk_cell_bit_(walk, slot);
+    const uint64_t bit = ferry_walk_place_(object, size, slot, 1);
+    const void *target = ferry_walk_target_(slot);
+    ferry_queue *queue = ferry_walk_queue_(walk, site);
 
     /* NULL is written too, and then not counted, to spare a branch. */
-    const void *target = ferry_walk_target_(slot);
-    ferry_step *step = walk->top;
+    ferry_step *step = queue->top;
     step->target = target;
     step->count = ferry_walk_count_(site, count);
     step->site = site;
-    walk->top = step + (target != NULL);
-    ferry_walk_mark_(slots, FERRY_LINKS_, bit);
+    queue->top = step + (target != NULL);
+    if (bit)
+        ferry_walk_mark_(slots, FERRY_LINKS_, bit);
+    else
+        ferry_walk_mark_in_leaf_(walk, slot);
     return 1;
 }
 

@@ -58,7 +58,7 @@ struct lines {
     {
         constexpr const ferry_site &line = site<Kind, Member, Element>;
         count = ferry_walk_target_(slot) ? count : 1;
-        if (FERRY_RARELY_(!ferry_walk_is_plain_(engine, object, size, &line, slot, count)))
+        if (FERRY_RARELY_(!ferry_walk_is_inline_(engine, object, size, &line, slot, count)))
             note<site<Kind, Member, Element>>(slot, count);
         else
             ferry_walk_link_(engine, slots, object, size, &line, slot, count);
@@ -101,7 +101,7 @@ struct lines {
     // Only an audit needs this, and it leaves no room for inline lines.
     template <class Member> void stale(const Member &member)
     {
-        if (FERRY_RARELY_(engine->top >= engine->limit))
+        if (FERRY_RARELY_(!ferry_walk_has_room_(&engine->objects)))
             note<site<FERRY_SITE_STALE, Member, Member>>(detail::at(member, 0));
     }
 

@@ -1,4 +1,5 @@
 /* The lines of a description that its inline code leaves to the library. */
+#include "mirror/trace/plain.h"
 #include "mirror/trace/site.h"
 #include "mirror/trace/visit.h"
 
@@ -79,9 +80,9 @@ static void follow_result(fy_tracer *tracer, const fy_line *line, size_t size)
 static void follow(fy_tracer *tracer, const fy_line *line, size_t size)
 {
     if (!is_under_own_block(tracer))
-        fy_tracer_enqueue(tracer,
-                          (ferry_step){(const void *)line->target,
-                                       ferry_walk_count_(line->site, line->count), line->site});
+        (line->site->describe ? fy_tracer_enqueue : fy_enqueue_plain)(
+            tracer, (ferry_step){(const void *)line->target,
+                                 ferry_walk_count_(line->site, line->count), line->site});
     else if (tracer->block == FERRY_SITE_RESULT)
         follow_result(tracer, line, size);
     else
@@ -134,7 +135,8 @@ FY_INLINE bool include_derived(fy_tracer *tracer, const ferry_site *site, uintpt
 }
 
 /* An embedded struct, or a derived type, joins the running object's shape if that stays small. */
-static bool include_in_shape(fy_tracer *tracer, const ferry_site *site, uintptr_t part)
+__attribute__((noinline)) static bool include_in_shape(fy_tracer *tracer, const ferry_site *site,
+                                                       uintptr_t part)
 {
     fy_body *body = &tracer->body;
     const size_t offset = part - body->object;
@@ -293,28 +295,32 @@ __attribute__((noinline)) static bool run_line(fy_tracer *tracer, const ferry_si
     return verdict != FY_END_BODY && !fy_tracer_has_failed(tracer);
 }
 
-/* The usual lines that inline code cannot take: an array of links, the first of them, and an
- * embedded or derived struct. */
+/* A link outside the walk's leaf, or an array of pointers far from its object. */
+__attribute__((noinline)) static bool run_link(fy_tracer *tracer, const ferry_site *site,
+                                               const void *slot, int64_t count)
+{
+    ferry_queue *queue = ferry_walk_queue_(&tracer->walk, site);
+    const void *target = ferry_walk_target_(slot);
+    if (!ferry_walk_has_room_(queue) || (uintptr_t)slot % FY_WORD != 0 ||
+        fy_size_of(site, count) - 1 >= FY_LARGE_SIZE ||
+        (site->holds_pointers && target && !fy_find_leaf(tracer->marker.marks, (uintptr_t)target)))
+        return run_line(tracer, site, slot, count);
+    *queue->top = (ferry_step){target, ferry_walk_count_(site, count), site};
+    queue->top += target != NULL;
+    mark_word(tracer, site, FERRY_LINKS_, (uintptr_t)slot);
+    return true;
+}
+
+/* Links, and embedded or derived structs, are common enough to have short ways. */
 int ferry_walk_note_(ferry_walk *walk, const ferry_site *site, const void *address, int64_t value)
 {
     fy_tracer *tracer = (fy_tracer *)walk;
-    const uintptr_t slot = (uintptr_t)address;
-    if (walk->top >= walk->limit || tracer->watcher || is_local(tracer, slot))
+    if (!ferry_walk_has_room_(&walk->objects) || tracer->watcher ||
+        is_local(tracer, (uintptr_t)address))
         return run_line(tracer, site, address, value);
-    if (site->kind == FERRY_SITE_INCLUDE)
-        return (value == 1 &&
-                (include_derived(tracer, site, slot) || include_in_shape(tracer, site, slot))) ||
+    if (site->kind == FERRY_SITE_INCLUDE && value == 1)
+        return include_derived(tracer, site, (uintptr_t)address) ||
+               include_in_shape(tracer, site, (uintptr_t)address) ||
                run_line(tracer, site, address, value);
-    if (!fy_site_is_followed(site) || slot % FY_WORD != 0 ||
-        fy_size_of(site, value) - 1 >= FY_LARGE_SIZE)
-        return run_line(tracer, site, address, value);
-
-    /* The body is about to read an array of pointers, so that must be known to be the host's. */
-    const void *target = ferry_walk_target_(address);
-    if (site->holds_pointers && target && !fy_find_leaf(tracer->marker.marks, (uintptr_t)target))
-        return run_line(tracer, site, address, value);
-    *walk->top = (ferry_step){target, ferry_walk_count_(site, value), site};
-    walk->top += target != NULL;
-    mark_word(tracer, site, FERRY_LINKS_, slot);
-    return true;
+    return (fy_site_is_followed(site) ? run_link : run_line)(tracer, site, address, value);
 }

@@ -157,24 +157,32 @@ void fy_paint_bytes(fy_marker *marker, const ferry_site *site, fy_paint paint, u
             return;
         const size_t stop = fy_min(end - leaf->host, FY_LEAF_SPAN);
         fy_raise_align(leaf, align);
-        if (paint == FY_EXCEPTED)
-            fy_paint_leaf(marker, leaf, paint, begin - leaf->host, stop);
+        const size_t first = begin - leaf->host;
+        if (paint == FY_EXCEPTED || end - leaf->host > stop)
+            fy_paint_leaf(marker, leaf, paint, first, stop);
+        else if (stop - first == 1)
+            fy_paint_leaf(marker, leaf, FY_LONE + paint, first, stop);
         else
-            fy_paint_array(marker, leaf, paint, begin - leaf->host, stop, end - leaf->host > stop);
+            fy_paint_leaf(marker, leaf, paint, first, stop - 1);
         begin = leaf->host + stop;
     }
 }
 
-void fy_mark_slots(fy_marker *marker, const ferry_site *site, size_t plane, uintptr_t address,
-                   uint64_t bits)
+uint64_t *fy_plane_for(fy_marker *marker, const ferry_site *site, size_t plane, uintptr_t address)
 {
     fy_leaf *leaf = fy_leaf_for(marker, site, address);
     uint64_t *planes =
         leaf ? fy_table_for(marker, &leaf->planes, sizeof(uint64_t[FY_PLANES][FY_LEAF_CELLS]))
              : NULL;
-    if (planes)
-        fy_mark_bits(marker, &planes[plane * FY_LEAF_CELLS + address % FY_LEAF_SPAN / FY_CELL_SPAN],
-                     bits);
+    return planes ? planes + plane * FY_LEAF_CELLS : NULL;
+}
+
+void fy_mark_slots(fy_marker *marker, const ferry_site *site, size_t plane, uintptr_t address,
+                   uint64_t bits)
+{
+    uint64_t *cells = fy_plane_for(marker, site, plane, address);
+    if (cells)
+        fy_mark_bits(marker->shared, &cells[address % FY_LEAF_SPAN / FY_CELL_SPAN], bits);
 }
 
 void fy_mark_words(fy_marker *marker, const ferry_site *site, uintptr_t object, size_t words)

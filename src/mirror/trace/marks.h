@@ -8,7 +8,7 @@
 #include "mirror/trace/site.h"
 #include "os/error.h"
 
-enum { FY_LEAF_CELLS = 32, FY_LEAF_WORDS = FY_LEAF_CELLS * FY_CELL_WORDS };
+enum { FY_LEAF_CELLS = FERRY_LEAF_CELLS_, FY_LEAF_WORDS = FY_LEAF_CELLS * FY_CELL_WORDS };
 #define FY_LEAF_SPAN (FY_LEAF_WORDS * FY_WORD)
 
 /* The paints. The first three are directions; a byte may have several. Until the survey, their bits
@@ -162,9 +162,9 @@ FY_INLINE uint64_t *fy_table_for(fy_marker *marker, uint64_t *_Atomic *place, si
     return FY_RARELY(!table) ? fy_add_table(marker, place, size) : table;
 }
 
-FY_INLINE void fy_mark_bits(const fy_marker *marker, uint64_t *to, uint64_t bits)
+FY_INLINE void fy_mark_bits(bool shared, uint64_t *to, uint64_t bits)
 {
-    if (marker->shared)
+    if (shared)
         fy_or_shared(to, bits);
     else
         *to |= bits;
@@ -177,29 +177,30 @@ static inline void fy_raise_align(fy_leaf *leaf, size_t align)
     }
 }
 
-/* Sets the bits of bytes [begin, end) of a leaf, and at least one. */
+/* Sets the bits of bytes [begin, end) in a leaf's mask, and at least one. */
+FY_INLINE void fy_paint_mask(bool shared, uint64_t *mask, size_t begin, size_t end)
+{
+    const uint64_t used = FY_WHOLE * UINT64_C(0x0101010101010101);
+    const size_t first = begin / FY_WORD * 8 + begin % FY_WORD;
+    const size_t last = (end - 1) / FY_WORD * 8 + (end - 1) % FY_WORD;
+    const uint64_t head = used & UINT64_MAX << first % 64;
+    const uint64_t tail = used & UINT64_MAX >> (63 - last % 64);
+
+    /* Whether a short array has its ends in one word is hard to predict, so this does not branch.
+     */
+    const uint64_t apart = 0 - (uint64_t)(first / 64 != last / 64);
+    fy_mark_bits(shared, &mask[first / 64], head & (tail | apart));
+    fy_mark_bits(shared, &mask[last / 64], tail & apart);
+    for (size_t at = first / 64 + 1; FY_RARELY(at < last / 64); at++)
+        fy_mark_bits(shared, &mask[at], used);
+}
+
 FY_INLINE void fy_paint_leaf(fy_marker *marker, fy_leaf *leaf, fy_paint paint, size_t begin,
                              size_t end)
 {
     uint64_t *mask = fy_table_for(marker, &leaf->paints[paint], FY_LEAF_WORDS);
-    if (!mask)
-        return;
-    const uint64_t used = FY_WHOLE * UINT64_C(0x0101010101010101);
-    const size_t first = begin / FY_WORD * 8 + begin % FY_WORD;
-    const size_t last = (end - 1) / FY_WORD * 8 + (end - 1) % FY_WORD;
-    uint64_t bits = used & UINT64_MAX << first % 64;
-    for (size_t at = first / 64; at < last / 64; at++, bits = used)
-        fy_mark_bits(marker, &mask[at], bits);
-    fy_mark_bits(marker, &mask[last / 64], bits & UINT64_MAX >> (63 - last % 64));
-}
-
-/* The same for a direction during the trace. The array may go on in the next leaf. */
-FY_INLINE void fy_paint_array(fy_marker *marker, fy_leaf *leaf, fy_paint paint, size_t begin,
-                              size_t end, bool goes_on)
-{
-    const bool is_lone = end - begin == 1 && !goes_on;
-    fy_paint_leaf(marker, leaf, is_lone ? FY_LONE + paint : paint, begin,
-                  end - !(is_lone || goes_on));
+    if (mask)
+        fy_paint_mask(marker->shared, mask, begin, end);
 }
 
 /* Any number of bytes, of which the first keeps `align`. */
@@ -209,6 +210,9 @@ void fy_paint_bytes(fy_marker *marker, const ferry_site *site, fy_paint paint, u
 /* Sets bits of one plane, in the cell that has `address`. */
 void fy_mark_slots(fy_marker *marker, const ferry_site *site, size_t plane, uintptr_t address,
                    uint64_t bits);
+
+/* One plane of the leaf that has `address`, or NULL. */
+uint64_t *fy_plane_for(fy_marker *marker, const ferry_site *site, size_t plane, uintptr_t address);
 
 /* What a shape's `words` would have said. */
 void fy_mark_words(fy_marker *marker, const ferry_site *site, uintptr_t object, size_t words);

@@ -18,10 +18,11 @@ static uintptr_t next_of(fy_tracer *tracer, const ferry_site *site, uintptr_t ob
     fy_end_body(tracer);
     fy_tracer_set_block(tracer, tracer->team->block);
     const ferry_step *next = tracer->head;
-    while (next != tracer->walk.top && next->site != site)
+    while (next != tracer->walk.objects.top && next->site != site)
         next++;
-    const uintptr_t target = next != tracer->walk.top ? (uintptr_t)next->target : 0;
-    tracer->head = tracer->walk.top = tracer->queue;
+    const uintptr_t target = next != tracer->walk.objects.top ? (uintptr_t)next->target : 0;
+    tracer->head = tracer->walk.objects.top = tracer->queue;
+    tracer->walk.plain.top = tracer->plain;
     return target;
 }
 

@@ -1,7 +1,10 @@
 /* The loop that runs steps, first on one thread and then, if it pays, on many. */
 #include "mirror/trace/trace.h"
 
+#include "mirror/loops/choose.h"
+#include "mirror/trace/plain.h"
 #include "mirror/trace/scout.h"
+#include "mirror/trace/stay.h"
 #include "mirror/trace/visit.h"
 #include "os/parallel.h"
 
@@ -24,86 +27,22 @@ enum {
 
 /* ---- The queue ------------------------------------------------------------------------------- */
 
-/* A large array needs no leaf where it begins. */
-static inline bool needs_leaf(const ferry_step *step)
-{
-    return (uint64_t)step->count * step->site->size < FY_LARGE_SIZE;
-}
-
-/* A plain array is not read, so there is nothing to wait for if its marks are at hand. */
-FY_INLINE void leave_leaf(fy_tracer *tracer, const ferry_step *step)
-{
-    const ferry_site *site = step->site;
-    const uintptr_t target = (uintptr_t)step->target;
-    bool must_wait = step->count == FERRY_ONE_SMALL_ || site->describe ||
-                     site->kind == FERRY_SITE_STRING || tracer->watcher;
-    if (!must_wait) {
-        must_wait =
-            target - tracer->last_array + FY_LEAF_SPAN > 2 * FY_LEAF_SPAN && needs_leaf(step);
-        tracer->last_array = target;
-    }
-    if (must_wait) {
-        if (!fy_tracer_repeats(tracer, step))
-            fy_tracer_push(tracer, *step);
-    } else if (!needs_leaf(step)) {
-        if (!fy_tracer_repeats(tracer, step))
-            fy_visit_any(tracer, *step);
-    } else {
-        fy_leaf *leaf = tracer->last_leaf;
-        if ((leaf && target - leaf->host < FY_LEAF_SPAN) ||
-            (leaf = tracer->last_leaf = fy_leaf_for(&tracer->marker, site, target)))
-            fy_visit_plain(tracer, leaf, *step);
-    }
-}
-
-__attribute__((noinline)) static void visit_other(fy_tracer *tracer, fy_leaf *leaf, uintptr_t host,
-                                                  const ferry_step *step)
-{
-    if ((uintptr_t)step->target - host >= FY_LEAF_SPAN)
-        leave_leaf(tracer, step);
-    else if (step->site->describe)
-        fy_visit_any(tracer, *step);
-    else
-        fy_visit_plain(tracer, leaf, *step);
-}
-
-/* Visits the queue's steps that lie in the leaf, and all in it that they lead to. A structure that
- * has many in one leaf was probably built in order, so memory is fetched from here on. */
-__attribute__((noinline)) static void drain_queue(fy_tracer *tracer, fy_leaf *leaf, uintptr_t host,
-                                                  uintptr_t from)
-{
-    const fy_shapes *shapes = &tracer->marker.marks->shapes;
-    uintptr_t ahead = tracer->ahead - host < 2 * FY_LEAF_SPAN ? tracer->ahead : from;
-    for (const ferry_step *step = NULL; (step = tracer->head++) != tracer->walk.top;
-         tracer->visits++) {
-        const uintptr_t target = (uintptr_t)step->target;
-        const size_t word = fy_word_at(target - host);
-        if (__builtin_expect(step->count == FERRY_ONE_SMALL_ && word < tracer->quick_words, 1)) {
-            __builtin_prefetch((const void *)(ahead += LINE), 0, 2);
-            __builtin_prefetch((const void *)(ahead += LINE), 0, 2);
-            if (FY_RARELY(!fy_visit_small(tracer, shapes, leaf, word, step->site, target)))
-                fy_visit_any(tracer, *step);
-        } else {
-            visit_other(tracer, leaf, host, step);
-        }
-    }
-    tracer->ahead = fy_min(ahead, host + 2 * FY_LEAF_SPAN);
-    tracer->head = tracer->walk.top = tracer->queue;
-}
-
-/* Moves the whole queue to the stack. */
+/* Empties both queues, with no visit to an object. */
 __attribute__((noinline)) static void leave_all(fy_tracer *tracer)
 {
     const ferry_step *step = tracer->head;
-    if (tracer->stack.depth == 0 && step != tracer->walk.top) /* a list waits for nothing else */
+    const ferry_step *end = tracer->walk.objects.top;
+    if (tracer->stack.depth == 0 && step != end) /* a list waits for nothing else */
         __builtin_prefetch(step->target);
-    for (const ferry_step *end = tracer->walk.top; step != end; step++) {
+    for (; step != end; step++) {
         if (step->count == FERRY_ONE_SMALL_)
             fy_tracer_push(tracer, *step);
         else
-            leave_leaf(tracer, step);
+            fy_tracer_defer(tracer, step);
     }
-    tracer->head = tracer->walk.top = tracer->queue;
+    tracer->head = tracer->walk.objects.top = tracer->queue;
+    if (tracer->walk.plain.top != tracer->plain)
+        fy_drain_plain(tracer);
 }
 
 /* Objects that are scattered, or have only their own strings beside them, are better off fetched in
@@ -131,8 +70,8 @@ typedef struct batch {
 
 __attribute__((noinline)) static fy_leaf *leaf_for_any(fy_tracer *tracer, const ferry_step *step)
 {
-    return needs_leaf(step) ? fy_leaf_for(&tracer->marker, step->site, (uintptr_t)step->target)
-                            : NULL;
+    return fy_needs_leaf(step) ? fy_leaf_for(&tracer->marker, step->site, (uintptr_t)step->target)
+                               : NULL;
 }
 
 /* Returns how many of the newest steps have passed. */
@@ -201,7 +140,7 @@ __attribute__((noinline)) static void visit_any(fy_tracer *tracer, fy_leaf *leaf
                                                 const ferry_step *step)
 {
     if (leaf && !step->site->describe)
-        fy_visit_plain(tracer, leaf, *step);
+        fy_visit_plain(tracer, leaf, step);
     else
         fy_visit_any(tracer, *step);
 }
@@ -230,8 +169,8 @@ __attribute__((noinline)) static void visit_batch(fy_tracer *tracer, const batch
                 return;
             visit_any(tracer, leaf, step);
         }
-        if (may_stay && leaf && tracer->head != tracer->walk.top) {
-            drain_queue(tracer, leaf, target - target % FY_LEAF_SPAN, target);
+        if (may_stay && leaf && tracer->head != tracer->walk.objects.top) {
+            fy_stay(tracer, leaf, target);
             stays++;
         }
     }
@@ -275,7 +214,7 @@ __attribute__((noinline)) static void share(fy_tracer *tracer, batch *waiting)
 static void drain_stack(fy_tracer *tracer)
 {
     const fy_exchange *exchange = &tracer->team->exchange;
-    size_t next_share = tracer->may_ask ? VISITS_ALONE : tracer->visits + VISITS_TO_SHARE;
+    tracer->next_share = tracer->may_ask ? VISITS_ALONE : tracer->visits + VISITS_TO_SHARE;
     size_t wanted = BATCH;
     batch batches[2];
     batches[0].count = 0;
@@ -292,9 +231,9 @@ static void drain_stack(fy_tracer *tracer)
             wanted = tracer->visits - before > LONG_STAY * ready->count ? (wanted + 3) / 4
                                                                         : fy_min(wanted + 1, BATCH);
         fy_heed_others(&tracer->tagger);
-        if (tracer->visits < next_share)
+        if (!fy_tracer_should_share(tracer))
             continue;
-        next_share = tracer->visits + VISITS_TO_SHARE;
+        tracer->next_share = tracer->visits + VISITS_TO_SHARE;
         /* A bare list never has more than one step in hand, and so stays on one thread. */
         if (tracer->may_ask && tracer->stack.depth + next->count > 1)
             fy_tracer_call_helpers(tracer);
@@ -308,9 +247,12 @@ static void drain_stack(fy_tracer *tracer)
 static void start_tracer(fy_tracer *tracer, fy_team *team, bool is_helper)
 {
     memset(tracer, 0, offsetof(fy_tracer, queue));
-    tracer->walk =
-        (ferry_walk){.top = tracer->queue, .context = team->context, .adapter = team->adapter};
-    tracer->head = tracer->queue;
+    tracer->head = tracer->walk.objects.top = tracer->queue;
+    tracer->walk.plain.top = tracer->plain;
+    tracer->walk.context = team->context;
+    tracer->walk.adapter = team->adapter;
+    tracer->walk.trusted_span = team->options.watcher ? 0 : FY_LEAF_SPAN;
+    tracer->stride = LINE;
     tracer->marker = fy_marker_for(team->marks, is_helper);
     tracer->tagger.rights = is_helper ? &team->rights : NULL;
     tracer->credit = MOST_CREDIT;
@@ -356,6 +298,7 @@ static ferry_status trace_from(fy_marks *marks, const fy_roots *roots, fy_trace_
     if (starts.count == 0)
         return FERRY_OK;
     fy_team team = {.marks = marks,
+                    .loops = fy_choose_loops(),
                     .context = roots->context,
                     .adapter = roots->adapter,
                     .options = options,

@@ -40,37 +40,47 @@ void fy_tracer_overflow(fy_tracer *tracer)
     after_giving(tracer);
 }
 
+void fy_tracer_give(fy_tracer *tracer, const ferry_step *steps)
+{
+    if (tracer->team->options.threads > 1 && !tracer->is_scouting)
+        claim_running_object(tracer);
+    fy_exchange_give(&tracer->team->exchange, &tracer->stack, &tracer->marker, steps,
+                     FY_PACKET_STEPS);
+    tracer->lines += FY_PACKET_STEPS; /* inline code counts none */
+    after_giving(tracer);
+}
+
 static void make_room_in_queue(fy_tracer *tracer)
 {
-    ferry_walk *walk = &tracer->walk;
-    if (tracer->head == tracer->queue && tracer->team->options.threads > 1 && !tracer->is_scouting)
-        claim_running_object(tracer);
-    for (; walk->top - tracer->head > FY_QUEUE_STEPS / 2 ||
-           walk->top - tracer->head == FY_PACKET_STEPS;
-         tracer->head += FY_PACKET_STEPS) {
-        fy_exchange_give(&tracer->team->exchange, &tracer->stack, &tracer->marker, tracer->head,
-                         FY_PACKET_STEPS);
-        tracer->lines += FY_PACKET_STEPS; /* inline code counts none */
-        after_giving(tracer);
-    }
-    const size_t waiting = (size_t)(walk->top - tracer->head);
+    ferry_queue *queue = &tracer->walk.objects;
+    for (; queue->top - tracer->head > FY_QUEUE_STEPS / 2 ||
+           queue->top - tracer->head == FY_PACKET_STEPS;
+         tracer->head += FY_PACKET_STEPS)
+        fy_tracer_give(tracer, tracer->head);
+    const size_t waiting = (size_t)(queue->top - tracer->head);
     tracer->head = memmove(tracer->queue, tracer->head, waiting * sizeof *tracer->head);
-    walk->top = tracer->head + waiting;
+    queue->top = tracer->head + waiting;
 }
 
 void fy_tracer_enqueue(fy_tracer *tracer, ferry_step step)
 {
-    if (tracer->walk.top == tracer->queue + FY_QUEUE_STEPS)
+    if (tracer->walk.objects.top == tracer->queue + FY_QUEUE_STEPS)
         make_room_in_queue(tracer);
-    *tracer->walk.top++ = step;
+    *tracer->walk.objects.top++ = step;
 }
 
 void fy_tracer_flush_links(fy_tracer *tracer)
 {
-    if (tracer->walk.cell_links)
-        fy_mark_slots(&tracer->marker, tracer->cell_site, FERRY_LINKS_, tracer->walk.cell,
-                      tracer->walk.cell_links);
-    tracer->walk.cell_links = 0;
+    ferry_walk *walk = &tracer->walk;
+    uint64_t *plane = walk->linked_cells ? fy_plane_for(&tracer->marker, tracer->leaf_site,
+                                                        FERRY_LINKS_, walk->leaf)
+                                         : NULL;
+    FY_EACH_BIT (cell, 0, walk->linked_cells) {
+        if (plane)
+            fy_mark_bits(tracer->marker.shared, &plane[cell], walk->links[cell]);
+        walk->links[cell] = 0;
+    }
+    walk->linked_cells = 0;
 }
 
 /* What stands for a line whose link is off the grid of words, once the line itself is forgotten. */
@@ -79,7 +89,6 @@ static const ferry_site loose_link = {
 
 void fy_tracer_mark(fy_tracer *tracer, const ferry_site *site, size_t plane, uintptr_t word)
 {
-    const uintptr_t cell = word - word % FY_CELL_SPAN;
     const uint64_t bit = UINT64_C(1) << word % FY_CELL_SPAN / FY_WORD;
     if (plane == FERRY_CURSORS_ && !tracer->marker.marks->has_cursors)
         tracer->marker.marks->has_cursors = true;
@@ -95,11 +104,11 @@ void fy_tracer_mark(fy_tracer *tracer, const ferry_site *site, size_t plane, uin
     } else if (plane != FERRY_LINKS_ || tracer->watcher) { /* it must see links outside objects */
         fy_mark_slots(&tracer->marker, site, plane, word, bit);
     } else {
-        if (cell != tracer->walk.cell)
+        if (!ferry_walk_is_in_leaf_(&tracer->walk, (const void *)word))
             fy_tracer_flush_links(tracer);
-        tracer->walk.cell = cell;
-        tracer->cell_site = site;
-        tracer->walk.cell_links |= bit;
+        tracer->walk.leaf = word - word % FY_LEAF_SPAN;
+        tracer->leaf_site = site;
+        ferry_walk_mark_in_leaf_(&tracer->walk, (const void *)word);
     }
 }
 

@@ -1,8 +1,10 @@
-/* One thread's part in a trace. Descriptions put their steps in its queue. Those that stay in the
- * leaf are visited at once, while its marks and memory are at hand; the rest wait on the stack. */
+/* One thread's part in a trace. Descriptions put their steps in its two queues. Those that stay in
+ * the leaf are visited at once, while its marks and memory are at hand; the rest wait on the stack.
+ */
 #ifndef FY_TRACER_H
 #define FY_TRACER_H
 
+#include "mirror/loops/loops.h"
 #include "mirror/trace/site.h"
 #include "mirror/trace/stack.h"
 #include "mirror/trace/tags.h"
@@ -10,6 +12,7 @@
 
 enum {
     FY_QUEUE_STEPS = 768,
+    FY_PLAIN_STEPS = FY_PACKET_STEPS,
     FY_RECENT_STEPS = 256,
     FY_RECENT_SHAPES = 128,
     FY_DEEPEST_INCLUDE = 8
@@ -20,6 +23,7 @@ typedef struct fy_team {
     fy_exchange exchange;
     fy_tag_rights rights;
     _Alignas(64) fy_marks *marks;
+    const fy_loops *loops;
     void *context;
     const void *adapter;
     fy_trace_options options;
@@ -53,7 +57,7 @@ typedef struct fy_recent_shape {
 
 typedef struct fy_tracer {
     ferry_walk walk;  /* first, so that descriptions lead here */
-    ferry_step *head; /* of the queue, which ends at walk.top */
+    ferry_step *head; /* of the objects' queue, which ends at its top */
     fy_body body;
     fy_tagger tagger;
     fy_marker marker;
@@ -66,7 +70,7 @@ typedef struct fy_tracer {
     bool is_scouting;
     bool is_watched;  /* in every line */
     ptrdiff_t credit; /* for staying in a leaf; if negative, the batches to go without */
-    size_t visits, detours, next_scout;
+    size_t visits, detours, next_share, next_scout;
     uintptr_t frame; /* descriptions have their locals below this */
 
     /* Descriptions that are running within the body's. */
@@ -77,14 +81,21 @@ typedef struct fy_tracer {
     size_t lines;
     uintptr_t lines_object;
 
-    const ferry_site *cell_site; /* the first line to name a link in the walk's cell */
+    const ferry_site *leaf_site; /* the first line to name a link in the walk's leaf */
 
-    uintptr_t ahead;      /* how far an ordered heap has been fetched */
-    uintptr_t last_array; /* that was plain */
-    fy_leaf *last_leaf;   /* that one lay in */
+    /* For plain data. */
+    fy_leaf *open_leaf;    /* that the last step lay in, or NULL */
+    uintptr_t last_missed; /* the last target outside it */
+    uintptr_t last_full;   /* the object whose lines last filled the queue */
+
+    /* For an ordered heap. */
+    uintptr_t ahead;  /* how far it has been fetched */
+    ptrdiff_t stride; /* by which each fetch moves on; negative if the trace goes downwards */
+
     fy_recent_shape shapes[FY_RECENT_SHAPES];
     ferry_step recent[FY_RECENT_STEPS];
     ferry_step queue[FY_QUEUE_STEPS];
+    ferry_step plain[FY_PLAIN_STEPS];
     fy_stack stack;
 } fy_tracer;
 
@@ -98,12 +109,13 @@ static inline void fy_tracer_fail(fy_tracer *tracer, ferry_status status)
     fy_first_error_keep(&tracer->marker.marks->error, status);
 }
 
-/* With no room in the queue, every line comes to the library. */
+/* With no room in the queues, every line comes to the library. */
 static inline void fy_tracer_set_block(fy_tracer *tracer, ferry_site_kind block)
 {
     const bool sees_all = tracer->is_watched || block != tracer->team->block;
     tracer->block = block;
-    tracer->walk.limit = tracer->queue + (sees_all ? 0 : FY_QUEUE_STEPS);
+    tracer->walk.objects.limit = tracer->queue + (sees_all ? 0 : FY_QUEUE_STEPS);
+    tracer->walk.plain.limit = tracer->plain + (sees_all ? 0 : FY_PLAIN_STEPS);
 }
 
 void fy_tracer_overflow(fy_tracer *tracer);
@@ -115,20 +127,48 @@ FY_INLINE void fy_tracer_push(fy_tracer *tracer, ferry_step step)
     tracer->stack.steps[tracer->stack.depth++] = step;
 }
 
-/* Whether the step was taken lately. Many links to one parent, one name or one
- * array then cost a comparison each. */
+FY_INLINE ferry_step *fy_recent_step_for(fy_tracer *tracer, const ferry_step *step)
+{
+    return &tracer->recent[(uintptr_t)step->target * FY_GOLDEN >> 56];
+}
+
+/* Whether the step was taken lately. Many links to one parent, one name or one array then cost a
+ * comparison each. */
+FY_INLINE bool fy_tracer_has_taken(fy_tracer *tracer, const ferry_step *step)
+{
+    const ferry_step *recent = fy_recent_step_for(tracer, step);
+    return recent->target == step->target && recent->site == step->site &&
+           recent->count == step->count;
+}
+
+/* The same, for a step that the caller will take if not. */
 FY_INLINE bool fy_tracer_repeats(fy_tracer *tracer, const ferry_step *step)
 {
-    ferry_step *recent = &tracer->recent[(uintptr_t)step->target * FY_GOLDEN >> 56];
-    if (recent->target == step->target && recent->site == step->site &&
-        recent->count == step->count)
+    if (fy_tracer_has_taken(tracer, step))
         return true;
-    *recent = *step;
+    *fy_recent_step_for(tracer, step) = *step;
     return false;
 }
 
-/* Adds a step to the queue, and makes room if it must. */
+/* For a step that must wait. */
+FY_INLINE void fy_tracer_defer(fy_tracer *tracer, const ferry_step *step)
+{
+    if (!fy_tracer_repeats(tracer, step))
+        fy_tracer_push(tracer, *step);
+}
+
+/* Leaves a packet's worth for any thread, while a description is running. */
+void fy_tracer_give(fy_tracer *tracer, const ferry_step *steps);
+
+/* Adds a step to the objects' queue, and makes room if it must. */
 void fy_tracer_enqueue(fy_tracer *tracer, ferry_step step);
+
+/* Whether it is time to wake other threads, or to give them work. */
+static inline bool fy_tracer_should_share(const fy_tracer *tracer)
+{
+    return tracer->visits >= tracer->next_share &&
+           (tracer->may_ask || fy_exchange_is_starved(&tracer->team->exchange));
+}
 
 void fy_tracer_call_helpers(fy_tracer *tracer);
 

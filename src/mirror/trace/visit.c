@@ -198,24 +198,6 @@ static void visit_elements(fy_tracer *tracer, const ferry_site *site, uintptr_t 
 
 /* ---- Steps ----------------------------------------------------------------------------------- */
 
-/* A long string is read in aligned stretches, each by whoever claims it, so that many pointers into
- * one text do not each read to its end. The stretches touch, and are joined later. */
-void fy_visit_long_string(fy_tracer *tracer, const ferry_site *site, uintptr_t begin, size_t size)
-{
-    if (size < FY_LARGE_SIZE) {
-        fy_paint_bytes(&tracer->marker, site, tracer->paint, begin, size, 1);
-        return;
-    }
-    uintptr_t end = begin - begin % FY_LARGE_SIZE + FY_LARGE_SIZE;
-    for (size_t length = FY_LARGE_SIZE; length == FY_LARGE_SIZE;
-         end += fy_min(length + 1, FY_LARGE_SIZE)) {
-        if (((const char *)end)[-1] == '\0' || !fy_claim_stretch(&tracer->marker, site, end))
-            break;
-        length = strnlen((const char *)end, FY_LARGE_SIZE);
-    }
-    fy_add_note(&tracer->marker, FY_LARGE + tracer->paint, (fy_note){begin, end - begin, site});
-}
-
 void fy_visit_any(fy_tracer *tracer, ferry_step step)
 {
     const ferry_site *site = step.site;

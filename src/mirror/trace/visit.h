@@ -1,4 +1,4 @@
-/* Visiting one step. The common kinds are inline: a small object, a short array and a string. */
+/* Visiting one step. The commonest kind, a small object, is inline. */
 #ifndef FY_VISIT_H
 #define FY_VISIT_H
 
@@ -15,9 +15,6 @@ void fy_finish_object(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag);
 
 /* The same for one that fy_visit_small ran, and whose shape is not a recent one. */
 void fy_finish_small(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag);
-
-/* One that leaves its leaf, or whose `size` is at least FY_LARGE_SIZE. */
-void fy_visit_long_string(fy_tracer *tracer, const ferry_site *site, uintptr_t begin, size_t size);
 
 FY_INLINE void fy_run_body(fy_tracer *tracer, const ferry_site *site, uintptr_t object)
 {
@@ -67,32 +64,6 @@ FY_INLINE bool fy_visit_small(fy_tracer *tracer, const fy_shapes *shapes, fy_lea
         fy_finish_small(tracer, leaf, tag);
     fy_end_body(tracer);
     return true;
-}
-
-/* A string, or a plain array, that begins in the leaf. */
-FY_INLINE void fy_visit_plain(fy_tracer *tracer, fy_leaf *leaf, ferry_step step)
-{
-    const ferry_site *site = step.site;
-    const uintptr_t target = (uintptr_t)step.target;
-    const size_t begin = target % FY_LEAF_SPAN;
-    size_t size = 0;
-    if (site->kind == FERRY_SITE_STRING) {
-        size = strnlen(step.target, FY_LARGE_SIZE - 1) + 1;
-        if (FY_RARELY(size == FY_LARGE_SIZE || begin + size > FY_LEAF_SPAN)) {
-            fy_visit_long_string(tracer, site, target, size);
-            return;
-        }
-    } else {
-        size = (size_t)step.count * site->size;
-        if (FY_RARELY(size >= FY_LARGE_SIZE || begin + size > FY_LEAF_SPAN)) {
-            fy_visit_any(tracer, step);
-            return;
-        }
-        const size_t known = atomic_load_explicit(&leaf->align, memory_order_relaxed);
-        if (FY_RARELY(known < 16 || known < site->align || site->kind != FERRY_SITE_ARRAY))
-            fy_raise_align(leaf, fy_alignment_to_keep(site, target, size));
-    }
-    fy_paint_array(&tracer->marker, leaf, tracer->paint, begin, begin + size, false);
 }
 
 /* The index of a word that lies `offset` into a leaf; or for any other offset, a large number. */

@@ -1,0 +1,23 @@
+/* Steps to strings and plain arrays. They lead no further, so they wait in a queue of their own and
+ * are painted many at a time. */
+#ifndef FY_PLAIN_H
+#define FY_PLAIN_H
+
+#include "mirror/trace/tracer.h"
+
+/* A large array needs no leaf where it begins. */
+static inline bool fy_needs_leaf(const ferry_step *step)
+{
+    return (uint64_t)step->count * step->site->size < FY_LARGE_SIZE;
+}
+
+/* One that begins in the leaf. */
+void fy_visit_plain(fy_tracer *tracer, fy_leaf *leaf, const ferry_step *step);
+
+/* Empties the queue. Steps that would wait for memory go on the stack. */
+void fy_drain_plain(fy_tracer *tracer);
+
+/* Makes room if it must. */
+void fy_enqueue_plain(fy_tracer *tracer, ferry_step step);
+
+#endif
