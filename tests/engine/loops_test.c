@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-enum { ROUNDS = 300, CELLS = 32, WORDS = CELLS * FY_CELL_WORDS, SPARE = FY_CELL_WORDS };
+enum { ROUNDS = 300, CELLS = FY_LEAF_CELLS, WORDS = CELLS * FY_CELL_WORDS, SPARE = FY_CELL_WORDS };
 
 static const fy_loops *const plain = &fy_plain_loops;
 static dice rolls = {1};
@@ -41,17 +41,24 @@ static size_t shuffle_inputs(void)
 
 static void compare_masks(const fy_loops *both[2], size_t cells)
 {
-    const uint64_t whole = some_bits(), own = some_bits();
-    uint8_t packed[2][2 * FY_CELL_WORDS];
-    fy_byte_bits scanned[2][CELLS];
-    uint64_t matched[2][CELLS];
+    uint64_t whole[CELLS], matched[2][CELLS];
+    uint8_t packed[2][WORDS + SPARE], lone[WORDS], finished[2][WORDS];
+    fy_painted painted[2];
+    size_t count = 0;
+    for (size_t cell = 0; cell < CELLS; count += fy_ones(bitmap[cell++]))
+        whole[cell] = some_bits();
+    for (size_t i = 0; i < WORDS; i++)
+        lone[i] = dice_one_in(&rolls, 8) ? some_bits() & FY_WHOLE : 0;
+    const bool has_lone = dice_one_in(&rolls, 2);
     for (size_t i = 0; i < 2; i++) {
-        both[i]->pack_mask(packed[i], mask, whole, own, bitmap[0]);
-        both[i]->scan_bytes(scanned[i], mask, cells);
+        both[i]->pack_mask(packed[i], mask, whole, bitmap);
+        both[i]->finish_paint(&painted[i], memcpy(finished[i], mask, WORDS),
+                              has_lone ? lone : NULL);
         both[i]->match_bytes(matched[i], mask, cells, mask[1]);
     }
-    assert_memory_equal(packed[0], packed[1], fy_ones(bitmap[0]));
-    assert_memory_equal(scanned[0], scanned[1], cells * sizeof **scanned);
+    assert_memory_equal(packed[0], packed[1], count);
+    assert_memory_equal(finished[0], finished[1], WORDS);
+    assert_memory_equal(&painted[0], &painted[1], sizeof *painted);
     assert_memory_equal(matched[0], matched[1], cells * sizeof **matched);
 }
 

@@ -8,7 +8,8 @@
 
 enum {
     WIDTH = 4, /* words in a vector */
-    SWAP_HALVES = 0xb1
+    SWAP_HALVES = 0xb1,
+    ROTATE_UP = 0x93
 };
 
 FY_VECTOR static inline __m256i load(const void *words, size_t index)
@@ -36,22 +37,31 @@ FY_VECTOR static inline __m256i spread_bits(uint32_t bits)
     return _mm256_cmpeq_epi8(_mm256_and_si256(bytes, bit_of_byte), bit_of_byte);
 }
 
-FY_VECTOR static void pack_mask(uint8_t *to, const uint8_t *painted, uint64_t whole, uint64_t own,
-                                uint64_t room)
+FY_VECTOR static inline void pack_cell(uint8_t *to, const uint8_t *painted, uint64_t whole,
+                                       uint64_t room)
 {
     _Alignas(32) uint64_t bytes[FY_CELL_WORDS / 8];
     _Alignas(32) uint64_t wanted[FY_CELL_WORDS / 8];
     for (size_t half = 0; half < 2; half++) {
-        const __m256i sent = _mm256_or_si256(load(painted, half * WIDTH),
-                                             spread_bits((uint32_t)(whole >> 32 * half)));
         _mm256_store_si256((void *)(bytes + half * WIDTH),
-                           _mm256_and_si256(sent, spread_bits((uint32_t)(own >> 32 * half))));
+                           _mm256_or_si256(load(painted, half * WIDTH),
+                                           spread_bits((uint32_t)(whole >> 32 * half))));
         _mm256_store_si256((void *)(wanted + half * WIDTH),
                            spread_bits((uint32_t)(room >> 32 * half)));
     }
+    /* Loading the words back is quicker than taking them out of the vectors. */
+    __asm__("" : "+m"(bytes), "+m"(wanted));
 #pragma GCC unroll 8
     for (size_t i = 0; i < FY_CELL_WORDS / 8; i++)
         fy_store(to + fy_ones(room & fy_low_bits(8 * i)), _pext_u64(bytes[i], wanted[i]));
+}
+
+FY_VECTOR static void pack_mask(uint8_t *to, const uint8_t *painted, const uint64_t *whole,
+                                const uint64_t *room)
+{
+    for (size_t cell = 0; cell < FY_LEAF_CELLS; to += fy_ones(room[cell++]))
+        if (room[cell])
+            pack_cell(to, painted + cell * FY_CELL_WORDS, whole[cell], room[cell]);
 }
 
 FY_VECTOR static inline uint64_t top_bits_of_bytes(__m256i low, __m256i high)
@@ -59,15 +69,29 @@ FY_VECTOR static inline uint64_t top_bits_of_bytes(__m256i low, __m256i high)
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
 }
 
-FY_VECTOR static void scan_bytes(fy_byte_bits *to, const uint8_t *from, size_t cells)
+FY_VECTOR static inline void put_top_bits(uint64_t *bitmap, size_t half, __m256i bytes)
 {
-    const __m256i zero = _mm256_setzero_si256();
-    for (size_t cell = 0; cell < cells; cell++, from += FY_CELL_WORDS) {
-        const __m256i low = load(from, 0);
-        const __m256i high = load(from, WIDTH);
-        to[cell] = (fy_byte_bits){
-            .any = ~top_bits_of_bytes(_mm256_cmpeq_epi8(low, zero), _mm256_cmpeq_epi8(high, zero)),
-            .last = top_bits_of_bytes(low, high)};
+    const int bits = _mm256_movemask_epi8(bytes);
+    memcpy((char *)bitmap + half * sizeof bits, &bits, sizeof bits);
+}
+
+FY_VECTOR static void finish_paint(fy_painted *to, uint8_t *mask, const uint8_t *lone)
+{
+    __m256i carried = _mm256_setzero_si256();
+#pragma GCC unroll 2
+    for (size_t half = 0; half < 2 * (size_t)FY_LEAF_CELLS; half++) {
+        __m256i bytes = load(mask, half * WIDTH);
+        put_top_bits(to->tied, half, bytes);
+        const __m256i tops = _mm256_permute4x64_epi64(_mm256_srli_epi64(bytes, 63), ROTATE_UP);
+        bytes = _mm256_or_si256(_mm256_or_si256(bytes, _mm256_add_epi64(bytes, bytes)),
+                                _mm256_blend_epi32(tops, carried, 3));
+        carried = tops;
+        if (lone)
+            bytes = _mm256_or_si256(bytes, load(lone, half * WIDTH));
+        _mm256_storeu_si256((void *)(mask + half * sizeof bytes), bytes);
+        put_top_bits(to->any, half, _mm256_adds_epu8(bytes, _mm256_set1_epi8(INT8_MAX)));
+        put_top_bits(to->last, half, bytes);
+        put_top_bits(to->all, half, _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(-1)));
     }
 }
 
@@ -245,8 +269,8 @@ FY_VECTOR static bool any_within(const void *words, size_t count, uintptr_t firs
 
 const fy_loops *fy_avx2_loops(void)
 {
-    static const fy_loops loops = {true, pack_mask, scan_bytes, match_bytes, gather,
-                                   keep, sum,       sum_links,  compare,     any_within};
+    static const fy_loops loops = {true, pack_mask, finish_paint, match_bytes, gather,
+                                   keep, sum,       sum_links,    compare,     any_within};
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? &loops : NULL;
 }
 #else

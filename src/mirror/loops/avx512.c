@@ -1,4 +1,5 @@
-/* The loops for x86-64 processors with AVX-512, whose masks are the map's own bitmaps. */
+/* The loops for x86-64 processors with AVX-512, whose masks are the map's own bitmaps. They take
+ * the set that Ice Lake and Zen 4 brought. */
 #include "mirror/loops/hash.h"
 #include "mirror/loops/vector.h"
 #include "os/checkers.h"
@@ -6,7 +7,7 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define WIDE __attribute__((target("avx512f,avx512bw,avx512dq,bmi,bmi2")))
+#define WIDE __attribute__((target("avx512f,avx512bw,avx512dq,avx512vbmi2,bmi,bmi2")))
 
 enum { WIDTH = 8, SWAP_HALVES = 0xb1 };
 
@@ -25,12 +26,40 @@ WIDE static inline __m512i swap_halves(__m512i words)
     return _mm512_shuffle_epi32(words, (_MM_PERM_ENUM)SWAP_HALVES);
 }
 
-WIDE static void scan_bytes(fy_byte_bits *to, const uint8_t *from, size_t cells)
+WIDE static void pack_mask(uint8_t *to, const uint8_t *painted, const uint64_t *whole,
+                           const uint64_t *room)
 {
-    for (size_t cell = 0; cell < cells; cell++) {
-        const __m512i bytes = load(from, cell * WIDTH);
-        to[cell] = (fy_byte_bits){_mm512_test_epi8_mask(bytes, bytes), _mm512_movepi8_mask(bytes)};
+    for (size_t cell = 0; cell < FY_LEAF_CELLS; to += fy_ones(room[cell++])) {
+        const __m512i bytes =
+            _mm512_mask_mov_epi8(load(painted, cell * WIDTH), whole[cell], each(UINT64_MAX));
+        _mm512_storeu_si512(to, _mm512_mask_compress_epi8(bytes, room[cell], bytes));
     }
+}
+
+WIDE static void finish_paint(fy_painted *to, uint8_t *mask, const uint8_t *lone)
+{
+    __m512i carried = _mm512_setzero_si512();
+    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++) {
+        __m512i bytes = load(mask, cell * WIDTH);
+        to->tied[cell] = _mm512_movepi8_mask(bytes);
+        const __m512i tops = _mm512_srli_epi64(bytes, 63);
+        bytes = _mm512_or_si512(_mm512_or_si512(bytes, _mm512_add_epi64(bytes, bytes)),
+                                _mm512_alignr_epi64(tops, carried, WIDTH - 1));
+        carried = tops;
+        if (lone)
+            bytes = _mm512_or_si512(bytes, load(lone, cell * WIDTH));
+        _mm512_storeu_si512(mask + cell * FY_CELL_WORDS, bytes);
+        to->any[cell] = _mm512_test_epi8_mask(bytes, bytes);
+        to->last[cell] = _mm512_movepi8_mask(bytes);
+        to->all[cell] = _mm512_cmpeq_epi8_mask(bytes, each(UINT64_MAX));
+    }
+}
+
+WIDE static void match_bytes(uint64_t *to, const uint8_t *from, size_t cells, uint8_t value)
+{
+#pragma GCC unroll 4
+    for (size_t cell = 0; cell < cells; cell++)
+        to[cell] = _mm512_cmpeq_epi8_mask(load(from, cell * WIDTH), _mm512_set1_epi8((char)value));
 }
 
 /* A cell lies in one page, so all of it can be read if any of it is sent. The rest is dropped. */
@@ -158,28 +187,14 @@ WIDE static bool any_within(const void *words, size_t count, uintptr_t first, si
     return _mm512_cmplt_epu64_mask(least, each(size)) != 0;
 }
 
-/* The rest gain nothing from wider vectors. */
-static fy_loops loops;
-
-__attribute__((constructor)) static void fill_in_loops(void)
-{
-    __builtin_cpu_init();
-    if (!fy_avx2_loops() || !__builtin_cpu_supports("avx512bw") ||
-        !__builtin_cpu_supports("avx512dq"))
-        return;
-    loops = *fy_avx2_loops();
-    loops.scan_bytes = scan_bytes;
-    loops.gather = gather;
-    loops.keep = keep;
-    loops.sum = sum;
-    loops.sum_links = sum_links;
-    loops.compare = compare;
-    loops.any_within = any_within;
-}
-
 const fy_loops *fy_avx512_loops(void)
 {
-    return loops.is_vector ? &loops : NULL;
+    static const fy_loops loops = {true, pack_mask, finish_paint, match_bytes, gather,
+                                   keep, sum,       sum_links,    compare,     any_within};
+    return fy_avx2_loops() && __builtin_cpu_supports("avx512bw") &&
+                   __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vbmi2")
+               ? &loops
+               : NULL;
 }
 #else
 const fy_loops *fy_avx512_loops(void)

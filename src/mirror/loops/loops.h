@@ -4,6 +4,8 @@
 
 #include "mirror/loops/twice.h"
 
+#include <ferry.h>
+
 /* The sum of some words' hashes, and the sum of each hash times its word's index. */
 typedef struct fy_sum {
     uint64_t total, moment;
@@ -18,10 +20,14 @@ typedef struct fy_cell {
     size_t offset;
 } fy_cell;
 
-/* A bit for each of 64 bytes. */
-typedef struct fy_byte_bits {
-    uint64_t any, last; /* it is not zero; it has a word's last byte */
-} fy_byte_bits;
+/* The loops over marks take this many cells at a time. */
+enum { FY_LEAF_CELLS = FERRY_LEAF_CELLS_, FY_LEAF_WORDS = FY_LEAF_CELLS * FY_CELL_WORDS };
+
+/* A bit for each word of a leaf. */
+typedef struct fy_painted {
+    uint64_t tied[FY_LEAF_CELLS]; /* it lies in one array with the next word */
+    uint64_t any[FY_LEAF_CELLS], last[FY_LEAF_CELLS], all[FY_LEAF_CELLS]; /* of its bytes */
+} fy_painted;
 
 /* Hashing keeps the processor busy and the memory idle, so it takes on this work for the memory. */
 typedef struct fy_meanwhile {
@@ -30,10 +36,19 @@ typedef struct fy_meanwhile {
     uintptr_t hosts[64]; /* cells that are about to be read */
 } fy_meanwhile;
 
+/* Starts to fetch them into the second cache, unless `bytes` is NULL. */
+FY_INLINE void fy_fetch_bytes(const void *bytes, size_t size)
+{
+    if (!bytes)
+        return;
+#pragma GCC unroll 32
+    for (size_t line = 0; line < size; line += 64)
+        __builtin_prefetch((const char *)bytes + line, 0, 2);
+}
+
 FY_INLINE void fy_fetch_host(uintptr_t cell)
 {
-    for (size_t line = 0; line < FY_CELL_SPAN; line += 64)
-        __builtin_prefetch((const void *)(cell + line), 0, 2);
+    fy_fetch_bytes((const void *)cell, FY_CELL_SPAN);
 }
 
 FY_INLINE void fy_fetch_cell(const fy_meanwhile *meanwhile, size_t index)
@@ -46,12 +61,14 @@ FY_INLINE void fy_fetch_cell(const fy_meanwhile *meanwhile, size_t index)
 typedef struct fy_loops {
     bool is_vector;
 
-    /* One cell's share of a mask, for the words that have `room`: all of those that are `whole`,
-     * and what is `painted` of the others, if they are its `own`. It may write 64 bytes. */
-    void (*pack_mask)(uint8_t *to, const uint8_t *painted, uint64_t whole, uint64_t own,
-                      uint64_t room);
+    /* A leaf's share of a mask, for the words that have `room`: all of those that are `whole`, and
+     * what is `painted` of the others. It may write 64 bytes more. */
+    void (*pack_mask)(uint8_t *to, const uint8_t *painted, const uint64_t *whole,
+                      const uint64_t *room);
 
-    void (*scan_bytes)(fy_byte_bits *to, const uint8_t *from, size_t cells);
+    /* The trace leaves a leaf's mask with a bit for each byte but the last of its array. This adds
+     * those, and the `lone` ones unless that is NULL. */
+    void (*finish_paint)(fy_painted *to, uint8_t *mask, const uint8_t *lone);
 
     /* A bit for each byte that is `value`. */
     void (*match_bytes)(uint64_t *to, const uint8_t *from, size_t cells, uint8_t value);

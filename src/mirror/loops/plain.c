@@ -4,26 +4,32 @@
 #include "mirror/loops/loops.h"
 #include "os/checkers.h"
 
-static void pack_mask(uint8_t *to, const uint8_t *painted, uint64_t whole, uint64_t own,
-                      uint64_t room)
+static void pack_mask(uint8_t *to, const uint8_t *painted, const uint64_t *whole,
+                      const uint64_t *room)
 {
-    FY_EACH_BIT (word, 0, room)
-        *to++ = (uint8_t)((painted[word] | (0 - (whole >> word & 1))) & (0 - (own >> word & 1)) &
-                          FY_WHOLE);
+    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++, painted += FY_CELL_WORDS)
+        FY_EACH_BIT (word, 0, room[cell])
+            *to++ = (uint8_t)((painted[word] | (0 - (whole[cell] >> word & 1))) & FY_WHOLE);
 }
 
-static void scan_bytes(fy_byte_bits *to, const uint8_t *from, size_t cells)
+static void finish_paint(fy_painted *to, uint8_t *mask, const uint8_t *lone)
 {
     const uint64_t ones = UINT64_C(0x0101010101010101);
-    for (size_t cell = 0; cell < cells; cell++) {
-        fy_byte_bits bits = {0};
-        for (size_t at = 0; at < FY_CELL_WORDS; at += 8, from += 8) {
-            uint64_t bytes = 0;
-            memcpy(&bytes, from, sizeof bytes);
-            bits.any |= (uint64_t)fy_nonzero_bytes(bytes) << at;
-            bits.last |= (uint64_t)fy_nonzero_bytes(bytes & ones << (FY_WORD - 1)) << at;
-        }
-        to[cell] = bits;
+    uint64_t carried = 0;
+    for (size_t at = 0; at < FY_LEAF_WORDS / 8; at++) {
+        uint64_t bytes = 0;
+        uint64_t more = 0;
+        memcpy(&bytes, mask + 8 * at, sizeof bytes);
+        if (lone)
+            memcpy(&more, lone + 8 * at, sizeof more);
+        const uint64_t tied = bytes >> (FY_WORD - 1) & ones;
+        bytes |= (bytes << 1 & (FY_WHOLE - 1) * ones) | tied << 8 | carried | more;
+        carried = tied >> 56;
+        memcpy(mask + 8 * at, &bytes, sizeof bytes);
+        ((uint8_t *)to->tied)[at] = fy_nonzero_bytes(tied);
+        ((uint8_t *)to->any)[at] = fy_nonzero_bytes(bytes);
+        ((uint8_t *)to->last)[at] = fy_nonzero_bytes(bytes & ones << (FY_WORD - 1));
+        ((uint8_t *)to->all)[at] = (uint8_t)~fy_nonzero_bytes(bytes ^ FY_WHOLE * ones);
     }
 }
 
@@ -109,5 +115,5 @@ static bool any_within(const void *words, size_t count, uintptr_t first, size_t 
     return any;
 }
 
-const fy_loops fy_plain_loops = {false, pack_mask, scan_bytes, match_bytes, gather,
-                                 keep,  sum,       sum_links,  compare,     any_within};
+const fy_loops fy_plain_loops = {false, pack_mask, finish_paint, match_bytes, gather,
+                                 keep,  sum,       sum_links,    compare,     any_within};

@@ -72,8 +72,11 @@ static ferry_status cut_into_parts(builder *job)
 static void measure_parts(void *context, size_t begin, size_t end)
 {
     const builder *job = context;
-    for (size_t i = begin; i < end; i++)
+    for (size_t i = begin; i < end; i++) {
+        if (i + 2 < end)
+            fy_fetch_part(&job->parts[i + 2], false);
         fy_measure_part(&job->parts[i], job->map->loops);
+    }
 }
 
 static bool are_joined(const fy_part *lower, const fy_part *upper)
@@ -247,6 +250,10 @@ static void fill_parts(void *context, size_t begin, size_t end)
         fill_index(job);
     for (const fy_part *part = job->parts + begin; part < job->parts + end; part++) {
         const fy_part *next = part + 1;
+        if (next + 1 < all_end) {
+            __builtin_prefetch(next[1].leaf);
+            fy_fetch_part(next, true);
+        }
         while (part->cells && next < all_end && !next->cells)
             next++;
         fy_fill_part(job->map, part, next < all_end ? next->offset : job->map->packed_end, &marker,

@@ -48,6 +48,17 @@ FY_INLINE bool find_room(layout *cells, const fy_part *part)
     return (survey->ends[FY_LEAF_CELLS - 1] & cells->own[FY_LEAF_CELLS - 1]) >> 63;
 }
 
+void fy_fetch_part(const fy_part *part, bool all)
+{
+    const fy_survey *survey = fy_survey_of(part->leaf);
+    fy_fetch_bytes(part->leaf, offsetof(fy_leaf, tags) + offsetof(fy_survey, planes));
+    if (!all)
+        return;
+    FY_EACH_BIT (plane, 0, part->planes)
+        fy_fetch_bytes(survey->planes[plane], sizeof survey->planes[plane]);
+    fy_fetch_bytes(part->leaf->paints[FY_TWO_WAY], FY_LEAF_WORDS);
+}
+
 FY_INLINE void measure_part(bool vector, fy_part *part)
 {
     (void)vector;
@@ -73,13 +84,7 @@ FY_INLINE void measure_part(bool vector, fy_part *part)
     }
     part->cells = present;
     part->words = (uint16_t)words;
-    part->planes = 0;
-    for (size_t plane = 0; plane < FY_MAP_PLANES; plane++) {
-        uint64_t any = 0;
-        for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
-            any |= survey->planes[plane][cell];
-        part->planes |= (uint8_t)((any != 0) << plane);
-    }
+    part->planes = part->leaf->used_planes;
 }
 
 FY_TWICE(measure_part, (fy_part * part), part)
@@ -118,49 +123,43 @@ FY_INLINE void fill_plane(bool vector, const fy_map *map, const fy_part *part, c
 FY_INLINE void fill_mask(const fy_map *map, const fy_part *part, const layout *cells, size_t until)
 {
     const fy_leaf *leaf = part->leaf;
-    const uint64_t *whole = fy_survey_of(leaf)->whole;
     const uint8_t *painted = (const uint8_t *)leaf->paints[FY_TWO_WAY];
-    uint64_t merged[FY_LEAF_WORDS / 8];
-    if (!painted || leaf->paints[FY_INPUT] || leaf->paints[FY_RESULT]) {
+    uint8_t merged[FY_LEAF_WORDS];
+    if (!painted || leaf->paints[FY_INPUT] || leaf->paints[FY_RESULT] ||
+        part->end - part->first != FY_LEAF_WORDS) {
         painted = memset(merged, 0, sizeof merged);
         for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++) {
-            const uint64_t *own = leaf->paints[paint];
-            for (size_t at = 0; own && at < FY_LEAF_WORDS / 8; at++)
+            const uint8_t *own = (const uint8_t *)leaf->paints[paint];
+            for (size_t at = part->first, end = own ? part->end : 0; at < end; at++)
                 merged[at] |= own[at];
         }
     }
+    uint64_t whole[FY_LEAF_CELLS];
+    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
+        whole[cell] = fy_survey_of(leaf)->whole[cell] & cells->own[cell];
 
     uint8_t packed[FY_LEAF_WORDS + FY_CELL_WORDS];
-    size_t count = 0;
-    FY_EACH_BIT (cell, 0, part->cells) {
-        map->loops->pack_mask(packed + count, painted + cell * FY_CELL_WORDS, whole[cell],
-                              cells->own[cell], cells->room[cell]);
-        count += fy_ones(cells->room[cell]);
-    }
+    map->loops->pack_mask(packed, painted, whole, cells->room);
     uint8_t *to = map->mask + (part->offset - map->packed_begin) / FY_WORD;
-    memcpy(to, packed, count);
-    memset(to + count, 0, (until - part->offset) / FY_WORD - count);
+    memcpy(to, packed, part->words);
+    memset(to + part->words, 0, (until - part->offset) / FY_WORD - part->words);
 }
 
-FY_INLINE void check_slots(const fy_part *part, const fy_loops *loops, fy_fault *fault)
+/* A slot must be sent in full. */
+FY_INLINE void check_slots(const fy_part *part, fy_fault *fault)
 {
     const fy_survey *survey = fy_survey_of(part->leaf);
-    uint64_t doubtful[FY_LEAF_CELLS];
-    uint64_t any = 0;
-    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
-        any |= doubtful[cell] =
-            (survey->planes[FERRY_LINKS_][cell] | survey->planes[FERRY_FIXED_][cell] |
-             survey->planes[FERRY_HIDDEN_][cell]) &
-            ~survey->whole[cell];
-    uint64_t in_arrays[FY_LEAF_CELLS] = {0};
-    if (any && part->leaf->paints[FY_TWO_WAY])
-        loops->match_bytes(in_arrays, (const uint8_t *)part->leaf->paints[FY_TWO_WAY],
-                           FY_LEAF_CELLS, FY_WHOLE);
-    for (size_t cell = 0; any && cell < FY_LEAF_CELLS; cell++)
-        FY_EACH_BIT (word, cell * FY_CELL_WORDS, doubtful[cell] & ~in_arrays[cell])
-            if (fy_sent_bytes(part->leaf, word) != FY_WHOLE)
-                fy_report(fault,
-                          (fy_fault){FY_FIELD_OUTSIDE, .address = part->host + word * FY_WORD});
+    FY_EACH_BIT (plane, 0, part->planes & ~(1U << FY_TIED)) {
+        const uint64_t *slots = survey->planes[plane];
+        uint64_t any = 0;
+        for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
+            any |= slots[cell] & ~survey->whole[cell];
+        for (size_t cell = 0; any && cell < FY_LEAF_CELLS; cell++)
+            FY_EACH_BIT (word, cell * FY_CELL_WORDS, slots[cell] & ~survey->whole[cell])
+                if (fy_sent_bytes(part->leaf, word) != FY_WHOLE)
+                    fy_report(fault,
+                              (fy_fault){FY_FIELD_OUTSIDE, .address = part->host + word * FY_WORD});
+    }
 }
 
 /* ---- Directions ------------------------------------------------------------------------------ */
@@ -228,7 +227,7 @@ static void note_stretches(const fy_part *part, const uint64_t *room, fy_marker 
 FY_INLINE void fill_part(bool vector, fy_map *map, const fy_part *part, size_t until,
                          fy_marker *marker, fy_fault *fault)
 {
-    check_slots(part, map->loops, fault);
+    check_slots(part, fault);
     if (!part->cells)
         return;
     layout cells;

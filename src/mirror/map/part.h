@@ -23,6 +23,9 @@ typedef struct fy_part {
     size_t offset, first_cell;
 } fy_part;
 
+/* Starts to fetch what measuring will read, or with `all` what filling will. */
+void fy_fetch_part(const fy_part *part, bool all);
+
 void fy_measure_part(fy_part *part, const fy_loops *loops);
 
 /* Writes its share of the map's tables, up to the offset `until`, and notes its stretches. */

@@ -3,148 +3,189 @@
 #include "mirror/map/check.h"
 #include "os/parallel.h"
 
-enum { LEAVES_AT_ONCE = 16 };
+enum {
+    LEAVES_AT_ONCE = 16,
+    HALVES = 2 * FY_LEAF_CELLS,
+    /* So many objects of one shape are quicker added all at once. */
+    MANY_OBJECTS = 16
+};
 
 typedef uint32_t __attribute__((may_alias)) half;
 
-typedef struct leaf_tags {
-    uint8_t usual; /* the first */
-    uint64_t are_none[FY_LEAF_CELLS], are_usual[FY_LEAF_CELLS];
-} leaf_tags;
+/* For each half of a cell, the words of the objects that begin in it, and then their slots in each
+ * plane. What an object has beyond that half is in the upper bits. The first is for the last leaf.
+ */
+typedef struct shape_bits {
+    uint64_t words[1 + HALVES];
+    uint64_t slots[FERRY_PLANES_][1 + HALVES];
+} shape_bits;
 
-FY_INLINE void read_tags(leaf_tags *tags, const fy_leaf *leaf, const fy_loops *loops)
+FY_INLINE size_t count_bits(const uint64_t bitmap[FY_LEAF_CELLS])
 {
-    loops->match_bytes(tags->are_none, leaf->tags, FY_LEAF_CELLS, 0);
-    size_t cell = 0;
-    while (cell + 1 < FY_LEAF_CELLS && !~tags->are_none[cell])
-        cell++;
-    tags->usual = ~tags->are_none[cell]
-                      ? leaf->tags[cell * FY_CELL_WORDS + fy_lowest(~tags->are_none[cell])]
-                      : 0;
-    loops->match_bytes(tags->are_usual, leaf->tags, FY_LEAF_CELLS, tags->usual);
+    size_t count = 0;
+#pragma GCC unroll 32
+    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
+        count += fy_ones(bitmap[cell]);
+    return count;
 }
 
-/* `planes` is a constant: how many any shape uses. It takes half a cell at a time, so that what an
- * object has beyond that stays in the upper bits. Objects of the leaf's `usual` shape are added all
- * at once, as a product, unless they overlap. */
-FY_INLINE void add_shapes(fy_survey *survey, const fy_leaf *leaf, const fy_shapes *shapes,
-                          const leaf_tags *tags, size_t planes)
+/* A product puts a copy of the pattern at each start. */
+FY_INLINE void add_copies(uint64_t to[HALVES], const half starts[HALVES], uint32_t pattern)
 {
-    const uint64_t usual_words = shapes->words[tags->usual];
-    const size_t usual_size = fy_ones(usual_words);
-    uint64_t words = leaf->spilled_words;
-    uint64_t slots[FERRY_PLANES_] = {0};
-    uint64_t usual_slots[FERRY_PLANES_] = {0};
-    for (size_t plane = 0; plane < planes; plane++) {
-        slots[plane] = fy_plane_of(leaf->spilled_slots, plane);
-        usual_slots[plane] = fy_plane_of(shapes->by_tag[tags->usual].slots, plane);
-    }
-    for (size_t at = 0; at < 2 * (size_t)FY_LEAF_CELLS; at++) {
-        const uint8_t *own = leaf->tags + at * FERRY_INLINE_WORDS_;
-        uint64_t usual = ((const half *)tags->are_usual)[at];
-        if (FY_RARELY(fy_ones(usual * usual_words) != fy_ones(usual) * usual_size || !usual_size))
-            usual = 0;
-        words |= usual * usual_words;
+    for (size_t at = 0; at < HALVES; at++)
+        to[at] |= (uint64_t)starts[at] * pattern;
+}
+
+/* Where two copies overlap, the carry clears the bit at which the second starts. */
+FY_INLINE bool would_overlap(const half starts[HALVES], uint32_t words)
+{
+    uint32_t cleared = 0;
+    for (size_t at = 0; at < HALVES; at++)
+        cleared |= starts[at] & ~(starts[at] * words);
+    return cleared != 0;
+}
+
+/* Takes whole shapes out of the objects that are `left`, for as long as that pays. */
+FY_INLINE void add_common_shapes(shape_bits *bits, uint64_t left[FY_LEAF_CELLS],
+                                 const fy_leaf *leaf, const fy_shapes *shapes,
+                                 const fy_loops *loops, size_t planes)
+{
+    size_t cell = 0;
+    for (size_t count = count_bits(left), taken = count;
+         count >= MANY_OBJECTS && 8 * taken >= count; count -= taken) {
+        while (!left[cell])
+            cell++;
+        const uint8_t tag = leaf->tags[cell * FY_CELL_WORDS + fy_lowest(left[cell])];
+        uint64_t starts[FY_LEAF_CELLS];
+        loops->match_bytes(starts, leaf->tags, FY_LEAF_CELLS, tag);
+        if (would_overlap((const half *)starts, shapes->words[tag]))
+            return;
+        add_copies(bits->words + 1, (const half *)starts, shapes->words[tag]);
         for (size_t plane = 0; plane < planes; plane++)
-            slots[plane] |= usual * usual_slots[plane];
-        FY_EACH_BIT (word, 0, ~(((const half *)tags->are_none)[at] | usual) & UINT32_MAX) {
-            words |= (uint64_t)shapes->words[own[word]] << word;
-            for (size_t plane = 0; plane < planes; plane++)
-                slots[plane] |= (uint64_t)((const half *)shapes->by_tag[own[word]].slots)[plane]
-                                << word;
-        }
-        ((half *)survey->whole)[at] = (uint32_t)words;
-        words >>= FERRY_INLINE_WORDS_;
-        for (size_t plane = 0; plane < planes; plane++) {
-            ((half *)survey->planes[plane])[at] = (uint32_t)slots[plane];
-            slots[plane] >>= FERRY_INLINE_WORDS_;
-        }
+            add_copies(bits->slots[plane] + 1, (const half *)starts,
+                       (uint32_t)fy_plane_of(shapes->by_tag[tag].slots, plane));
+        for (size_t at = 0; at < FY_LEAF_CELLS; at++)
+            left[at] &= ~starts[at];
+        taken = count_bits(starts);
     }
+}
+
+FY_INLINE void join_halves(uint64_t to[FY_LEAF_CELLS], const uint64_t bits[1 + HALVES])
+{
+    for (size_t at = 0; at < HALVES; at++)
+        ((half *)to)[at] = (uint32_t)(bits[at + 1] | bits[at] >> FERRY_INLINE_WORDS_);
+}
+
+/* Puts the survey's `whole` and `planes` in the place of the tags. `planes` is a constant: how many
+ * any shape uses. */
+FY_INLINE void add_shapes(fy_leaf *leaf, uint64_t left[FY_LEAF_CELLS], const fy_shapes *shapes,
+                          const fy_loops *loops, size_t planes)
+{
+    shape_bits bits;
+    memset(&bits, 0, (1 + planes) * sizeof bits.words);
+    bits.words[0] = leaf->spilled_words << FERRY_INLINE_WORDS_;
+    for (size_t plane = 0; plane < planes; plane++)
+        bits.slots[plane][0] = fy_plane_of(leaf->spilled_slots, plane) << FERRY_INLINE_WORDS_;
+
+    add_common_shapes(&bits, left, leaf, shapes, loops, planes);
+    for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
+        FY_EACH_BIT (word, cell * FY_CELL_WORDS, left[cell]) {
+            const uint8_t tag = leaf->tags[word];
+            const size_t at = 1 + word / FERRY_INLINE_WORDS_;
+            bits.words[at] |= (uint64_t)shapes->words[tag] << word % FERRY_INLINE_WORDS_;
+            for (size_t plane = 0; plane < planes; plane++)
+                bits.slots[plane][at] |= (uint64_t)((const half *)shapes->by_tag[tag].slots)[plane]
+                                         << word % FERRY_INLINE_WORDS_;
+        }
+
+    fy_survey *survey = fy_survey_of(leaf);
+    join_halves(survey->whole, bits.words);
+    for (size_t plane = 0; plane < planes; plane++)
+        join_halves(survey->planes[plane], bits.slots[plane]);
     memset(survey->planes[planes], 0, (FY_MAP_PLANES - planes) * sizeof *survey->planes);
 }
 
-static void align_for_shapes(fy_leaf *leaf, const fy_shapes *shapes, const leaf_tags *tags)
+static void align_for_shapes(fy_leaf *leaf, const fy_shapes *shapes, const uint64_t *tagged)
 {
     size_t align = leaf->align;
     for (size_t at = 0; at < FY_LEAF_CELLS && align < shapes->most_aligned; at++)
-        FY_EACH_BIT (word, at * FY_CELL_WORDS, ~tags->are_none[at])
+        FY_EACH_BIT (word, at * FY_CELL_WORDS, tagged[at])
             align = fy_max(align, shapes->aligns[leaf->tags[word]]);
     leaf->align = align;
 }
 
-/* Makes a direction's bits those of its bytes, by adding the last of each array, and the lone ones.
- */
-FY_INLINE void finish_paint(fy_leaf *leaf, fy_paint paint)
+FY_INLINE void read_tags(fy_leaf *leaf, const fy_shapes *shapes, const fy_loops *loops)
 {
-    enum { COUNT = FY_LEAF_WORDS / 8 };
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    uint64_t *mask = leaf->paints[paint];
-    uint64_t *lone = leaf->paints[FY_LONE + paint];
-    if (!mask) {
-        leaf->paints[paint] = lone;
-        return;
-    }
-    uint64_t lasts[COUNT + 1]; /* a bit for each word's last byte */
-    lasts[0] = 0;
-    for (size_t at = 0; at < COUNT; at++)
-        lasts[at + 1] = mask[at] >> (FY_WORD - 1) & ones;
-    for (size_t at = 0; at < COUNT; at++)
-        mask[at] |= (mask[at] << 1 & (FY_WHOLE - 1) * ones) | lasts[at + 1] << 8 | lasts[at] >> 56;
-    for (size_t at = 0; lone && at < COUNT; at++)
-        mask[at] |= lone[at];
+    uint64_t tagged[FY_LEAF_CELLS];
+    loops->match_bytes(tagged, leaf->tags, FY_LEAF_CELLS, 0);
+    for (size_t at = 0; at < FY_LEAF_CELLS; at++)
+        tagged[at] = ~tagged[at];
+    if (shapes->most_aligned > FY_WORD)
+        align_for_shapes(leaf, shapes, tagged);
+    if (shapes->used[1])
+        add_shapes(leaf, tagged, shapes, loops, FERRY_PLANES_);
+    else if (fy_plane_of(shapes->used, FERRY_CURSORS_))
+        add_shapes(leaf, tagged, shapes, loops, FERRY_CURSORS_ + 1);
+    else
+        add_shapes(leaf, tagged, shapes, loops, FERRY_LINKS_ + 1);
 }
 
-FY_INLINE void add_paint(fy_survey *survey, fy_leaf *leaf, fy_paint paint, const fy_loops *loops)
+FY_INLINE void add_bits(uint64_t *restrict to, const uint64_t *restrict bits)
 {
-    fy_byte_bits bits[FY_LEAF_CELLS];
-    if (leaf->paints[paint]) {
-        loops->scan_bytes(bits, (const uint8_t *)leaf->paints[paint], FY_LEAF_CELLS);
-        for (size_t at = 0; at < FY_LEAF_CELLS; at++)
-            survey->planes[FY_TIED][at] |= bits[at].last;
-    }
-    finish_paint(leaf, paint);
-    if (!leaf->paints[paint])
-        return;
-    loops->scan_bytes(bits, (const uint8_t *)leaf->paints[paint], FY_LEAF_CELLS);
-    for (size_t at = 0; at < FY_LEAF_CELLS; at++) {
-        survey->sent[at] |= bits[at].any;
-        survey->ends[at] |= bits[at].last;
-    }
+    for (size_t at = 0; at < FY_LEAF_CELLS; at++)
+        to[at] |= bits[at];
 }
 
-FY_INLINE void survey_leaf(bool vector, fy_leaf *leaf, const fy_marks *marks, const fy_loops *loops,
-                           bool cursors)
+FY_INLINE void add_paint(fy_leaf *leaf, fy_paint paint, const fy_loops *loops)
+{
+    fy_survey *survey = fy_survey_of(leaf);
+    fy_painted painted;
+    loops->finish_paint(&painted, (uint8_t *)leaf->paints[paint],
+                        (const uint8_t *)leaf->paints[FY_LONE + paint]);
+    add_bits(survey->planes[FY_TIED], painted.tied);
+    add_bits(survey->sent, painted.any);
+    add_bits(survey->ends, painted.last);
+    if (paint == FY_TWO_WAY)
+        add_bits(survey->whole, painted.all);
+}
+
+/* `next` is fetched meanwhile. */
+FY_INLINE void survey_leaf(bool vector, fy_leaf *leaf, const fy_leaf *next, const fy_shapes *shapes,
+                           const fy_loops *loops, bool cursors)
 {
     (void)vector;
-    fy_survey survey;
-    leaf_tags tags;
-    read_tags(&tags, leaf, loops);
-    if (marks->shapes.used[1])
-        add_shapes(&survey, leaf, &marks->shapes, &tags, FERRY_PLANES_);
-    else if (fy_plane_of(marks->shapes.used, FERRY_CURSORS_))
-        add_shapes(&survey, leaf, &marks->shapes, &tags, FERRY_CURSORS_ + 1);
-    else
-        add_shapes(&survey, leaf, &marks->shapes, &tags, FERRY_LINKS_ + 1);
-    if (marks->shapes.most_aligned > FY_WORD)
-        align_for_shapes(leaf, &marks->shapes, &tags);
+    fy_survey *survey = fy_survey_of(leaf);
+    fy_fetch_bytes(next->tags, FY_LEAF_WORDS);
+    read_tags(leaf, shapes, loops);
+    fy_fetch_bytes(next->paints[FY_TWO_WAY], FY_LEAF_WORDS);
 
     const uint64_t *planes = leaf->planes;
-    for (size_t plane = 0; planes && plane < FY_PLANES; plane++) {
-        uint64_t *to = plane == FY_OBJECTS ? survey.whole : survey.planes[plane];
-        for (size_t at = 0; at < FY_LEAF_CELLS; at++)
-            to[at] |= planes[plane * FY_LEAF_CELLS + at];
-    }
+    for (size_t plane = 0; planes && plane < FY_PLANES; plane++)
+        add_bits(plane == FY_OBJECTS ? survey->whole : survey->planes[plane],
+                 planes + plane * FY_LEAF_CELLS);
     for (size_t at = 0; at < FY_LEAF_CELLS; at++) {
-        survey.sent[at] = survey.whole[at];
-        survey.ends[at] = cursors ? survey.whole[at] : 0;
+        survey->sent[at] = survey->whole[at];
+        survey->ends[at] = cursors ? survey->whole[at] : 0;
     }
+    fy_fetch_bytes(next->planes, sizeof(uint64_t[FY_PLANES][FY_LEAF_CELLS]));
     for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++)
-        add_paint(&survey, leaf, paint, loops);
-    *fy_survey_of(leaf) = survey;
+        if (leaf->paints[paint])
+            add_paint(leaf, paint, loops);
+
+    unsigned used = 0;
+    for (size_t plane = 0; plane < FY_MAP_PLANES; plane++) {
+        uint64_t any = 0;
+        for (size_t cell = 0; cell < FY_LEAF_CELLS; cell++)
+            any |= survey->planes[plane][cell];
+        used |= (unsigned)(any != 0) << plane;
+    }
+    leaf->used_planes = (uint8_t)used;
 }
 
-FY_TWICE(survey_leaf, (fy_leaf * leaf, const fy_marks *marks, const fy_loops *loops, bool cursors),
-         leaf, marks, loops, cursors)
+FY_TWICE(survey_leaf,
+         (fy_leaf * leaf, const fy_leaf *next, const fy_shapes *shapes, const fy_loops *loops,
+          bool cursors),
+         leaf, next, shapes, loops, cursors)
 
 typedef struct surveying {
     const fy_marks *marks;
@@ -156,10 +197,13 @@ typedef struct surveying {
 static void survey_leaves(void *context, size_t begin, size_t end)
 {
     const surveying *job = context;
-    void (*const survey)(fy_leaf *, const fy_marks *, const fy_loops *, bool) =
-        FY_CHOOSE(job->loops, survey_leaf);
-    for (size_t i = begin; i < end; i++)
-        survey(job->leaves[i].leaf, job->marks, job->loops, job->cursors);
+    const fy_listed_leaf *leaves = job->leaves;
+    for (size_t i = begin; i < end; i++) {
+        fy_fetch_bytes(leaves[fy_min(i + 2, end - 1)].leaf, offsetof(fy_leaf, tags));
+        FY_CHOOSE(job->loops, survey_leaf)
+        (leaves[i].leaf, leaves[fy_min(i + 1, end - 1)].leaf, &job->marks->shapes, job->loops,
+         job->cursors);
+    }
 }
 
 ferry_status fy_survey_all(fy_marks *marks, const fy_loops *loops, bool cursors, int threads,
@@ -196,6 +240,7 @@ void fy_survey_cover(fy_leaf *leaf, fy_marker *marker, fy_paint paint, size_t be
     set_words(survey->sent, begin / FY_WORD, fy_units(end, FY_WORD));
     set_words(survey->ends, begin / FY_WORD, end / FY_WORD);
     set_words(survey->planes[FY_TIED], begin / FY_WORD, fy_units(end, FY_WORD) - !goes_on);
+    leaf->used_planes |= 1U << FY_TIED;
 }
 
 uint8_t fy_sent_bytes(const fy_leaf *leaf, size_t word)

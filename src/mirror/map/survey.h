@@ -6,7 +6,7 @@
 
 typedef struct __attribute__((may_alias)) fy_survey {
     uint64_t sent[FY_LEAF_CELLS];  /* words with any sent byte */
-    uint64_t whole[FY_LEAF_CELLS]; /* those that are two-way in full, with no need of paint */
+    uint64_t whole[FY_LEAF_CELLS]; /* those that are two-way in full */
     uint64_t ends[FY_LEAF_CELLS];  /* those that a pointer may be just past */
     uint64_t planes[FY_MAP_PLANES][FY_LEAF_CELLS];
 } fy_survey;

@@ -160,10 +160,10 @@ void fy_paint_bytes(fy_marker *marker, const ferry_site *site, fy_paint paint, u
         const size_t first = begin - leaf->host;
         if (paint == FY_EXCEPTED || end - leaf->host > stop)
             fy_paint_leaf(marker, leaf, paint, first, stop);
-        else if (stop - first == 1)
-            fy_paint_leaf(marker, leaf, FY_LONE + paint, first, stop);
-        else
+        else if (stop - first > 1)
             fy_paint_leaf(marker, leaf, paint, first, stop - 1);
+        else if (fy_table_for(marker, &leaf->paints[paint], FY_LEAF_WORDS)) /* to join later */
+            fy_paint_leaf(marker, leaf, FY_LONE + paint, first, stop);
         begin = leaf->host + stop;
     }
 }

@@ -3,12 +3,12 @@
 #ifndef FY_MARKS_H
 #define FY_MARKS_H
 
+#include "mirror/loops/loops.h"
 #include "mirror/trace/notes.h"
 #include "mirror/trace/shapes.h"
 #include "mirror/trace/site.h"
 #include "os/error.h"
 
-enum { FY_LEAF_CELLS = FERRY_LEAF_CELLS_, FY_LEAF_WORDS = FY_LEAF_CELLS * FY_CELL_WORDS };
 #define FY_LEAF_SPAN (FY_LEAF_WORDS * FY_WORD)
 
 /* The paints. The first three are directions; a byte may have several. Until the survey, their bits
@@ -42,6 +42,7 @@ typedef struct fy_leaf {
     fy_visited *_Atomic visited;
     uint64_t spilled_words; /* of shapes that begin in the leaf before */
     uint64_t spilled_slots[FERRY_PLANES_ / 2];
+    uint8_t used_planes;                      /* for the map */
     _Alignas(64) uint8_t tags[FY_LEAF_WORDS]; /* at each small object's first word */
 } fy_leaf;
 

@@ -4,7 +4,6 @@
 #ifndef FY_TRACER_H
 #define FY_TRACER_H
 
-#include "mirror/loops/loops.h"
 #include "mirror/trace/site.h"
 #include "mirror/trace/stack.h"
 #include "mirror/trace/tags.h"

@@ -1,15 +1,17 @@
 /* Turning a chunk's links into the device's. */
 #include "mirror/transfer/chunk.h"
 
-enum { NEAR_LEAVES = 4, NEAR_CELLS = NEAR_LEAVES * FY_LEAF_CELLS, FAR_LINKS = 64, MOST_MISSES = 3 };
+enum { KNOWN_CELLS = 256, GROUP_CELLS = 8, FAR_LINKS = 64, MOST_MISSES = 4 };
+#define GROUP_SPAN (GROUP_CELLS * FY_CELL_SPAN)
 
-/* The cells around the chunk's own, where most links of an ordered heap lead. They are listed down
- * from `top`, so that one subtraction gives the cell, and the shift that tests the word. */
-typedef struct neighbourhood {
-    uintptr_t top;
-    uint64_t rooms[NEAR_CELLS];
-    uintptr_t links[NEAR_CELLS]; /* to the word before the cell's first */
-} neighbourhood;
+/* The cells that links have led to lately, where most of an ordered heap's lead again. They are
+ * listed by the complement of their address, which also gives the shift that tests a word. */
+typedef struct known_cells {
+    uintptr_t keys[KNOWN_CELLS];
+    uintptr_t missed[KNOWN_CELLS / GROUP_CELLS]; /* groups that one link has led to */
+    uint64_t rooms[KNOWN_CELLS];
+    uintptr_t links[KNOWN_CELLS]; /* to the word before the cell's first */
+} known_cells;
 
 /* Any other link waits for its cell to arrive. */
 typedef struct far_link {
@@ -22,7 +24,7 @@ typedef struct translating {
     const fy_chunk *chunk;
     uintptr_t *words;
     fy_fault *fault;
-    neighbourhood near;
+    known_cells known;
 } translating;
 
 /* Whether an address with room at `offset` is sent, or is plainly the end of what is. The bit of
@@ -70,20 +72,27 @@ __attribute__((noinline)) static uintptr_t general_link(const fy_image *image,
     return spot == FY_OUTSIDE ? ~target | 1 : image->link_base + offset;
 }
 
-FY_INLINE void find_neighbourhood(neighbourhood *near, const fy_chunk *chunk, uintptr_t base)
+/* Learns the cells around a target, unless it is the first there. */
+FY_INLINE bool learn_group(translating *job, uintptr_t target)
 {
-    const fy_map *map = chunk->map;
-    const uintptr_t middle = map->hosts[(chunk->first_cell + chunk->end_cell) / 2];
-    near->top = (middle + FY_LEAF_SPAN * (NEAR_LEAVES - 1) / 2) | (FY_LEAF_SPAN - 1);
-    memset(near->rooms, 0, sizeof near->rooms);
-    for (size_t i = 0; i < NEAR_LEAVES; i++) {
-        const fy_leaf_cells leaf = fy_leaf_cells_for(map, near->top - i * FY_LEAF_SPAN);
-        const fy_cell *cell = leaf.cells;
-        FY_EACH_BIT (at, 0, leaf.present) {
-            near->rooms[(i + 1) * FY_LEAF_CELLS - 1 - at] = cell->room;
-            near->links[(i + 1) * FY_LEAF_CELLS - 1 - at] = base + cell++->offset - FY_WORD;
-        }
+    known_cells *known = &job->known;
+    const uintptr_t group = ~target / GROUP_SPAN;
+    uintptr_t *missed = &known->missed[group % (KNOWN_CELLS / GROUP_CELLS)];
+    const bool is_second = *missed == group;
+    *missed = is_second ? UINTPTR_MAX : group;
+    if (!is_second)
+        return false;
+
+    const fy_leaf_cells leaf = fy_leaf_cells_for(job->chunk->map, target);
+    const size_t first = target % FY_LEAF_SPAN / GROUP_SPAN * GROUP_CELLS;
+    const fy_cell *cell = leaf.cells + fy_ones(leaf.present & fy_low_bits(first));
+    FY_EACH_BIT (at, 0, leaf.present >> first & fy_low_bits(GROUP_CELLS)) {
+        const uintptr_t key = group * GROUP_CELLS + (GROUP_CELLS - 1 - at);
+        known->keys[key % KNOWN_CELLS] = key;
+        known->rooms[key % KNOWN_CELLS] = cell->room;
+        known->links[key % KNOWN_CELLS] = job->image->link_base + cell++->offset - FY_WORD;
     }
+    return true;
 }
 
 FY_INLINE void finish_far_links(const translating *job, const far_link *link, const far_link *end,
@@ -106,24 +115,23 @@ FY_INLINE void finish_far_links(const translating *job, const far_link *link, co
 }
 
 /* Returns the links that it leaves. */
-FY_INLINE uint64_t translate_near(const translating *job, uintptr_t *words, uint64_t links,
-                                  bool are_cursors)
+FY_INLINE uint64_t translate_known(translating *job, uintptr_t *words, uint64_t links,
+                                   bool are_cursors)
 {
-    const neighbourhood *near = &job->near;
-    const uintptr_t top = near->top;
+    const known_cells *known = &job->known;
     uint64_t left = 0;
     for (; links; links &= links - 1) {
         uintptr_t *word = words + fy_lowest(links);
-        const uintptr_t below = top - *word;
-        const uint64_t room = below < NEAR_CELLS * FY_CELL_SPAN
-                                  ? near->rooms[below / FY_CELL_SPAN]
-                                        << below / FY_WORD % FY_CELL_WORDS
-                                  : 0;
-        if (__builtin_expect((int64_t)room < 0, 1)) {
-            const uintptr_t link =
-                near->links[below / FY_CELL_SPAN] + fy_ones(room) * FY_WORD + *word % FY_WORD;
-            if (!are_cursors ||
-                is_good_cursor(job->chunk->map, room, link - job->image->link_base)) {
+        const uintptr_t target = *word;
+        const uintptr_t key = ~target / FY_CELL_SPAN;
+        const size_t at = key % KNOWN_CELLS;
+        if (__builtin_expect(known->keys[at] == key, 1) ||
+            (learn_group(job, target) && known->keys[at] == key)) {
+            const uint64_t room = known->rooms[at] << ~target / FY_WORD % FY_CELL_WORDS;
+            const uintptr_t link = known->links[at] + fy_ones(room) * FY_WORD + target % FY_WORD;
+            if (__builtin_expect((int64_t)room < 0, 1) &&
+                (!are_cursors ||
+                 is_good_cursor(job->chunk->map, room, link - job->image->link_base))) {
                 *word = link;
                 continue;
             }
@@ -133,7 +141,7 @@ FY_INLINE uint64_t translate_near(const translating *job, uintptr_t *words, uint
     return left;
 }
 
-FY_INLINE void translate_some(const translating *job, const uint64_t *links, bool are_cursors)
+FY_INLINE void translate_some(translating *job, const uint64_t *links, bool are_cursors)
 {
     const fy_map *map = job->chunk->map;
     const size_t cells = job->chunk->count / FY_CELL_WORDS;
@@ -146,7 +154,7 @@ FY_INLINE void translate_some(const translating *job, const uint64_t *links, boo
             fy_fetch_host(meanwhile->hosts[meanwhile->count + cell]);
         uint64_t left = links[cell];
         if (left && misses < MOST_MISSES) {
-            left = translate_near(job, job->words + cell * FY_CELL_WORDS, left, are_cursors);
+            left = translate_known(job, job->words + cell * FY_CELL_WORDS, left, are_cursors);
             misses = left == links[cell] ? misses + 1 : 0;
         }
         FY_EACH_BIT (word, cell * FY_CELL_WORDS, left) {
@@ -171,7 +179,7 @@ FY_INLINE void translate(bool vector, const fy_image *image, const fy_chunk *chu
     job.chunk = chunk;
     job.words = words;
     job.fault = fault;
-    find_neighbourhood(&job.near, chunk, image->link_base);
+    memset(&job.known, 0xff, offsetof(known_cells, rooms)); /* no key is that large */
     uint64_t links[FY_CHUNK_CELLS];
     uint64_t cursors[FY_CHUNK_CELLS];
     map->loops->compare(links, words, NULL, chunk->count);
