@@ -126,7 +126,7 @@ ferry_status fy_list_constants(fy_constants *constants, fy_marks *marks)
     FY_TRY(list_targets(constants, marks));
     FY_TRY(fy_notes_sort(&links, &marks->lists[FY_CONSTANT_LINKS], &marks->arena));
 
-    fy_marker marker = fy_marker_for(marks, false);
+    fy_marker marker = fy_marker_for(marks);
     constants->links = (fy_notes){links.items, 0};
     uintptr_t end = 0;      /* of the constants that begin before the link */
     fy_line_set holder = 0; /* the line of the one that ends there */
@@ -155,7 +155,7 @@ ferry_status fy_mark_constants(fy_marks *marks, const fy_roots *roots,
                                const fy_constants *constants, fy_line_set lines, fy_paint paint,
                                fy_trace_options options)
 {
-    fy_marker marker = fy_marker_for(marks, false);
+    fy_marker marker = fy_marker_for(marks);
     for (size_t i = 0; i < constants->links.count; i++)
         if (line_of(&constants->lines, constants->links.items[i].site, 0) & lines)
             mark_link(&marker, &constants->links.items[i]);

@@ -245,7 +245,7 @@ static void fill_parts(void *context, size_t begin, size_t end)
 {
     const builder *job = context;
     const fy_part *all_end = job->parts + job->part_count;
-    fy_marker marker = fy_marker_for(job->marks, false);
+    fy_marker marker = fy_marker_for(job->marks);
     if (begin == 0)
         fill_index(job);
     for (const fy_part *part = job->parts + begin; part < job->parts + end; part++) {

@@ -140,7 +140,7 @@ static void cover_leaves(void *context, size_t first, size_t end)
 {
     const covering *job = context;
     const fy_large *array = job->array;
-    fy_marker marker = fy_marker_for(job->marks, false);
+    fy_marker marker = fy_marker_for(job->marks);
     for (size_t i = first; i < end; i++) {
         const uintptr_t host = (array->begin / FY_LEAF_SPAN + i) * FY_LEAF_SPAN;
         fy_leaf *leaf = fy_leaf_for(&marker, array->site, host);

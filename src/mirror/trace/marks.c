@@ -31,13 +31,17 @@ void fy_marks_free(fy_marks *marks)
     fy_arena_free(&marks->arena);
 }
 
+/* Clearing cold memory is slow, so it fetches as much again for later. */
 static void *take_zeroed(fy_marker *marker, size_t size)
 {
     void *taken = fy_cursor_take(&marker->cursor, size);
-    if (taken)
-        return memset(taken, 0, size);
-    fy_first_error_keep(&marker->marks->error, FERRY_ERROR_HOST_MEMORY);
-    return NULL;
+    if (!taken) {
+        fy_first_error_keep(&marker->marks->error, FERRY_ERROR_HOST_MEMORY);
+        return NULL;
+    }
+    if (marker->cursor.left >= 2 * sizeof(fy_leaf))
+        fy_fetch_bytes((char *)taken + 2 * sizeof(fy_leaf), size);
+    return memset(taken, 0, size);
 }
 
 static void enter_region(fy_directory *table, fy_region *region)
@@ -168,21 +172,19 @@ void fy_paint_bytes(fy_marker *marker, const ferry_site *site, fy_paint paint, u
     }
 }
 
-uint64_t *fy_plane_for(fy_marker *marker, const ferry_site *site, size_t plane, uintptr_t address)
+void fy_mark_cells(fy_marker *marker, const ferry_site *site, size_t plane, uintptr_t address,
+                   const uint64_t *bits, uint32_t cells)
 {
     fy_leaf *leaf = fy_leaf_for(marker, site, address);
     uint64_t *planes =
         leaf ? fy_table_for(marker, &leaf->planes, sizeof(uint64_t[FY_PLANES][FY_LEAF_CELLS]))
              : NULL;
-    return planes ? planes + plane * FY_LEAF_CELLS : NULL;
-}
-
-void fy_mark_slots(fy_marker *marker, const ferry_site *site, size_t plane, uintptr_t address,
-                   uint64_t bits)
-{
-    uint64_t *cells = fy_plane_for(marker, site, plane, address);
-    if (cells)
-        fy_mark_bits(marker->shared, &cells[address % FY_LEAF_SPAN / FY_CELL_SPAN], bits);
+    if (!planes)
+        return;
+    const bool shared = fy_is_shared(marker, leaf);
+    uint64_t *first = &planes[plane * FY_LEAF_CELLS + address % FY_LEAF_SPAN / FY_CELL_SPAN];
+    FY_EACH_BIT (cell, 0, cells)
+        fy_mark_bits(shared, &first[cell], bits[cell]);
 }
 
 void fy_mark_words(fy_marker *marker, const ferry_site *site, uintptr_t object, size_t words)

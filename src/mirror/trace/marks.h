@@ -7,6 +7,7 @@
 #include "mirror/trace/notes.h"
 #include "mirror/trace/shapes.h"
 #include "mirror/trace/site.h"
+#include "mirror/trace/writer.h"
 #include "os/error.h"
 
 #define FY_LEAF_SPAN (FY_LEAF_WORDS * FY_WORD)
@@ -42,6 +43,7 @@ typedef struct fy_leaf {
     fy_visited *_Atomic visited;
     uint64_t spilled_words; /* of shapes that begin in the leaf before */
     uint64_t spilled_slots[FERRY_PLANES_ / 2];
+    fy_leaf_lock lock;
     uint8_t used_planes;                      /* for the map */
     _Alignas(64) uint8_t tags[FY_LEAF_WORDS]; /* at each small object's first word */
 } fy_leaf;
@@ -134,14 +136,14 @@ ferry_status fy_sorted_leaves(fy_marks *marks, fy_listed_leaf **leaves, size_t *
 /* One thread's means of marking. If a call fails it sets the marks' error, and marks nothing. */
 typedef struct fy_marker {
     fy_marks *marks;
-    bool shared; /* other threads are marking too */
+    fy_writer writer;
     fy_cursor cursor;
     fy_batch *batches[FY_LISTS];
 } fy_marker;
 
-static inline fy_marker fy_marker_for(fy_marks *marks, bool shared)
+static inline fy_marker fy_marker_for(fy_marks *marks)
 {
-    return (fy_marker){.marks = marks, .shared = shared, .cursor = {.arena = &marks->arena}};
+    return (fy_marker){.marks = marks, .cursor = {.arena = &marks->arena}};
 }
 
 /* NULL if the address is a device's, for which `site` is blamed. */
@@ -161,6 +163,12 @@ FY_INLINE uint64_t *fy_table_for(fy_marker *marker, uint64_t *_Atomic *place, si
 {
     uint64_t *table = atomic_load_explicit(place, memory_order_acquire);
     return FY_RARELY(!table) ? fy_add_table(marker, place, size) : table;
+}
+
+/* Whether the leaf's bitmaps need locked instructions. */
+FY_INLINE bool fy_is_shared(fy_marker *marker, fy_leaf *leaf)
+{
+    return !fy_hold_leaf(&marker->writer, &leaf->lock);
 }
 
 FY_INLINE void fy_mark_bits(bool shared, uint64_t *to, uint64_t bits)
@@ -201,19 +209,23 @@ FY_INLINE void fy_paint_leaf(fy_marker *marker, fy_leaf *leaf, fy_paint paint, s
 {
     uint64_t *mask = fy_table_for(marker, &leaf->paints[paint], FY_LEAF_WORDS);
     if (mask)
-        fy_paint_mask(marker->shared, mask, begin, end);
+        fy_paint_mask(fy_is_shared(marker, leaf), mask, begin, end);
 }
 
 /* Any number of bytes, of which the first keeps `align`. */
 void fy_paint_bytes(fy_marker *marker, const ferry_site *site, fy_paint paint, uintptr_t begin,
                     size_t size, size_t align);
 
-/* Sets bits of one plane, in the cell that has `address`. */
-void fy_mark_slots(fy_marker *marker, const ferry_site *site, size_t plane, uintptr_t address,
-                   uint64_t bits);
+/* Sets bits of one plane, in some cells of the leaf that has `address`. `cells` has a bit for each
+ * of `bits`, which count from that address's cell. */
+void fy_mark_cells(fy_marker *marker, const ferry_site *site, size_t plane, uintptr_t address,
+                   const uint64_t *bits, uint32_t cells);
 
-/* One plane of the leaf that has `address`, or NULL. */
-uint64_t *fy_plane_for(fy_marker *marker, const ferry_site *site, size_t plane, uintptr_t address);
+static inline void fy_mark_slots(fy_marker *marker, const ferry_site *site, size_t plane,
+                                 uintptr_t address, uint64_t bits)
+{
+    fy_mark_cells(marker, site, plane, address, &bits, 1);
+}
 
 /* What a shape's `words` would have said. */
 void fy_mark_words(fy_marker *marker, const ferry_site *site, uintptr_t object, size_t words);

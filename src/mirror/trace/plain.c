@@ -31,26 +31,32 @@ __attribute__((noinline)) static void visit_unusual(fy_tracer *tracer, const fer
         fy_visit_any(tracer, *step);
 }
 
-/* `mask` is the leaf's, for the trace's direction. */
-FY_INLINE void visit_plain(bool shared, fy_tracer *tracer, fy_leaf *leaf, uint64_t *mask,
+FY_INLINE size_t size_of_plain(const ferry_step *step)
+{
+    return step->site->kind == FERRY_SITE_STRING ? strnlen(step->target, FY_LARGE_SIZE - 1) + 1
+                                                 : (size_t)step->count * step->site->size;
+}
+
+/* `mask` is the leaf's, for the trace's direction. False if the step was unusual, which may have
+ * taken the writer to other leaves. */
+FY_INLINE bool visit_plain(bool shared, fy_tracer *tracer, fy_leaf *leaf, uint64_t *mask,
                            const ferry_step *step)
 {
     const ferry_site *site = step->site;
     const uintptr_t target = (uintptr_t)step->target;
     const size_t begin = target % FY_LEAF_SPAN;
-    const bool is_string = site->kind == FERRY_SITE_STRING;
-    const size_t size =
-        is_string ? strnlen(step->target, FY_LARGE_SIZE - 1) + 1 : (size_t)step->count * site->size;
+    const size_t size = size_of_plain(step);
     if (FY_RARELY(size - 2 >= FY_LARGE_SIZE - 2 || begin + size > FY_LEAF_SPAN)) {
         visit_unusual(tracer, step, size);
-        return;
+        return false;
     }
-    if (!is_string) {
+    if (site->kind != FERRY_SITE_STRING) {
         const size_t known = atomic_load_explicit(&leaf->align, memory_order_relaxed);
         if (FY_RARELY(known < 16 || known < site->align || site->kind != FERRY_SITE_ARRAY))
             fy_raise_align(leaf, fy_alignment_to_keep(site, target, size));
     }
     fy_paint_mask(shared, mask, begin, begin + size - 1);
+    return true;
 }
 
 static uint64_t *mask_for(fy_tracer *tracer, fy_leaf *leaf)
@@ -62,7 +68,7 @@ void fy_visit_plain(fy_tracer *tracer, fy_leaf *leaf, const ferry_step *step)
 {
     uint64_t *mask = mask_for(tracer, leaf);
     if (mask)
-        visit_plain(tracer->marker.shared, tracer, leaf, mask, step);
+        visit_plain(fy_is_shared(&tracer->marker, leaf), tracer, leaf, mask, step);
 }
 
 static bool are_near(uintptr_t a, uintptr_t b)
@@ -93,7 +99,7 @@ __attribute__((noinline)) static bool move_on(fy_tracer *tracer, const ferry_ste
 }
 
 /* Visits the first step, which lies in the open leaf, and the next for as long as they do too.
- * Returns the first that does not. */
+ * Returns the first that is left. */
 FY_INLINE const ferry_step *visit_run(bool shared, fy_tracer *tracer, const ferry_step *step,
                                       const ferry_step *end)
 {
@@ -101,10 +107,12 @@ FY_INLINE const ferry_step *visit_run(bool shared, fy_tracer *tracer, const ferr
     const uintptr_t host = leaf->host;
     uint64_t *mask = mask_for(tracer, leaf);
     for (; mask && step != end; step++) {
-        if (__builtin_expect((uintptr_t)step->target - host < FY_LEAF_SPAN, 1))
-            visit_plain(shared, tracer, leaf, mask, step);
-        else if (!fy_tracer_has_taken(tracer, step))
-            return step;
+        if (FY_RARELY((uintptr_t)step->target - host >= FY_LEAF_SPAN)) {
+            if (!fy_tracer_has_taken(tracer, step))
+                return step;
+        } else if (!visit_plain(shared, tracer, leaf, mask, step)) {
+            return step + 1;
+        }
     }
     return end;
 }
@@ -116,8 +124,9 @@ FY_INLINE void drain(bool vector, fy_tracer *tracer, const ferry_step *step, con
         const fy_leaf *open = tracer->open_leaf;
         if ((open && (uintptr_t)step->target - open->host < FY_LEAF_SPAN) ||
             (!fy_tracer_repeats(tracer, step) && move_on(tracer, step)))
-            step = tracer->marker.shared ? visit_run(true, tracer, step, end)
-                                         : visit_run(false, tracer, step, end);
+            step = fy_is_shared(&tracer->marker, tracer->open_leaf)
+                       ? visit_run(true, tracer, step, end)
+                       : visit_run(false, tracer, step, end);
         else
             step++;
     }

@@ -108,7 +108,7 @@ void fy_stay(fy_tracer *tracer, fy_leaf *leaf, uintptr_t from)
             tracer->open_leaf = leaf;
             fy_drain_plain(tracer);
         }
-        fy_heed_others(&tracer->tagger);
+        fy_heed_others(&tracer->marker.writer);
         leaf = steps > 0 && !fy_tracer_should_share(tracer) && !fy_tracer_has_failed(tracer)
                    ? go_on(tracer, leaf->host, steps)
                    : NULL;

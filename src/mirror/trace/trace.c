@@ -129,7 +129,7 @@ __attribute__((noinline)) static void fetch_batch(fy_tracer *tracer, batch *next
         next->steps[count] = *step;
         if (FY_RARELY(!(next->leaves[count++] = leaf ? leaf : (leaf = leaf_for_any(tracer, step)))))
             break;
-        if (step->count != FERRY_ONE_SMALL_)
+        if (step->count != FERRY_ONE_SMALL_ || tracer->marker.writer.is_settled)
             __builtin_prefetch(leaf);
     }
     next->count = count;
@@ -197,7 +197,7 @@ __attribute__((noinline)) static void share(fy_tracer *tracer, batch *waiting)
         const size_t count = stack->depth;
         bool found = false;
         memcpy(heads, stack->steps, count * sizeof *heads);
-        fy_give_up_right(&tracer->tagger);
+        fy_stop_writing(&tracer->marker.writer);
         tracer->is_scouting = true;
         for (size_t i = 0; i < count && !found; i++)
             found = fy_scout(tracer, heads[i]);
@@ -230,7 +230,7 @@ static void drain_stack(fy_tracer *tracer)
         if (ready->count > 0)
             wanted = tracer->visits - before > LONG_STAY * ready->count ? (wanted + 3) / 4
                                                                         : fy_min(wanted + 1, BATCH);
-        fy_heed_others(&tracer->tagger);
+        fy_heed_others(&tracer->marker.writer);
         if (!fy_tracer_should_share(tracer))
             continue;
         tracer->next_share = tracer->visits + VISITS_TO_SHARE;
@@ -240,7 +240,7 @@ static void drain_stack(fy_tracer *tracer)
         if (fy_exchange_is_starved(exchange))
             share(tracer, next);
     }
-    fy_give_up_right(&tracer->tagger);
+    fy_stop_writing(&tracer->marker.writer);
     tracer->stack.depth = 0;
 }
 
@@ -253,8 +253,8 @@ static void start_tracer(fy_tracer *tracer, fy_team *team, bool is_helper)
     tracer->walk.adapter = team->adapter;
     tracer->walk.trusted_span = team->options.watcher ? 0 : FY_LEAF_SPAN;
     tracer->stride = LINE;
-    tracer->marker = fy_marker_for(team->marks, is_helper);
-    tracer->tagger.rights = is_helper ? &team->rights : NULL;
+    tracer->marker = fy_marker_for(team->marks);
+    tracer->marker.writer.rights = is_helper ? &team->rights : NULL;
     tracer->credit = MOST_CREDIT;
     tracer->team = team;
     tracer->paint = team->paint;
@@ -279,6 +279,7 @@ __attribute__((noinline)) static void run(fy_tracer *tracer, bool has_steps)
          was_working = true)
         drain_stack(tracer);
     fy_tracer_flush_links(tracer);
+    fy_stop_writing(&tracer->marker.writer);
     marks->visits += tracer->visits;
     marks->detours += tracer->detours;
 }
@@ -312,7 +313,7 @@ static ferry_status trace_from(fy_marks *marks, const fy_roots *roots, fy_trace_
         fy_tracer_push(&leader, (ferry_step){(const void *)start->address, (int64_t)start->value,
                                              start->site});
     run(&leader, true);
-    if (leader.marker.shared)
+    if (leader.marker.writer.rights)
         fy_parallel_finish();
     return fy_first_error_raise(&marks->error);
 }
@@ -328,7 +329,7 @@ ferry_status fy_trace(fy_marks *marks, const fy_roots *roots, fy_trace_options o
         return verdict == FY_STOP ? FERRY_ERROR_DESCRIPTION : FERRY_OK;
     FY_TRY(fy_check_size(line.site, line.target, line.count));
 
-    fy_marker marker = fy_marker_for(marks, false);
+    fy_marker marker = fy_marker_for(marks);
     fy_note root = {line.target, (uintptr_t)line.count, line.site};
     const bool is_empty = fy_size_of(line.site, line.count) == 0;
     if (is_empty)

@@ -9,8 +9,8 @@ void fy_tracer_call_helpers(fy_tracer *tracer)
 {
     fy_team *team = tracer->team;
     tracer->may_ask = false;
-    tracer->marker.shared = fy_parallel_start(team->options.threads, team->help, team);
-    tracer->tagger.rights = tracer->marker.shared ? &team->rights : NULL;
+    if (fy_parallel_start(team->options.threads, team->help, team))
+        tracer->marker.writer.rights = &team->rights;
 }
 
 /* A description that runs for long names its object early, or each thread that came upon a link to
@@ -24,12 +24,13 @@ static void claim_running_object(fy_tracer *tracer)
         return;
     const uint8_t tag = fy_type_tag(&marks->shapes, body->site);
     if (tag)
-        fy_set_tag(&tracer->tagger, &leaf->tags[body->object % FY_LEAF_SPAN / FY_WORD], tag);
+        fy_set_tag(&tracer->marker.writer, &leaf->lock,
+                   &leaf->tags[body->object % FY_LEAF_SPAN / FY_WORD], tag);
 }
 
 static void after_giving(fy_tracer *tracer)
 {
-    fy_heed_others(&tracer->tagger);
+    fy_heed_others(&tracer->marker.writer);
     if (tracer->may_ask && tracer->team->exchange.packets > 4) /* a loop over a large array */
         fy_tracer_call_helpers(tracer);
 }
@@ -72,14 +73,11 @@ void fy_tracer_enqueue(fy_tracer *tracer, ferry_step step)
 void fy_tracer_flush_links(fy_tracer *tracer)
 {
     ferry_walk *walk = &tracer->walk;
-    uint64_t *plane = walk->linked_cells ? fy_plane_for(&tracer->marker, tracer->leaf_site,
-                                                        FERRY_LINKS_, walk->leaf)
-                                         : NULL;
-    FY_EACH_BIT (cell, 0, walk->linked_cells) {
-        if (plane)
-            fy_mark_bits(tracer->marker.shared, &plane[cell], walk->links[cell]);
+    if (walk->linked_cells)
+        fy_mark_cells(&tracer->marker, tracer->leaf_site, FERRY_LINKS_, walk->leaf, walk->links,
+                      walk->linked_cells);
+    FY_EACH_BIT (cell, 0, walk->linked_cells)
         walk->links[cell] = 0;
-    }
     walk->linked_cells = 0;
 }
 

@@ -6,7 +6,6 @@
 
 #include "mirror/trace/site.h"
 #include "mirror/trace/stack.h"
-#include "mirror/trace/tags.h"
 #include "mirror/trace/watcher.h"
 
 enum {
@@ -58,7 +57,6 @@ typedef struct fy_tracer {
     ferry_walk walk;  /* first, so that descriptions lead here */
     ferry_step *head; /* of the objects' queue, which ends at its top */
     fy_body body;
-    fy_tagger tagger;
     fy_marker marker;
     fy_team *team;
     const fy_watcher *watcher; /* or NULL */

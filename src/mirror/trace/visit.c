@@ -31,9 +31,9 @@ static void spill_shape(fy_tracer *tracer, const fy_leaf *leaf, size_t words, si
 }
 
 /* Whether the tag now has this value. Another thread may have come first with the same. */
-static bool settle_tag(fy_tracer *tracer, uint8_t *tag, uint8_t value)
+static bool settle_tag(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag, uint8_t value)
 {
-    return value && (fy_set_tag(&tracer->tagger, tag, value) ||
+    return value && (fy_set_tag(&tracer->marker.writer, &leaf->lock, tag, value) ||
                      __atomic_load_n(tag, __ATOMIC_RELAXED) == value);
 }
 
@@ -53,7 +53,7 @@ void fy_finish_object(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
                             {tracer->walk.slots[0], tracer->walk.slots[1]}};
 
     if (tag && (has_words || inside >= FERRY_INLINE_WORDS_) &&
-        settle_tag(tracer, tag, fy_shape_tag(shapes, shape, site))) {
+        settle_tag(tracer, leaf, tag, fy_shape_tag(shapes, shape, site))) {
         if (words > inside)
             spill_shape(tracer, leaf, words, inside);
     } else {
@@ -62,7 +62,7 @@ void fy_finish_object(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
         fy_tracer_mark_slots(tracer, site, body.object);
         if (has_words)
             fy_mark_words(&tracer->marker, site, body.object, words);
-        if (tag && !settle_tag(tracer, tag, fy_type_tag(shapes, site)))
+        if (tag && !settle_tag(tracer, leaf, tag, fy_type_tag(shapes, site)))
             fy_claim(&tracer->marker, leaf, site->describe, body.object, 0);
     }
     if (!has_words && body.grown)
@@ -76,7 +76,7 @@ void fy_finish_small(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
     const uint8_t own =
         fy_quick_tag(&tracer->marker.marks->shapes,
                      &(fy_shape){body->site->describe, body->grown, {slots[0], slots[1]}});
-    if (own && fy_set_tag(&tracer->tagger, tag, own))
+    if (own && fy_set_tag(&tracer->marker.writer, &leaf->lock, tag, own))
         *fy_recent_shape_for(tracer) =
             (fy_recent_shape){body->site, {slots[0], slots[1]}, (uint32_t)body->grown, own};
     else

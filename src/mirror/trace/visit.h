@@ -60,7 +60,7 @@ FY_INLINE bool fy_visit_small(fy_tracer *tracer, const fy_shapes *shapes, fy_lea
     if (FY_RARELY(recent->site != tracer->body.site || recent->slots[0] != tracer->walk.slots[0] ||
                   recent->slots[1] != tracer->walk.slots[1] ||
                   recent->grown != tracer->body.grown ||
-                  !fy_set_tag(&tracer->tagger, tag, recent->tag)))
+                  !fy_set_tag(&tracer->marker.writer, &leaf->lock, tag, recent->tag)))
         fy_finish_small(tracer, leaf, tag);
     fy_end_body(tracer);
     return true;
