@@ -256,7 +256,8 @@ TEST(a_refused_push_loses_nothing_that_is_kept)
         assert_status(ferry_push(mirror), FERRY_ERROR_DESCRIPTION);
         run.state_count = ROOM;
         run.cache_count = SIZE_MAX / 2 / sizeof(int);
-        assert_status(ferry_push(mirror), FERRY_ERROR_DEVICE_MEMORY);
+        if (!test_is_short()) /* compute-sanitizer would report the driver's refusal */
+            assert_status(ferry_push(mirror), FERRY_ERROR_DEVICE_MEMORY);
         run.cache_count = count;
         assert_ok(ferry_push(mirror));
         assert_stamped(mirror, &run, 8);

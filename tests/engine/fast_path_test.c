@@ -144,6 +144,45 @@ static void derived_structs_with_arrays_of_pointers(void **state)
     assert_fast(ferry_root_site_base(), groups, 1);
 }
 
+static uintptr_t last_leaf;
+static size_t changes_of_leaf;
+
+FERRY_TYPE(watched, struct node, n) /* ferry-lint: ignore undescribed-pointer */
+{
+    changes_of_leaf += (uintptr_t)n / FY_LEAF_SPAN != last_leaf;
+    last_leaf = (uintptr_t)n / FY_LEAF_SPAN;
+    FERRY_ONE(n->left, watched);
+    FERRY_ONE(n->right, watched);
+}
+
+/* As a recursive builder leaves it, which allocates a node before its children or after them. */
+static struct node *lay_out(struct node *first, size_t count, bool parent_first)
+{
+    if (count == 0)
+        return NULL;
+    struct node *parent = parent_first ? first : first + count - 1;
+    struct node *below = first + parent_first;
+    *parent = (struct node){.left = lay_out(below, count / 2, parent_first),
+                            .right = lay_out(below + count / 2, (count - 1) / 2, parent_first)};
+    return parent;
+}
+
+static void an_ordered_heap_is_read_leaf_by_leaf_in_either_direction(void **state)
+{
+    (void)state;
+    static struct node heap[COUNT];
+    static fy_marks marks;
+    for (int parent_first = 0; parent_first <= 1; parent_first++) {
+        const fy_roots roots = {*ferry_root_site_watched(), lay_out(heap, COUNT, parent_first),
+                                .count = 1};
+        changes_of_leaf = 0;
+        assert_int_equal(fy_marks_init(&marks), FERRY_OK);
+        assert_int_equal(fy_trace(&marks, &roots, (fy_trace_options){.threads = 1}), FERRY_OK);
+        assert_in_range(changes_of_leaf, sizeof heap / FY_LEAF_SPAN, marks.leaf_count * 5 / 4);
+        fy_marks_free(&marks);
+    }
+}
+
 static size_t runs_in_pull(ferry_mirror *mirror)
 {
     runs = 0;
@@ -182,6 +221,7 @@ int main(void)
         cmocka_unit_test(the_same_as_an_array),
         cmocka_unit_test(a_tree_of_several_types),
         cmocka_unit_test(derived_structs_with_arrays_of_pointers),
+        cmocka_unit_test(an_ordered_heap_is_read_leaf_by_leaf_in_either_direction),
         cmocka_unit_test(a_pull_runs_descriptions_once_and_only_after_relinking)};
     return cmocka_run_group_tests(tests, build, NULL);
 }

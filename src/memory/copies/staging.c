@@ -85,6 +85,11 @@ size_t fy_piece_size(size_t total, int threads)
     return size;
 }
 
+int fy_threads_for(size_t pieces, int threads)
+{
+    return pieces < 4 ? 1 : (int)fy_min((size_t)threads, pieces / 2 + 1);
+}
+
 static ring *take_ring(fy_staging *staging, size_t first)
 {
     for (unsigned rounds = 0;; fy_back_off(&rounds))
@@ -256,7 +261,7 @@ static ferry_status move_all(job *run, size_t size)
     FY_TRY(driver->backend->order(driver));
 
     /* A batch gives each thread a few pieces, and there are several, to overlap with the link. */
-    const size_t threads = fy_min((size_t)transfer->threads, transfer->pieces / 2 + 1);
+    const size_t threads = (size_t)fy_threads_for(transfer->pieces, transfer->threads);
     const size_t batch_size = fy_min(
         run->ring->bay_size, fy_max(fy_min(size / BAYS, threads * FY_MIB / 2), LARGEST_PIECE));
     run->batch_pieces = batch_size / transfer->piece_size;
@@ -264,7 +269,7 @@ static ferry_status move_all(job *run, size_t size)
 
     fy_first_error_keep(&run->error, start_transfer(run));
     if (!fy_first_error_is_set(&run->error))
-        fy_parallel(transfer->pieces < 4 || driver->one_thread ? 1 : (int)threads, work, run);
+        fy_parallel(driver->one_thread ? 1 : (int)threads, work, run);
     if (transfer->upload || fy_first_error_is_set(&run->error))
         fy_first_error_keep(&run->error, driver->backend->finish(driver));
     return fy_first_error_raise(&run->error);
@@ -284,7 +289,7 @@ ferry_status fy_staging_run(fy_staging *staging, const fy_transfer *transfer)
     fy_driver *driver = staging->driver;
     if (driver->host_addressable) {
         FY_TRY(fy_driver_wait(driver));
-        fy_parallel_for(transfer->pieces < 4 ? 1 : transfer->threads, transfer->pieces, 1,
+        fy_parallel_for(fy_threads_for(transfer->pieces, transfer->threads), transfer->pieces, 1,
                         visit_in_place, (void *)transfer);
         return FERRY_OK;
     }

@@ -36,6 +36,9 @@ void fy_staging_forget_transfers(fy_staging *staging);
 /* A good size for the pieces of a transfer: a power of two, and at least 32 KiB. */
 size_t fy_piece_size(size_t total, int threads);
 
+/* How many of the threads a transfer of so many pieces is worth. */
+int fy_threads_for(size_t pieces, int threads);
+
 /* Runs behind the device's earlier work, and is complete on return, even if it fails. */
 ferry_status fy_staging_run(fy_staging *staging, const fy_transfer *transfer);
 

@@ -27,7 +27,7 @@ __attribute__((noinline)) static void visit_unusual(fy_tracer *tracer, const fer
 {
     if (step->site->kind == FERRY_SITE_STRING)
         visit_long_string(tracer, step->site, (uintptr_t)step->target, size);
-    else
+    else if (fy_needs_leaf(step) || !fy_tracer_repeats(tracer, step))
         fy_visit_any(tracer, *step);
 }
 

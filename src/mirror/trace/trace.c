@@ -145,6 +145,27 @@ __attribute__((noinline)) static void visit_any(fy_tracer *tracer, fy_leaf *leaf
         fy_visit_any(tracer, *step);
 }
 
+/* While one object leads to one more, there is nothing to fetch meanwhile, and no use for batches.
+ */
+__attribute__((noinline)) static void follow_list(fy_tracer *tracer)
+{
+    const fy_marks *marks = tracer->marker.marks;
+    ferry_queue *queue = &tracer->walk.objects;
+    for (const size_t end = tracer->visits + VISITS_TO_SHARE;
+         queue->top == tracer->head + 1 && tracer->visits < end; tracer->visits++) {
+        const ferry_step step = *tracer->head;
+        const uintptr_t target = (uintptr_t)step.target;
+        const size_t word = fy_word_at(target % FY_LEAF_SPAN);
+        __builtin_prefetch(step.target);
+        fy_leaf *leaf = fy_find_leaf(marks, target);
+        if (!leaf || step.count != FERRY_ONE_SMALL_ || word >= tracer->quick_words)
+            return;
+        queue->top = tracer->head;
+        if (FY_RARELY(!fy_visit_small(tracer, &marks->shapes, leaf, word, step.site, target)))
+            fy_visit_any(tracer, step);
+    }
+}
+
 __attribute__((noinline)) static void visit_batch(fy_tracer *tracer, const batch *ready,
                                                   const batch *next)
 {
@@ -174,8 +195,10 @@ __attribute__((noinline)) static void visit_batch(fy_tracer *tracer, const batch
             stays++;
         }
     }
-    leave_all(tracer);
     weigh_stays(tracer, stays, tracer->visits - before);
+    if (tracer->stack.depth + ahead == 0 && !tracer->watcher && !tracer->marker.writer.rights)
+        follow_list(tracer);
+    leave_all(tracer);
 }
 
 /* Gives work to the threads that have none. */

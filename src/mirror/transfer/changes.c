@@ -168,10 +168,9 @@ FY_INLINE void take_word(reading *job, const located *word)
     if (within / FY_CHUNK != job->chunk)
         end_chunk(job, within / FY_CHUNK);
     const size_t index = within % FY_CHUNK / FY_WORD;
-    const uint64_t change =
-        fy_hash(word->now & checked, index) - fy_hash(word->was & checked, index);
-    job->change[index % FY_LANES].total += change;
-    job->change[index % FY_LANES].moment += change * index;
+    fy_add_to_lane(job->change,
+                   fy_hash(word->now & checked, index) - fy_hash(word->was & checked, index),
+                   index);
 }
 
 /* Changes that lie far apart each cost several misses in the map. */

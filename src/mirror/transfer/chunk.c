@@ -122,22 +122,42 @@ void fy_chunk_plane(const fy_chunk *chunk, const uint64_t *plane, uint64_t bits[
                fy_units(part.end - part.begin, FY_CELL_SPAN) * sizeof *bits);
 }
 
+static void expect(fy_meanwhile *ahead, uintptr_t begin, size_t size)
+{
+    const size_t most = sizeof ahead->hosts / sizeof *ahead->hosts;
+    for (size_t at = 0; at < size && ahead->count < most; at += FY_CELL_SPAN)
+        ahead->hosts[ahead->count++] = begin + at;
+}
+
+static void expect_packed(fy_chunk *chunk)
+{
+    const fy_map *map = chunk->map;
+    fy_meanwhile *ahead = &chunk->meanwhile;
+    const size_t word = (chunk->end - map->packed_begin) / FY_WORD;
+    if (map->mask)
+        expect(ahead, (uintptr_t)map->mask + word, FY_CHUNK_WORDS);
+    if (map->planes[FERRY_LINKS_])
+        expect(ahead, (uintptr_t)map->planes[FERRY_LINKS_] + word / 8, FY_CHUNK_WORDS / 8);
+    size_t at = chunk->end_cell;
+    for (; at < map->cell_count && map->cells[at].offset < chunk->end + FY_CHUNK; at++)
+        expect(ahead, map->hosts[at], FY_CELL_SPAN);
+    expect(ahead, (uintptr_t)&map->cells[at], (at - chunk->end_cell) * sizeof *map->cells);
+    expect(ahead, (uintptr_t)&map->hosts[at], (at - chunk->end_cell) * sizeof *map->hosts);
+}
+
+/* Lists what the next chunk will read. */
 static void look_ahead(fy_chunk *chunk)
 {
     const fy_map *map = chunk->map;
     fy_meanwhile *ahead = &chunk->meanwhile;
-    const size_t most = sizeof ahead->hosts / sizeof *ahead->hosts;
     const fy_window next = {chunk->end, chunk->end + FY_CHUNK};
     ahead->copy = NULL;
     ahead->count = ahead->later = 0;
-    for (size_t at = chunk->end_cell;
-         at > 0 && at < map->cell_count && ahead->count < most && map->cells[at].offset < next.end;
-         at++)
-        ahead->hosts[ahead->count++] = map->hosts[at];
+    if (chunk->end_cell > 0 && chunk->end < map->packed_end)
+        expect_packed(chunk);
     FY_EACH_SOLID (solid, map, next) {
         const fy_window part = fy_solid_within(solid, next);
-        for (size_t at = part.begin; at < part.end && ahead->count < most; at += FY_CELL_SPAN)
-            ahead->hosts[ahead->count++] = solid->host + (at - solid->offset);
+        expect(ahead, solid->host + (part.begin - solid->offset), part.end - part.begin);
     }
 }
 

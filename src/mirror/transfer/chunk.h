@@ -91,9 +91,20 @@ void fy_translate(const fy_image *image, const fy_chunk *chunk, uintptr_t *words
 /* What a chunk's checksum would be, if the host's bytes were moved now. */
 fy_checksum fy_measure(const fy_image *image, size_t index);
 
+/* What a hash, or a change to one, adds to a sum. */
+static inline fy_sum fy_term(uint64_t hash, size_t word)
+{
+    return (fy_sum){hash, hash * word};
+}
+
 static inline fy_sum fy_sum_plus(fy_sum a, fy_sum b)
 {
     return (fy_sum){a.total + b.total, a.moment + b.moment};
+}
+
+static inline void fy_add_to_lane(fy_sum lanes[FY_LANES], uint64_t hash, size_t word)
+{
+    lanes[word % FY_LANES] = fy_sum_plus(lanes[word % FY_LANES], fy_term(hash, word));
 }
 
 static inline fy_sum fy_sum_minus(fy_sum a, fy_sum b)

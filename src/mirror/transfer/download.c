@@ -227,10 +227,8 @@ static void sum_differing(fy_sum sums[FY_LANES], const comparing *job, const fy_
                           uint64_t sign)
 {
     for (size_t cell = 0; cell < FY_CHUNK_CELLS; cell++)
-        FY_EACH_BIT (word, cell * FY_CELL_WORDS, job->differs[cell]) {
-            const uint64_t hash = sign * fy_hash(checked->words[word], word);
-            sums[word % FY_LANES] = fy_sum_plus(sums[word % FY_LANES], (fy_sum){hash, hash * word});
-        }
+        FY_EACH_BIT (word, cell * FY_CELL_WORDS, job->differs[cell])
+            fy_add_to_lane(sums, sign * fy_hash(checked->words[word], word), word);
 }
 
 /* Where results or a range's other bytes are mixed in, the checksum is of a second gathering. */
@@ -271,11 +269,8 @@ static void leave_out_gaps(const comparing *job, const fy_chunk *checked, fy_sum
         FY_EACH_BIT (word, cell * FY_CELL_WORDS, ~whole[cell]) {
             const uintptr_t value = job->device[word];
             const uintptr_t kept = value ? value & fy_spread(checked->mask[word]) : 0;
-            if (kept == value)
-                continue;
-            const uint64_t change = fy_hash(kept, word) - fy_hash(value, word);
-            sums[word % FY_LANES] =
-                fy_sum_plus(sums[word % FY_LANES], (fy_sum){change, change * word});
+            if (kept != value)
+                fy_add_to_lane(sums, fy_hash(kept, word) - fy_hash(value, word), word);
         }
 }
 

@@ -56,8 +56,7 @@ static uint64_t hash_in(const lane *of, uintptr_t value, size_t word)
 
 static fy_sum change_of(const lane *of, uintptr_t from, uintptr_t to, size_t word)
 {
-    const uint64_t change = hash_in(of, to, word) - hash_in(of, from, word);
-    return (fy_sum){change, change * word};
+    return fy_term(hash_in(of, to, word) - hash_in(of, from, word), word);
 }
 
 /* If one word alone accounts for `off`, finds it, and returns the bits in which it has changed. */

@@ -287,13 +287,11 @@ static void count_word(const relinking *job, const fy_chunk *chunk, size_t word,
         value |= (uintptr_t)((const unsigned char *)address)[byte] << 8 * byte;
     fy_vouch_for(&value, sizeof value);
     const uintptr_t link = fy_bit(chunk->links, word) ? fy_link_for(job->pull->image, value) : 0;
-    const uint64_t hashes[] = {fy_hash(value, word), fy_hash_link(link, word)};
-    for (size_t i = 0; i < 2; i++) {
-        fy_sum *sum =
-            &job->pull->layer->checksums[chunk->index].sums[i ? FY_LINK_SUM : word % FY_LANES];
-        const uint64_t change = hashes[i] * (uint64_t)job->sign;
-        *sum = fy_sum_plus(*sum, (fy_sum){change, change * word});
-    }
+    const uint64_t sign = (uint64_t)job->sign;
+    fy_sum *sums = job->pull->layer->checksums[chunk->index].sums;
+    fy_add_to_lane(sums, sign * fy_hash(value, word), word);
+    sums[FY_LINK_SUM] =
+        fy_sum_plus(sums[FY_LINK_SUM], fy_term(sign * fy_hash_link(link, word), word));
 }
 
 /* It reads no other word, since the host may be at work on those, or have freed them. */
@@ -445,8 +443,9 @@ static ferry_status judge(relinking *job)
 /* A small download has used few threads, and waking more would take longer than all the rest. */
 static int threads_awake(const fy_pull *pull)
 {
-    return (int)fy_min((size_t)pull->image->threads,
-                       (pull->window.end - pull->window.begin) / (64 * FY_KIB) + 1);
+    const size_t size = pull->window.end - pull->window.begin;
+    const int threads = pull->image->threads;
+    return fy_threads_for(fy_units(size, fy_piece_size(size, threads)), threads);
 }
 
 ferry_status fy_relink(fy_pull *pull, const fy_roots *roots)

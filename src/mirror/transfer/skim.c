@@ -9,6 +9,7 @@ typedef struct skimming {
     fy_retrace *retrace;
     const fy_map *map;
     uint64_t *odd_suspects; /* a bit for each that is not plainly a link to something sent */
+    uint64_t *odd_cells;    /* a bit for each word of that with any, which stays in the cache */
     atomic_bool has_odd_suspects, is_amiss;
     bool is_adding; /* the marks have been found to be in order */
     fy_marks marks;
@@ -23,7 +24,9 @@ static void mark_odd_suspects(void *context, size_t begin, size_t end)
          suspect < job->retrace->suspects + end; suspect++) {
         if (suspect->is_guessed && suspect->spot == FY_SENT)
             continue;
-        fy_set_bit_shared(job->odd_suspects, fy_word_index(job->map, suspect->offset));
+        const size_t word = fy_word_index(job->map, suspect->offset);
+        fy_set_bit_shared(job->odd_suspects, word);
+        fy_set_bit_shared(job->odd_cells, word / 64);
         if (!job->has_odd_suspects)
             job->has_odd_suspects = true;
     }
@@ -59,8 +62,10 @@ static bool is_plainly_within(const skimming *job, uintptr_t object, size_t size
 
 static bool has_odd_suspect(const skimming *job, size_t offset, size_t size)
 {
-    return job->has_odd_suspects && fy_any_bit(job->odd_suspects, fy_word_index(job->map, offset),
-                                               fy_word_index(job->map, offset + size - 1) + 1);
+    const size_t first = fy_word_index(job->map, offset);
+    const size_t last = fy_word_index(job->map, offset + size - 1);
+    return job->has_odd_suspects && fy_any_bit(job->odd_cells, first / 64, last / 64 + 1) &&
+           fy_any_bit(job->odd_suspects, first, last + 1);
 }
 
 static bool doubts(void *context, uintptr_t objects, size_t size)
@@ -198,10 +203,11 @@ static ferry_status skim(skimming *job)
     const int threads = retrace->image->threads;
     fy_marks *marks = &job->marks;
     FY_TRY(fy_marks_init(marks));
-    const size_t size = retrace->bitmap_words * sizeof *job->odd_suspects;
+    const size_t size = (retrace->bitmap_words + retrace->bitmap_words / 64 + 1) * sizeof(uint64_t);
     if (!(job->odd_suspects = fy_arena_take(&marks->arena, 1, size)))
         return FERRY_ERROR_HOST_MEMORY;
     memset(job->odd_suspects, 0, size);
+    job->odd_cells = job->odd_suspects + retrace->bitmap_words;
     fy_for_suspects(retrace, mark_odd_suspects, job);
     FY_TRY(fy_trace(marks, retrace->roots,
                     (fy_trace_options){threads, &(fy_watcher){see, job, sift, doubts}}));

@@ -1,7 +1,14 @@
 /* Turning a chunk's links into the device's. */
 #include "mirror/transfer/chunk.h"
 
-enum { KNOWN_CELLS = 256, GROUP_CELLS = 8, FAR_LINKS = 64, MOST_MISSES = 4 };
+enum {
+    KNOWN_CELLS = 256,
+    GROUP_CELLS = 8,
+    FAR_LINKS = 64,
+    /* Past either of these, a chunk's links are taken to be scattered. */
+    MOST_GROUPS = 40,
+    MOST_MISSES = 3
+};
 #define GROUP_SPAN (GROUP_CELLS * FY_CELL_SPAN)
 
 /* The cells that links have led to lately, where most of an ordered heap's lead again. They are
@@ -24,6 +31,7 @@ typedef struct translating {
     const fy_chunk *chunk;
     uintptr_t *words;
     fy_fault *fault;
+    size_t groups; /* that were learnt */
     known_cells known;
 } translating;
 
@@ -83,6 +91,7 @@ FY_INLINE bool learn_group(translating *job, uintptr_t target)
     if (!is_second)
         return false;
 
+    job->groups++;
     const fy_leaf_cells leaf = fy_leaf_cells_for(job->chunk->map, target);
     const size_t first = target % FY_LEAF_SPAN / GROUP_SPAN * GROUP_CELLS;
     const fy_cell *cell = leaf.cells + fy_ones(leaf.present & fy_low_bits(first));
@@ -148,14 +157,14 @@ FY_INLINE void translate_some(translating *job, const uint64_t *links, bool are_
     const fy_meanwhile *meanwhile = &job->chunk->meanwhile;
     far_link far[FAR_LINKS + FY_CELL_WORDS];
     far_link *next = far;
-    size_t misses = 0; /* cells in a row with only far links */
+    size_t misses = 0; /* cells in a row with few links but far ones */
     for (size_t cell = 0; cell < cells; cell++) {
         if (!are_cursors && cell < meanwhile->later)
             fy_fetch_host(meanwhile->hosts[meanwhile->count + cell]);
         uint64_t left = links[cell];
-        if (left && misses < MOST_MISSES) {
+        if (left && misses < MOST_MISSES && job->groups < MOST_GROUPS) {
             left = translate_known(job, job->words + cell * FY_CELL_WORDS, left, are_cursors);
-            misses = left == links[cell] ? misses + 1 : 0;
+            misses = 4 * fy_ones(left) > 3 * fy_ones(links[cell]) ? misses + 1 : 0;
         }
         FY_EACH_BIT (word, cell * FY_CELL_WORDS, left) {
             const fy_leaf_cells leaf = fy_leaf_cells_for(map, job->words[word]);
@@ -179,6 +188,7 @@ FY_INLINE void translate(bool vector, const fy_image *image, const fy_chunk *chu
     job.chunk = chunk;
     job.words = words;
     job.fault = fault;
+    job.groups = 0;
     memset(&job.known, 0xff, offsetof(known_cells, rooms)); /* no key is that large */
     uint64_t links[FY_CHUNK_CELLS];
     uint64_t cursors[FY_CHUNK_CELLS];
