@@ -39,6 +39,14 @@ static size_t shuffle_inputs(void)
     return 1 + dice_below(&rolls, CELLS);
 }
 
+/* They end where the list does, so that a sanitizer would see a loop take too many. */
+static fy_fetches some_fetches(void)
+{
+    static const uintptr_t addresses[FY_MOST_FETCHES];
+    const size_t count = dice_below(&rolls, FY_MOST_FETCHES);
+    return (fy_fetches){addresses + FY_MOST_FETCHES - count, count};
+}
+
 static void compare_masks(const fy_loops *both[2], size_t cells)
 {
     uint64_t whole[CELLS], matched[2][CELLS];
@@ -75,7 +83,8 @@ static void compare_gathers(const fy_loops *both[2], size_t count)
     }
     const bool is_masked = dice_one_in(&rolls, 2);
     for (size_t i = 0; i < 2; i++) {
-        both[i]->gather(outputs[i], is_masked ? mask : NULL, origin, cells, hosts, count);
+        both[i]->gather(outputs[i], is_masked ? mask : NULL, origin, cells, hosts, count,
+                        some_fetches());
         if (is_masked)
             both[i]->keep(outputs[i], mask, fy_round_up(gathered, FY_CELL_WORDS));
     }
@@ -87,9 +96,9 @@ static void compare_sums(const fy_loops *both[2], size_t count)
     fy_sum sums[2][FY_LANES + 2];
     for (size_t i = 0; i < 2; i++) {
         memset(outputs, 0, sizeof outputs);
-        both[i]->sum(sums[i], words, count, &(fy_meanwhile){.copy = outputs[0]});
-        sums[i][FY_LANES] = both[i]->sum_links(words, bitmap, count, outputs[1]);
-        sums[i][FY_LANES + 1] = both[i]->sum_links(others, bitmap, count, NULL);
+        both[i]->sum(sums[i], words, count, outputs[0], some_fetches());
+        sums[i][FY_LANES] = both[i]->sum_links(words, bitmap, count, outputs[1], some_fetches());
+        sums[i][FY_LANES + 1] = both[i]->sum_links(others, bitmap, count, NULL, FY_NO_FETCHES);
         assert_memory_equal(outputs[0], words, count * FY_WORD);
         assert_memory_equal(outputs[1], words, count * FY_WORD);
     }

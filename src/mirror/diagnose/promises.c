@@ -32,14 +32,14 @@ static void read_piece(void *context, fy_window piece, char *buffer)
         fy_chunk_open(&chunk, map, index, FY_UP, FY_EVERYWHERE);
         if (job->reads_host) {
             fy_chunk_gather(&chunk);
-            map->loops->sum(job->chunks[index].host, chunk.words, chunk.count, NULL);
+            map->loops->sum(job->chunks[index].host, chunk.words, chunk.count, NULL, FY_NO_FETCHES);
         }
         fy_chunk_open(&back, map, index, job->is_constant ? 0 : FY_BACK, FY_EVERYWHERE);
         for (size_t word = 0; !job->is_constant && word < chunk.count; word++)
             chunk.mask[word] &= (uint8_t)~back.mask[word];
         memcpy(chunk.words, buffer + (chunk.begin - piece.begin), chunk.end - chunk.begin);
         map->loops->keep(chunk.words, chunk.mask, chunk.count);
-        map->loops->sum(job->chunks[index].device, chunk.words, chunk.count, NULL);
+        map->loops->sum(job->chunks[index].device, chunk.words, chunk.count, NULL, FY_NO_FETCHES);
     }
 }
 

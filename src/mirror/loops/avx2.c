@@ -118,9 +118,10 @@ static const _Alignas(32) int32_t to_front[16][2 * WIDTH] = {
 /* A cell lies in one page, so all of it can be read if any of it is sent. The rest is dropped. */
 FY_DOUBTFUL_READS FY_VECTOR static void gather(uintptr_t *to, const uint8_t *mask, size_t origin,
                                                const fy_cell *cells, const uintptr_t *hosts,
-                                               size_t count)
+                                               size_t count, fy_fetches fetches)
 {
-    for (size_t cell = 0; cell < count; cell++) {
+    for (size_t cell = 0, owed = 0; cell < count; cell++) {
+        fy_fetch_in_turn(&fetches, &owed, count);
         const ptrdiff_t at = (ptrdiff_t)(cells[cell].offset - origin) / (ptrdiff_t)FY_WORD;
         uint64_t room = cells[cell].room;
         if (mask && !fy_any_byte(mask + at, fy_ones(room)))
@@ -194,15 +195,15 @@ FY_VECTOR static inline __m256i keys_from(size_t index)
 }
 
 FY_VECTOR static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count,
-                          const fy_meanwhile *meanwhile)
+                          uintptr_t *copy, fy_fetches fetches)
 {
     enum { STRIDE = FY_CELL_WORDS / 2 };
     running low = {0};
     running high = {0};
     __m256i keys = keys_from(0);
-    for (size_t first = 0; first < count; first += STRIDE) {
-        fy_fetch_cell(meanwhile, first / STRIDE);
-        stream(meanwhile ? meanwhile->copy : NULL, words, first, STRIDE);
+    for (size_t first = 0, owed = 0; first < count; first += STRIDE) {
+        fy_fetch_in_turn(&fetches, &owed, count / STRIDE);
+        stream(copy, words, first, STRIDE);
 #pragma GCC unroll 4
         for (size_t i = 0; i < STRIDE; i += FY_LANES) {
             add(&low, hash(load(words + first, i), keys));
@@ -216,11 +217,12 @@ FY_VECTOR static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t
 }
 
 FY_VECTOR static fy_sum sum_links(const void *words, const uint64_t *links, size_t count,
-                                  uintptr_t *copy)
+                                  uintptr_t *copy, fy_fetches fetches)
 {
     running sums = {0};
     __m256i keys = keys_from(1);
-    for (size_t first = 0; first < count; first += FY_CELL_WORDS) {
+    for (size_t first = 0, owed = 0; first < count; first += FY_CELL_WORDS) {
+        fy_fetch_in_turn(&fetches, &owed, count / FY_CELL_WORDS);
         const __m256i bits =
             _mm256_srlv_epi64(each(links[first / FY_CELL_WORDS]), _mm256_setr_epi64x(0, 1, 2, 3));
         stream(copy, words, first, FY_CELL_WORDS);

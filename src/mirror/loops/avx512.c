@@ -65,9 +65,10 @@ WIDE static void match_bytes(uint64_t *to, const uint8_t *from, size_t cells, ui
 /* A cell lies in one page, so all of it can be read if any of it is sent. The rest is dropped. */
 FY_DOUBTFUL_READS WIDE static void gather(uintptr_t *to, const uint8_t *mask, size_t origin,
                                           const fy_cell *cells, const uintptr_t *hosts,
-                                          size_t count)
+                                          size_t count, fy_fetches fetches)
 {
-    for (size_t cell = 0; cell < count; cell++) {
+    for (size_t cell = 0, owed = 0; cell < count; cell++) {
+        fy_fetch_in_turn(&fetches, &owed, count);
         const ptrdiff_t at = (ptrdiff_t)(cells[cell].offset - origin) / (ptrdiff_t)FY_WORD;
         const uint64_t room = cells[cell].room;
         if (mask && !fy_any_byte(mask + at, fy_ones(room)))
@@ -117,16 +118,15 @@ WIDE static inline void add_up(fy_sum lanes[WIDTH], __m512i total, __m512i total
         lanes[lane] = fy_sum_of_running(sums[0][lane], sums[1][lane], count + lane, WIDTH);
 }
 
-WIDE static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count,
-                     const fy_meanwhile *meanwhile)
+WIDE static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count, uintptr_t *copy,
+                     fy_fetches fetches)
 {
     enum { STRIDE = FY_CELL_WORDS / 2 };
     __m512i total = _mm512_setzero_si512();
     __m512i totals = total;
     __m512i keys = keys_from(0);
-    uintptr_t *const copy = meanwhile ? meanwhile->copy : NULL;
-    for (size_t first = 0; first < count; first += STRIDE) {
-        fy_fetch_cell(meanwhile, first / STRIDE);
+    for (size_t first = 0, owed = 0; first < count; first += STRIDE) {
+        fy_fetch_in_turn(&fetches, &owed, count / STRIDE);
 #pragma GCC unroll 4
         for (size_t i = first; i < first + STRIDE; i += WIDTH) {
             if (copy)
@@ -140,23 +140,26 @@ WIDE static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t coun
 }
 
 WIDE static fy_sum sum_links(const void *words, const uint64_t *links, size_t count,
-                             uintptr_t *copy)
+                             uintptr_t *copy, fy_fetches fetches)
 {
     const __mmask8 *eights = (const __mmask8 *)links;
     __m512i total = _mm512_setzero_si512();
     __m512i totals = total;
     __m512i keys = keys_from(1);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i += WIDTH) {
-        const __m512i link = load(words, i);
-        const __m512i factor = _mm512_srli_epi64(_mm512_mul_epu32(keys, swap_halves(keys)), 16);
-        if (copy)
-            _mm512_stream_si512((void *)(copy + i), link);
-        total = _mm512_mask_add_epi64(
-            total, eights[i / WIDTH], total,
-            _mm512_add_epi64(swap_halves(link), _mm512_mul_epu32(link, factor)));
-        totals = _mm512_add_epi64(totals, total);
-        keys = _mm512_add_epi64(keys, each(WIDTH * FY_GOLDEN));
+    for (size_t first = 0, owed = 0; first < count; first += FY_CELL_WORDS) {
+        fy_fetch_in_turn(&fetches, &owed, count / FY_CELL_WORDS);
+#pragma GCC unroll 8
+        for (size_t i = first; i < first + FY_CELL_WORDS; i += WIDTH) {
+            const __m512i link = load(words, i);
+            const __m512i factor = _mm512_srli_epi64(_mm512_mul_epu32(keys, swap_halves(keys)), 16);
+            if (copy)
+                _mm512_stream_si512((void *)(copy + i), link);
+            total = _mm512_mask_add_epi64(
+                total, eights[i / WIDTH], total,
+                _mm512_add_epi64(swap_halves(link), _mm512_mul_epu32(link, factor)));
+            totals = _mm512_add_epi64(totals, total);
+            keys = _mm512_add_epi64(keys, each(WIDTH * FY_GOLDEN));
+        }
     }
     fy_sum lanes[WIDTH];
     add_up(lanes, total, totals, count);

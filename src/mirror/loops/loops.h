@@ -2,6 +2,7 @@
 #ifndef FY_LOOPS_H
 #define FY_LOOPS_H
 
+#include "mirror/loops/fetch.h"
 #include "mirror/loops/twice.h"
 
 #include <ferry.h>
@@ -29,34 +30,6 @@ typedef struct fy_painted {
     uint64_t any[FY_LEAF_CELLS], last[FY_LEAF_CELLS], all[FY_LEAF_CELLS]; /* of its bytes */
 } fy_painted;
 
-/* Hashing keeps the processor busy and the memory idle, so it takes on this work for the memory. */
-typedef struct fy_meanwhile {
-    uintptr_t *copy; /* or NULL. The words go there too, round the cache; it starts on 64 bytes */
-    size_t count, later; /* of the cells below: for the sum, and for the translation after it */
-    uintptr_t hosts[64]; /* cells that are about to be read */
-} fy_meanwhile;
-
-/* Starts to fetch them into the second cache, unless `bytes` is NULL. */
-FY_INLINE void fy_fetch_bytes(const void *bytes, size_t size)
-{
-    if (!bytes)
-        return;
-#pragma GCC unroll 32
-    for (size_t line = 0; line < size; line += 64)
-        __builtin_prefetch((const char *)bytes + line, 0, 2);
-}
-
-FY_INLINE void fy_fetch_host(uintptr_t cell)
-{
-    fy_fetch_bytes((const void *)cell, FY_CELL_SPAN);
-}
-
-FY_INLINE void fy_fetch_cell(const fy_meanwhile *meanwhile, size_t index)
-{
-    if (meanwhile && index < meanwhile->count)
-        fy_fetch_host(meanwhile->hosts[index]);
-}
-
 /* Counts of words are multiples of FY_CELL_WORDS. Words may lie at any address. */
 typedef struct fy_loops {
     bool is_vector;
@@ -77,17 +50,18 @@ typedef struct fy_loops {
      * `mask`, which is indexed like `to`, are sure to arrive, and a cell with none is not read. It
      * may write eight words past each cell's. */
     void (*gather)(uintptr_t *to, const uint8_t *mask, size_t origin, const fy_cell *cells,
-                   const uintptr_t *hosts, size_t count);
+                   const uintptr_t *hosts, size_t count, fy_fetches fetches);
 
     /* Clears the bytes that `mask` lacks. */
     void (*keep)(uintptr_t *words, const uint8_t *mask, size_t count);
 
-    /* `meanwhile` may be NULL. */
-    void (*sum)(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count,
-                const fy_meanwhile *meanwhile);
+    /* Unless `copy` is NULL, the words go there too, round the cache. It starts on 64 bytes. */
+    void (*sum)(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count, uintptr_t *copy,
+                fy_fetches fetches);
 
-    /* Of the words that `links` has. `copy` is as above. */
-    fy_sum (*sum_links)(const void *words, const uint64_t *links, size_t count, uintptr_t *copy);
+    /* The same for the words that `links` has. */
+    fy_sum (*sum_links)(const void *words, const uint64_t *links, size_t count, uintptr_t *copy,
+                        fy_fetches fetches);
 
     /* A bit for each word in which the two differ. With no `others`, for each that is not zero. */
     void (*compare)(uint64_t *differs, const uintptr_t *words, const void *others, size_t count);

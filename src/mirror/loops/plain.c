@@ -45,10 +45,12 @@ static void match_bytes(uint64_t *to, const uint8_t *from, size_t cells, uint8_t
 
 /* An aligned word may be partly another object's, but is never partly unreadable. */
 FY_DOUBTFUL_READS static void gather(uintptr_t *to, const uint8_t *mask, size_t origin,
-                                     const fy_cell *cells, const uintptr_t *hosts, size_t count)
+                                     const fy_cell *cells, const uintptr_t *hosts, size_t count,
+                                     fy_fetches fetches)
 {
     typedef uintptr_t __attribute__((may_alias)) any_word;
-    for (size_t cell = 0; cell < count; cell++) {
+    for (size_t cell = 0, owed = 0; cell < count; cell++) {
+        fy_fetch_in_turn(&fetches, &owed, count);
         const any_word *host = (const any_word *)hosts[cell];
         ptrdiff_t at = (ptrdiff_t)(cells[cell].offset - origin) / (ptrdiff_t)FY_WORD;
         FY_EACH_BIT (index, 0, cells[cell].room) {
@@ -64,15 +66,14 @@ static void keep(uintptr_t *words, const uint8_t *mask, size_t count)
         words[i] &= fy_spread(mask[i]);
 }
 
-static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count,
-                const fy_meanwhile *meanwhile)
+static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count, uintptr_t *copy,
+                fy_fetches fetches)
 {
-    if (meanwhile && meanwhile->copy)
-        fy_stream_copy((char *)meanwhile->copy, (const char *)words, count * FY_WORD);
-    for (size_t lane = 0; lane < FY_LANES; lane++) {
+    if (copy)
+        fy_stream_copy((char *)copy, (const char *)words, count * FY_WORD);
+    for (size_t lane = 0, owed = 0; lane < FY_LANES; lane++) {
         fy_sum own = {0};
-        for (size_t cell = 0; cell < 64 / FY_LANES; cell++)
-            fy_fetch_cell(meanwhile, lane * (64 / FY_LANES) + cell);
+        fy_fetch_in_turn(&fetches, &owed, FY_LANES);
         for (size_t i = lane; i < count; i += FY_LANES) {
             const uint64_t hash = fy_hash(words[i], i);
             own.total += hash;
@@ -82,17 +83,20 @@ static void sum(fy_sum lanes[FY_LANES], const uintptr_t *words, size_t count,
     }
 }
 
-static fy_sum sum_links(const void *words, const uint64_t *links, size_t count, uintptr_t *copy)
+static fy_sum sum_links(const void *words, const uint64_t *links, size_t count, uintptr_t *copy,
+                        fy_fetches fetches)
 {
     if (copy)
         fy_stream_copy((char *)copy, words, count * FY_WORD);
     fy_sum all = {0};
-    for (size_t first = 0; first < count; first += FY_CELL_WORDS)
+    for (size_t first = 0, owed = 0; first < count; first += FY_CELL_WORDS) {
+        fy_fetch_in_turn(&fetches, &owed, count / FY_CELL_WORDS);
         FY_EACH_BIT (i, first, links[first / FY_CELL_WORDS]) {
             const uint64_t hash = fy_hash_link(fy_load((const char *)words + i * FY_WORD), i);
             all.total += hash;
             all.moment += hash * i;
         }
+    }
     return all;
 }
 

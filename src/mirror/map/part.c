@@ -56,7 +56,8 @@ void fy_fetch_part(const fy_part *part, bool all)
         return;
     FY_EACH_BIT (plane, 0, part->planes)
         fy_fetch_bytes(survey->planes[plane], sizeof survey->planes[plane]);
-    fy_fetch_bytes(part->leaf->paints[FY_TWO_WAY], FY_LEAF_WORDS);
+    if (part->leaf->paints[FY_TWO_WAY])
+        fy_fetch_bytes(part->leaf->paints[FY_TWO_WAY], FY_LEAF_WORDS);
 }
 
 FY_INLINE void measure_part(bool vector, fy_part *part)

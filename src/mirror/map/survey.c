@@ -157,7 +157,8 @@ FY_INLINE void survey_leaf(bool vector, fy_leaf *leaf, const fy_leaf *next, cons
     fy_survey *survey = fy_survey_of(leaf);
     fy_fetch_bytes(next->tags, FY_LEAF_WORDS);
     read_tags(leaf, shapes, loops);
-    fy_fetch_bytes(next->paints[FY_TWO_WAY], FY_LEAF_WORDS);
+    if (next->paints[FY_TWO_WAY])
+        fy_fetch_bytes(next->paints[FY_TWO_WAY], FY_LEAF_WORDS);
 
     const uint64_t *planes = leaf->planes;
     for (size_t plane = 0; planes && plane < FY_PLANES; plane++)
@@ -167,7 +168,8 @@ FY_INLINE void survey_leaf(bool vector, fy_leaf *leaf, const fy_leaf *next, cons
         survey->sent[at] = survey->whole[at];
         survey->ends[at] = cursors ? survey->whole[at] : 0;
     }
-    fy_fetch_bytes(next->planes, sizeof(uint64_t[FY_PLANES][FY_LEAF_CELLS]));
+    if (next->planes)
+        fy_fetch_bytes(next->planes, sizeof(uint64_t[FY_PLANES][FY_LEAF_CELLS]));
     for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++)
         if (leaf->paints[paint])
             add_paint(leaf, paint, loops);

@@ -122,42 +122,34 @@ void fy_chunk_plane(const fy_chunk *chunk, const uint64_t *plane, uint64_t bits[
                fy_units(part.end - part.begin, FY_CELL_SPAN) * sizeof *bits);
 }
 
-static void expect(fy_meanwhile *ahead, uintptr_t begin, size_t size)
-{
-    const size_t most = sizeof ahead->hosts / sizeof *ahead->hosts;
-    for (size_t at = 0; at < size && ahead->count < most; at += FY_CELL_SPAN)
-        ahead->hosts[ahead->count++] = begin + at;
-}
-
 static void expect_packed(fy_chunk *chunk)
 {
     const fy_map *map = chunk->map;
-    fy_meanwhile *ahead = &chunk->meanwhile;
+    fy_ahead *ahead = &chunk->ahead;
     const size_t word = (chunk->end - map->packed_begin) / FY_WORD;
     if (map->mask)
-        expect(ahead, (uintptr_t)map->mask + word, FY_CHUNK_WORDS);
+        fy_expect(ahead, (uintptr_t)map->mask + word, FY_CHUNK_WORDS);
     if (map->planes[FERRY_LINKS_])
-        expect(ahead, (uintptr_t)map->planes[FERRY_LINKS_] + word / 8, FY_CHUNK_WORDS / 8);
+        fy_expect(ahead, (uintptr_t)map->planes[FERRY_LINKS_] + word / 8, FY_CHUNK_WORDS / 8);
     size_t at = chunk->end_cell;
     for (; at < map->cell_count && map->cells[at].offset < chunk->end + FY_CHUNK; at++)
-        expect(ahead, map->hosts[at], FY_CELL_SPAN);
-    expect(ahead, (uintptr_t)&map->cells[at], (at - chunk->end_cell) * sizeof *map->cells);
-    expect(ahead, (uintptr_t)&map->hosts[at], (at - chunk->end_cell) * sizeof *map->hosts);
+        fy_expect(ahead, map->hosts[at], FY_CELL_SPAN);
+    fy_expect(ahead, (uintptr_t)&map->cells[at], (at - chunk->end_cell) * sizeof *map->cells);
+    fy_expect(ahead, (uintptr_t)&map->hosts[at], (at - chunk->end_cell) * sizeof *map->hosts);
 }
 
 /* Lists what the next chunk will read. */
 static void look_ahead(fy_chunk *chunk)
 {
     const fy_map *map = chunk->map;
-    fy_meanwhile *ahead = &chunk->meanwhile;
+    fy_ahead *ahead = &chunk->ahead;
     const fy_window next = {chunk->end, chunk->end + FY_CHUNK};
-    ahead->copy = NULL;
-    ahead->count = ahead->later = 0;
+    ahead->count = ahead->taken = 0;
     if (chunk->end_cell > 0 && chunk->end < map->packed_end)
         expect_packed(chunk);
     FY_EACH_SOLID (solid, map, next) {
         const fy_window part = fy_solid_within(solid, next);
-        expect(ahead, solid->host + (part.begin - solid->offset), part.end - part.begin);
+        fy_expect(ahead, solid->host + (part.begin - solid->offset), part.end - part.begin);
     }
 }
 
@@ -181,9 +173,11 @@ static void clear_gaps(fy_chunk *chunk)
 void fy_chunk_gather(fy_chunk *chunk)
 {
     const fy_map *map = chunk->map;
+    look_ahead(chunk);
+    const size_t cells = chunk->end_cell - chunk->first_cell;
     map->loops->gather(chunk->words, chunk->is_full ? NULL : chunk->mask, chunk->begin,
-                       map->cells + chunk->first_cell, map->hosts + chunk->first_cell,
-                       chunk->end_cell - chunk->first_cell);
+                       map->cells + chunk->first_cell, map->hosts + chunk->first_cell, cells,
+                       fy_take_fetches(&chunk->ahead, cells ? FY_GATHER_SHARE : 0));
 
     FY_EACH_SOLID (solid, map, window_of(chunk)) {
         const fy_window part = fy_solid_within(solid, chunk->window);
@@ -194,7 +188,6 @@ void fy_chunk_gather(fy_chunk *chunk)
             memcpy((char *)chunk->words + (part.begin - chunk->begin),
                    (const char *)solid->host + (part.begin - solid->offset), part.end - part.begin);
     }
-    look_ahead(chunk);
     fy_vouch_for(chunk->words, chunk->count * FY_WORD); /* some are padding */
     clear_gaps(chunk);
 }

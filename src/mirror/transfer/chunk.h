@@ -8,6 +8,9 @@
 /* The cells at a chunk's edges are gathered whole. */
 enum { FY_MARGIN = FY_CELL_WORDS + 8 };
 
+/* The share of what is still to be fetched that suits each loop. The last takes FY_WHOLE_SHARE. */
+enum { FY_GATHER_SHARE = 5, FY_SUM_SHARE = 6, FY_LINKS_SHARE = 9 };
+
 typedef struct fy_chunk {
     const fy_map *map;
     size_t index, begin, end;
@@ -18,7 +21,7 @@ typedef struct fy_chunk {
     bool is_full;                   /* the mask has every byte */
     bool is_two_way;                /* the mask has just the bytes that the checksum is of */
     uint64_t links[FY_CHUNK_CELLS]; /* that the mask has */
-    fy_meanwhile meanwhile;         /* the next chunk's memory, once this one is gathered */
+    fy_ahead ahead;                 /* the next chunk's memory, once this one is gathered */
     uint8_t *mask;
     uintptr_t *words; /* zero where the mask has nothing */
     uint8_t mask_room[FY_MARGIN + FY_CHUNK_WORDS + FY_MARGIN];
@@ -86,7 +89,8 @@ uintptr_t fy_chunk_host(const fy_chunk *chunk, size_t byte);
 
 /* Turns the links among `words` into the device's. It reports a cursor that leads nowhere, if it is
  * given a fault to report to. */
-void fy_translate(const fy_image *image, const fy_chunk *chunk, uintptr_t *words, fy_fault *fault);
+void fy_translate(const fy_image *image, const fy_chunk *chunk, uintptr_t *words,
+                  fy_fetches fetches, fy_fault *fault);
 
 /* What a chunk's checksum would be, if the host's bytes were moved now. */
 fy_checksum fy_measure(const fy_image *image, size_t index);

@@ -22,7 +22,6 @@ typedef struct comparing {
     fy_pen *pen;
     fy_chunk *host;
     const uintptr_t *device;
-    bool is_last;                         /* of its piece */
     uint64_t differs[FY_CHUNK_CELLS + 1]; /* but for links */
     size_t difference_count;
 } comparing;
@@ -51,7 +50,7 @@ __attribute__((noinline)) static void compare_links(const comparing *job)
     uintptr_t links[FY_CHUNK_WORDS];
     uint64_t changed[FY_CHUNK_CELLS];
     memcpy(links, host->words, host->count * FY_WORD);
-    fy_translate(job->pull->image, host, links, NULL);
+    fy_translate(job->pull->image, host, links, FY_NO_FETCHES, NULL);
     host->map->loops->compare(changed, links, job->device, host->count);
     for (size_t cell = 0; cell < host->count / FY_CELL_WORDS; cell++)
         FY_EACH_BIT (word, cell * FY_CELL_WORDS, changed[cell] &= host->links[cell])
@@ -165,9 +164,10 @@ __attribute__((noinline)) static bool has_same_links(const fy_pull *pull, const 
 {
     uintptr_t links[FY_CHUNK_WORDS];
     memcpy(links, checked->words, checked->count * FY_WORD);
-    fy_translate(pull->image, checked, links, NULL);
-    return fy_same_sum(checked->map->loops->sum_links(links, checked->links, checked->count, NULL),
-                       pull->layer->checksums[checked->index].sums[FY_LINK_SUM]);
+    fy_translate(pull->image, checked, links, FY_NO_FETCHES, NULL);
+    return fy_same_sum(
+        checked->map->loops->sum_links(links, checked->links, checked->count, NULL, FY_NO_FETCHES),
+        pull->layer->checksums[checked->index].sums[FY_LINK_SUM]);
 }
 
 /* False if the host has changed what this pull may not overwrite. `now` has its lanes. */
@@ -197,9 +197,11 @@ static void find_differences(comparing *job, bool is_covered)
     const fy_loops *loops = host->map->loops;
     const fy_checksum *stored = job->pull->layer->checksums;
     const bool has_links = host->first_cell != host->end_cell && host->map->planes[FERRY_LINKS_];
-    if (has_links && (!is_covered || !stored || !host->is_two_way ||
-                      !fy_same_sum(loops->sum_links(job->device, host->links, host->count, NULL),
-                                   stored[host->index].sums[FY_LINK_SUM])))
+    if (has_links &&
+        (!is_covered || !stored || !host->is_two_way ||
+         !fy_same_sum(loops->sum_links(job->device, host->links, host->count, NULL,
+                                       fy_take_fetches(&job->host->ahead, FY_LINKS_SHARE)),
+                      stored[host->index].sums[FY_LINK_SUM])))
         compare_links(job);
 
     memset(job->differs, 0, sizeof job->differs);
@@ -210,16 +212,11 @@ static void find_differences(comparing *job, bool is_covered)
     refuse_fixed(job, job->differs);
 }
 
-/* The device's next chunk lies just behind this one. */
 static void sum_new_words(const comparing *job, fy_sum sums[FY_LANES], const uintptr_t *words)
 {
-    fy_meanwhile ahead;
-    ahead.copy = NULL;
-    ahead.later = 0;
-    ahead.count = job->is_last ? 0 : FY_CHUNK_CELLS;
-    for (size_t cell = 0; cell < ahead.count; cell++)
-        ahead.hosts[cell] = (uintptr_t)job->device + FY_CHUNK + cell * FY_CELL_SPAN;
-    job->host->map->loops->sum(sums, words, job->host->count, &ahead);
+    fy_chunk *host = job->host;
+    host->map->loops->sum(sums, words, host->count, NULL,
+                          fy_take_fetches(&host->ahead, FY_WHOLE_SHARE));
 }
 
 /* Adds or takes away the hashes of the words that differ. */
@@ -304,7 +301,8 @@ static void drain_chunk(const downloading *all, comparing *job, fy_chunk *checke
     fy_sum now[FY_LANES] = {0};
     fy_sum before[FY_LANES] = {0};
     if (checked) {
-        host->map->loops->sum(now, checked->words, checked->count, &checked->meanwhile);
+        host->map->loops->sum(now, checked->words, checked->count, NULL,
+                              fy_take_fetches(&job->host->ahead, FY_SUM_SHARE));
         if (is_covered && !passes_guard(job, checked, now))
             return;
         memcpy(before, is_covered ? pull->layer->checksums[host->index].sums : now, sizeof before);
@@ -343,7 +341,8 @@ static void drain_piece(void *context, fy_window piece, char *buffer)
         fy_chunk_open(&host, map, index, is_range ? FY_BOTH_WAYS : FY_BACK, part);
         fy_chunk_gather(&host);
         comparing job = {pull, &pen, &host, (const uintptr_t *)(const void *)bytes,
-                         .is_last = part.end == piece.end};
+                         .difference_count = 0};
+        fy_expect(&host.ahead, (uintptr_t)bytes + FY_CHUNK, fy_min(piece.end - part.end, FY_CHUNK));
         if (part.end - part.begin != host.count * FY_WORD || (uintptr_t)bytes % FY_WORD != 0) {
             job.device = memset(padded, 0, host.count * FY_WORD);
             memcpy((char *)padded + (part.begin - own.begin), bytes, part.end - part.begin);
@@ -369,7 +368,8 @@ static void preview_chunks(void *context, size_t begin, size_t end)
     for (size_t index = job->first + begin; index < job->first + end; index++) {
         fy_sum now[FY_LANES];
         fy_chunk_read_checked(&chunk, &job->layer->map, index);
-        chunk.map->loops->sum(now, chunk.words, chunk.count, &chunk.meanwhile);
+        chunk.map->loops->sum(now, chunk.words, chunk.count, NULL,
+                              fy_take_fetches(&chunk.ahead, FY_WHOLE_SHARE));
         if (memcmp(now, job->layer->checksums[index].sums, sizeof now) != 0)
             job->has_changed = true;
     }

@@ -117,10 +117,10 @@ fy_fault fy_reconcile(const fy_image *image, fy_evidence evidence, fy_checksum *
     const fy_loops *loops = host->map->loops;
     uintptr_t links[FY_CHUNK_WORDS];
     memcpy(links, host->words, host->count * FY_WORD);
-    fy_translate(image, host, links, NULL);
+    fy_translate(image, host, links, FY_NO_FETCHES, NULL);
     fy_checksum now;
-    loops->sum(now.sums, host->words, host->count, NULL);
-    now.sums[FY_LINK_SUM] = loops->sum_links(links, host->links, host->count, NULL);
+    loops->sum(now.sums, host->words, host->count, NULL, FY_NO_FETCHES);
+    now.sums[FY_LINK_SUM] = loops->sum_links(links, host->links, host->count, NULL, FY_NO_FETCHES);
 
     fy_fault first = {0};
     for (size_t number = 0; number < FY_SUMS; number++) {

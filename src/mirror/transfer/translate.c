@@ -150,17 +150,16 @@ FY_INLINE uint64_t translate_known(translating *job, uintptr_t *words, uint64_t 
     return left;
 }
 
-FY_INLINE void translate_some(translating *job, const uint64_t *links, bool are_cursors)
+FY_INLINE void translate_some(translating *job, const uint64_t *links, fy_fetches fetches,
+                              bool are_cursors)
 {
     const fy_map *map = job->chunk->map;
     const size_t cells = job->chunk->count / FY_CELL_WORDS;
-    const fy_meanwhile *meanwhile = &job->chunk->meanwhile;
     far_link far[FAR_LINKS + FY_CELL_WORDS];
     far_link *next = far;
     size_t misses = 0; /* cells in a row with few links but far ones */
-    for (size_t cell = 0; cell < cells; cell++) {
-        if (!are_cursors && cell < meanwhile->later)
-            fy_fetch_host(meanwhile->hosts[meanwhile->count + cell]);
+    for (size_t cell = 0, owed = 0; cell < cells; cell++) {
+        fy_fetch_in_turn(&fetches, &owed, cells);
         uint64_t left = links[cell];
         if (left && misses < MOST_MISSES && job->groups < MOST_GROUPS) {
             left = translate_known(job, job->words + cell * FY_CELL_WORDS, left, are_cursors);
@@ -179,7 +178,7 @@ FY_INLINE void translate_some(translating *job, const uint64_t *links, bool are_
 }
 
 FY_INLINE void translate(bool vector, const fy_image *image, const fy_chunk *chunk,
-                         uintptr_t *words, fy_fault *fault)
+                         uintptr_t *words, fy_fetches fetches, fy_fault *fault)
 {
     (void)vector;
     const fy_map *map = chunk->map;
@@ -198,19 +197,21 @@ FY_INLINE void translate(bool vector, const fy_image *image, const fy_chunk *chu
         cursors[cell] &= links[cell] & chunk->links[cell];
         links[cell] &= chunk->links[cell] & ~cursors[cell];
     }
-    translate_some(&job, links, false);
+    translate_some(&job, links, fetches, false);
     if (map->planes[FERRY_CURSORS_])
-        translate_some(&job, cursors, true);
+        translate_some(&job, cursors, FY_NO_FETCHES, true);
 }
 
 FY_TWICE(translate,
-         (const fy_image *image, const fy_chunk *chunk, uintptr_t *words, fy_fault *fault), image,
-         chunk, words, fault)
+         (const fy_image *image, const fy_chunk *chunk, uintptr_t *words, fy_fetches fetches,
+          fy_fault *fault),
+         image, chunk, words, fetches, fault)
 
-void fy_translate(const fy_image *image, const fy_chunk *chunk, uintptr_t *words, fy_fault *fault)
+void fy_translate(const fy_image *image, const fy_chunk *chunk, uintptr_t *words,
+                  fy_fetches fetches, fy_fault *fault)
 {
     if (chunk->first_cell != chunk->end_cell && chunk->map->planes[FERRY_LINKS_])
-        FY_CHOOSE(chunk->map->loops, translate)(image, chunk, words, fault);
+        FY_CHOOSE(chunk->map->loops, translate)(image, chunk, words, fetches, fault);
 }
 
 fy_checksum fy_measure(const fy_image *image, size_t index)
@@ -219,8 +220,10 @@ fy_checksum fy_measure(const fy_image *image, size_t index)
     fy_checksum checksum;
     fy_chunk chunk;
     fy_chunk_read_checked(&chunk, map, index);
-    map->loops->sum(checksum.sums, chunk.words, chunk.count, &chunk.meanwhile);
-    fy_translate(image, &chunk, chunk.words, NULL);
-    checksum.sums[FY_LINK_SUM] = map->loops->sum_links(chunk.words, chunk.links, chunk.count, NULL);
+    map->loops->sum(checksum.sums, chunk.words, chunk.count, NULL,
+                    fy_take_fetches(&chunk.ahead, FY_SUM_SHARE));
+    fy_translate(image, &chunk, chunk.words, fy_take_fetches(&chunk.ahead, FY_WHOLE_SHARE), NULL);
+    checksum.sums[FY_LINK_SUM] =
+        map->loops->sum_links(chunk.words, chunk.links, chunk.count, NULL, FY_NO_FETCHES);
     return checksum;
 }

@@ -145,20 +145,18 @@ static void fill_chunk(const uploading *job, size_t index, fy_window window, cha
                                upload->carried_count == 0 && !fy_has_specials(map, window);
     uintptr_t *copy = goes_with_sum ? (uintptr_t *)(void *)to : NULL;
     fy_checksum fresh = {0};
-    chunk.meanwhile.copy = has_links ? NULL : copy;
-    if (has_links) {
-        chunk.meanwhile.later = fy_min(chunk.meanwhile.count * 2 / 3, FY_CHUNK_CELLS);
-        chunk.meanwhile.count -= chunk.meanwhile.later;
-    }
     if (is_summed)
-        map->loops->sum(fresh.sums, chunk.words, chunk.count, &chunk.meanwhile);
+        map->loops->sum(fresh.sums, chunk.words, chunk.count, has_links ? NULL : copy,
+                        fy_take_fetches(&chunk.ahead, has_links ? FY_SUM_SHARE : FY_WHOLE_SHARE));
     fy_fault cursor = {0}; /* with no walk, check_chunk judges those that lead nowhere */
-    fy_translate(job->image, &chunk, chunk.words, &cursor);
+    fy_translate(job->image, &chunk, chunk.words, fy_take_fetches(&chunk.ahead, FY_LINKS_SHARE),
+                 &cursor);
     if (cursor.kind && (upload->kind == FY_AFTER_WALK || cursor.kind == FY_ENTANGLED))
         fy_report(job->fault, cursor);
     if (is_summed && has_links)
         fresh.sums[FY_LINK_SUM] =
-            map->loops->sum_links(chunk.words, chunk.links, chunk.count, copy);
+            map->loops->sum_links(chunk.words, chunk.links, chunk.count, copy,
+                                  fy_take_fetches(&chunk.ahead, FY_WHOLE_SHARE));
     else if (checksum && may_be_checked && !is_summed)
         fresh = fy_measure(job->image, index);
 
