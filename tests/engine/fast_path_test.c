@@ -100,7 +100,8 @@ static int build(void **state)
     return 0;
 }
 
-/* Only objects at a leaf's end, and the first of each shape, may take the general code. */
+/* Only objects that run over a leaf's end, and the first of each shape, may take the general code.
+ */
 static void assert_fast(const ferry_site *site, const void *root, int64_t count)
 {
     static fy_marks marks;
@@ -156,6 +157,7 @@ FERRY_TYPE(watched, struct node, n) /* ferry-lint: ignore undescribed-pointer */
 }
 
 /* As a recursive builder leaves it, which allocates a node before its children or after them. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static struct node *lay_out(struct node *first, size_t count, bool parent_first)
 {
     if (count == 0)

@@ -284,7 +284,7 @@ static void start_tracer(fy_tracer *tracer, fy_team *team, bool is_helper)
     tracer->watcher = team->options.watcher;
     tracer->is_watched = tracer->watcher && !tracer->watcher->sift;
     if (team->paint == FY_TWO_WAY && !tracer->is_watched)
-        tracer->quick_words = FY_INNER_WORDS;
+        tracer->quick_words = FY_LEAF_WORDS;
     tracer->may_ask = !is_helper && team->options.threads > 1;
     tracer->stack.depth = 0;
     tracer->stack.spare = NULL;

@@ -50,6 +50,7 @@ typedef struct fy_recent_shape {
     const ferry_site *site;
     uint64_t slots[FERRY_PLANES_ / 2];
     uint32_t grown;
+    uint16_t last_word; /* of a leaf, at which it fits */
     uint8_t tag;
 } fy_recent_shape;
 
@@ -62,7 +63,7 @@ typedef struct fy_tracer {
     const fy_watcher *watcher; /* or NULL */
     ferry_site_kind block;     /* that the running line lies under */
     fy_paint paint;
-    size_t quick_words; /* FY_INNER_WORDS, or 0 if all lines are seen or data is not two-way */
+    size_t quick_words; /* FY_LEAF_WORDS, or 0 if all lines are seen or data is not two-way */
     bool may_ask;       /* for helpers */
     bool is_scouting;
     bool is_watched;  /* in every line */

@@ -76,9 +76,11 @@ void fy_finish_small(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
     const uint8_t own =
         fy_quick_tag(&tracer->marker.marks->shapes,
                      &(fy_shape){body->site->describe, body->grown, {slots[0], slots[1]}});
-    if (own && fy_set_tag(&tracer->marker.writer, &leaf->lock, tag, own))
-        *fy_recent_shape_for(tracer) =
-            (fy_recent_shape){body->site, {slots[0], slots[1]}, (uint32_t)body->grown, own};
+    const uint16_t last_word = (uint16_t)(FY_LEAF_WORDS - fy_body_size(body) / FY_WORD);
+    if (own && tag <= leaf->tags + last_word &&
+        fy_set_tag(&tracer->marker.writer, &leaf->lock, tag, own))
+        *fy_recent_shape_for(tracer) = (fy_recent_shape){
+            body->site, {slots[0], slots[1]}, (uint32_t)body->grown, last_word, own};
     else
         fy_finish_object(tracer, leaf, tag);
 }

@@ -13,7 +13,8 @@ void fy_visit_any(fy_tracer *tracer, ferry_step step);
  * claimed another way. */
 void fy_finish_object(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag);
 
-/* The same for one that fy_visit_small ran, and whose shape is not a recent one. */
+/* The same for one that fy_visit_small ran, if its shape is not a recent one or it leaves its leaf.
+ */
 void fy_finish_small(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag);
 
 FY_INLINE void fy_run_body(fy_tracer *tracer, const ferry_site *site, uintptr_t object)
@@ -41,10 +42,7 @@ FY_INLINE bool fy_is_small(const ferry_site *site, uintptr_t object)
     return (site->size | object) % FY_WORD == 0 && site->size - 1 < FY_SMALL_SIZE;
 }
 
-/* An object that begins below this word ends within its leaf. */
-enum { FY_INNER_WORDS = FY_LEAF_WORDS - FERRY_INLINE_WORDS_ };
-
-/* For a small, two-way object at one of those words. The tag is set after the description has run,
+/* For a small, two-way object at a word of the leaf. The tag is set after the description has run,
  * when the shape is known. Two threads may thus both run it, which does no harm. False if the
  * address has another type's tag. */
 FY_INLINE bool fy_visit_small(fy_tracer *tracer, const fy_shapes *shapes, fy_leaf *leaf,
@@ -59,7 +57,7 @@ FY_INLINE bool fy_visit_small(fy_tracer *tracer, const fy_shapes *shapes, fy_lea
     const fy_recent_shape *recent = fy_recent_shape_for(tracer);
     if (FY_RARELY(recent->site != tracer->body.site || recent->slots[0] != tracer->walk.slots[0] ||
                   recent->slots[1] != tracer->walk.slots[1] ||
-                  recent->grown != tracer->body.grown ||
+                  recent->grown != tracer->body.grown || word > recent->last_word ||
                   !fy_set_tag(&tracer->marker.writer, &leaf->lock, tag, recent->tag)))
         fy_finish_small(tracer, leaf, tag);
     fy_end_body(tracer);
