@@ -184,10 +184,69 @@ TEST(plain_elements_keep_their_alignment)
         assert_aligned(kernel_link(SEND(&tiles, tiles), &tiles.tiles), _Alignof(struct tile));
 }
 
+struct verse {
+    const char **lines;
+    size_t count;
+};
+struct poem {
+    struct verse *verses;
+    void *cover;
+};
+
+FERRY_TYPE(verse, struct verse, v)
+{
+    FERRY_ARRAY(v->lines, v->count);
+    for (size_t i = 0; i < v->count; i++)
+        FERRY_STRING(v->lines[i]);
+}
+
+FERRY_TYPE(poem, struct poem, p)
+{
+    FERRY_BYTES(p->cover, 256);
+    FERRY_MANY(p->verses, verse, KIB);
+}
+
+/* With several threads, an element whose description runs for long is marked in another way. */
+TEST(a_large_array_lies_alike_for_any_number_of_threads)
+{
+    char *pages = test_pages(32 * KIB);
+    struct poem poem = {(struct verse *)(pages + KIB + sizeof(void *)), pages};
+    struct verse *longest = &poem.verses[5];
+    *longest = (struct verse){test_pages(KIB * sizeof(char *)), KIB};
+    for (size_t i = 0; i < longest->count; i++)
+        longest->lines[i] = "line";
+    for (int threads = 1; threads <= 4; threads *= 2)
+        assert_aligned(on_device(SEND_WITH(&poem, poem, 1, .threads = threads), poem.verses), 256);
+}
+
+struct overlay {
+    struct blob around;
+    struct label *first;
+    struct aligned_64 *second;
+};
+
+FERRY_TYPE(overlay, struct overlay, o)
+{
+    FERRY_INCLUDE(&o->around, blob, 1);
+    FERRY_ONE(o->first, label);
+    FERRY_ONE(o->second, aligned_64);
+}
+
+TEST(an_object_keeps_its_alignment_where_another_type_came_first)
+{
+    char *pages = test_pages(16 * KIB);
+    for (size_t size = 128; size <= 8 * KIB; size *= 64) {
+        struct overlay overlay = {{pages + 8, size}, (void *)(pages + 64), (void *)(pages + 64)};
+        assert_aligned(on_device(SEND(&overlay, overlay), overlay.second), 64);
+    }
+}
+
 TOPIC(alignment, CASE(a_large_array_that_stands_alone_starts_on_256_bytes),
       CASE(a_large_array_of_nodes_stands_alone_one_byte_after_a_string),
       CASE(short_arrays_keep_16_bytes_beside_a_large_one_that_moves_onto_256),
       CASE(a_large_array_keeps_its_alignment_behind_one_that_has_less),
       CASE(nodes_keep_16_bytes_among_others_that_do_not), CASE(plain_elements_keep_their_alignment),
+      CASE(a_large_array_lies_alike_for_any_number_of_threads),
+      CASE(an_object_keeps_its_alignment_where_another_type_came_first),
       CASE(objects_keep_an_alignment_of_16), CASE(objects_keep_an_alignment_of_64),
       CASE(objects_keep_an_alignment_of_512), CASE(objects_keep_an_alignment_of_4096))

@@ -127,6 +127,19 @@ TEST(a_string_and_its_suffixes_are_measured_once)
     }
 }
 
+TEST(long_strings_that_many_objects_name_are_noted_once)
+{
+    const size_t count = test_scaled(MILLION), length = 6000;
+    char *texts = memset(test_pages(2 * length), 'a', 2 * length);
+    texts[length - 1] = texts[2 * length - 1] = '\0';
+    struct label *labels = test_pages(count * sizeof *labels);
+    for (size_t i = 0; i < count; i++)
+        labels[i].text = texts + i % 2 * length;
+    ferry_mirror *mirror = SEND_WITH(labels, label, count, .threads = 1);
+    assert_linked(mirror, labels[count - 1].text);
+    assert_in_range(ferry_mirror_footprint(mirror).walk_bytes, 1, count * sizeof *labels + MILLION);
+}
+
 TEST(an_array_and_its_suffixes_are_marked_once)
 {
     const size_t count = test_scaled(MILLION);
@@ -238,6 +251,7 @@ TOPIC(scale, CASE(a_long_list_needs_no_stack), CASE(a_scattered_list_ends_where_
       CASE(a_long_chain_of_includes_needs_no_stack),
       CASE(a_long_array_of_links_may_be_described_by_several_lines),
       CASE(a_string_and_its_suffixes_are_measured_once),
+      CASE(long_strings_that_many_objects_name_are_noted_once),
       CASE(an_array_and_its_suffixes_are_marked_once),
       CASE(a_described_array_and_its_suffixes_are_walked_once),
       CASE(sparse_headers_are_a_small_job), CASE(a_mirror_of_a_few_objects_keeps_under_a_kibibyte),

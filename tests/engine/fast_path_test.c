@@ -215,6 +215,36 @@ static void a_pull_runs_descriptions_once_and_only_after_relinking(void **state)
     assert_int_equal(ferry_close(device), FERRY_OK);
 }
 
+struct glossary {
+    size_t step;
+    const char *words[COUNT];
+};
+
+FERRY_TYPE(glossary, struct glossary, g)
+{
+    runs++;
+    for (size_t i = 0; i < COUNT; i++)
+        FERRY_STRING(g->words[i]);
+}
+
+/* A pull looks for unlinked objects unasked only where that is cheap. */
+static void one_object_with_many_strings_is_not_taken_for_a_small_job(void **state)
+{
+    (void)state;
+    static struct glossary glossary;
+    static char words[COUNT][4];
+    for (size_t i = 0; i < COUNT; i++)
+        glossary.words[i] = memset(words[i], 'a', 3);
+    ferry_device *device = ferry_open("cpu");
+    ferry_mirror *mirror =
+        ferry_send_with(device, &glossary, glossary, 1, &(ferry_send_options){.threads = 1});
+    ((struct glossary *)ferry_root(mirror))->step++;
+    assert_int_equal(runs_in_pull(mirror), 0);
+    assert_int_equal(glossary.step, 1);
+    assert_int_equal(ferry_release(mirror), FERRY_OK);
+    assert_int_equal(ferry_close(device), FERRY_OK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -224,6 +254,7 @@ int main(void)
         cmocka_unit_test(a_tree_of_several_types),
         cmocka_unit_test(derived_structs_with_arrays_of_pointers),
         cmocka_unit_test(an_ordered_heap_is_read_leaf_by_leaf_in_either_direction),
+        cmocka_unit_test(one_object_with_many_strings_is_not_taken_for_a_small_job),
         cmocka_unit_test(a_pull_runs_descriptions_once_and_only_after_relinking)};
     return cmocka_run_group_tests(tests, build, NULL);
 }

@@ -11,6 +11,7 @@
 enum { THREADS = 4, LEAVES = 64, ROUNDS = 20, TURNS = 8 * LEAVES, LONGEST_RUN = 200 };
 
 typedef struct race {
+    fy_marks marks;
     fy_leaf leaves[LEAVES];
     fy_tag_rights rights;
     uint64_t bitmaps[LEAVES][FY_LEAF_CELLS];
@@ -23,7 +24,8 @@ typedef struct race {
 static void write_marks(void *context, int worker)
 {
     race *all = context;
-    fy_writer writer = {.rights = &all->rights};
+    fy_marker marker = fy_marker_for(&all->marks);
+    marker.writer.rights = &all->rights;
     dice rolls = {all->seed + (uint64_t)worker};
     for (size_t turn = 0; turn < TURNS; turn++) {
         const size_t at = dice_below(&rolls, LEAVES);
@@ -32,14 +34,14 @@ static void write_marks(void *context, int worker)
         for (size_t left = dice_below(&rolls, LONGEST_RUN); left > 0; left--) {
             const size_t word = dice_below(&rolls, FY_LEAF_WORDS);
             const uint64_t bit = UINT64_C(1) << word % 64;
-            if (fy_set_tag(&writer, &leaf->lock, &leaf->tags[word], tag))
+            if (fy_set_tag(&marker.writer, &leaf->lock, &leaf->tags[word], tag))
                 all->won[worker][at][word] = tag;
-            fy_mark_bits(!fy_hold_leaf(&writer, &leaf->lock), &all->bitmaps[at][word / 64], bit);
+            fy_mark_bits(&marker, fy_access_to(&marker, leaf), &all->bitmaps[at][word / 64], bit);
             all->written[worker][at][word / 64] |= bit;
         }
-        fy_heed_others(&writer);
+        fy_heed_others(&marker.writer);
     }
-    fy_stop_writing(&writer);
+    fy_stop_writing(&marker.writer);
 }
 
 static void assert_leaf_has_all(const race *all, size_t at)
@@ -65,14 +67,42 @@ static void no_bit_is_lost_and_no_tag_overwritten(void **state)
         memset(&all, 0, sizeof all);
         all.seed = 1 + THREADS * round;
         all.mixed_from = round * TURNS / (ROUNDS - 1);
+        assert_int_equal(fy_marks_init(&all.marks), FERRY_OK);
         fy_parallel(THREADS, write_marks, &all);
+        assert_int_equal(fy_mark_postponed(&all.marks), FERRY_OK);
+        fy_marks_free(&all.marks);
         for (size_t at = 0; at < LEAVES; at++)
             assert_leaf_has_all(&all, at);
     }
 }
 
+/* One thread plays both writers, so any wait would be for ever. */
+static void what_is_held_is_put_off_and_not_waited_for(void **state)
+{
+    (void)state;
+    static race all;
+    const uint64_t bits = UINT64_C(0x8000000000000001);
+    assert_int_equal(fy_marks_init(&all.marks), FERRY_OK);
+    fy_marker holder = fy_marker_for(&all.marks), other = holder;
+    holder.writer.rights = other.writer.rights = &all.rights;
+    fy_leaf *leaf = &all.leaves[0];
+    assert_true(fy_set_tag(&holder.writer, &leaf->lock, &leaf->tags[0], 1));
+    assert_int_equal(fy_access_to(&holder, leaf), FY_PLAINLY);
+
+    assert_int_equal(fy_ask_to_tag(&other.writer, &leaf->lock, 2), FY_LATER);
+    fy_mark_bits(&other, fy_access_to(&other, leaf), &all.bitmaps[0][0], bits);
+    assert_int_equal(all.bitmaps[0][0], 0);
+    fy_heed_others(&holder.writer);
+    assert_int_equal(fy_ask_to_tag(&other.writer, &leaf->lock, 2), FY_LOCKED);
+    assert_int_equal(fy_mark_postponed(&all.marks), FERRY_OK);
+    assert_true(all.bitmaps[0][0] == bits);
+    fy_marks_free(&all.marks);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(no_bit_is_lost_and_no_tag_overwritten)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_bit_is_lost_and_no_tag_overwritten),
+        cmocka_unit_test(what_is_held_is_put_off_and_not_waited_for)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

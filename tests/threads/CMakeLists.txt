@@ -1,4 +1,5 @@
 # What ferry learns from Linux: how many threads to use, a container's limits, and what it may read.
+# And how it behaves among a program's own threads.
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILING)
     return()
@@ -21,7 +22,12 @@ add_test(NAME cgroup_limits
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/limits.sh $<TARGET_FILE:cgroup_limits>)
 
 find_package(Threads REQUIRED)
-ferry_add_system_program(main_thread_gone main_thread_gone.c)
-target_link_libraries(main_thread_gone PRIVATE ferry::static Threads::Threads)
-add_test(NAME main_thread_gone COMMAND main_thread_gone)
-set_tests_properties(main_thread_gone PROPERTIES TIMEOUT 60)
+foreach(name main_thread_gone locking_description)
+    ferry_add_system_program(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE ferry::static Threads::Threads)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 120)
+endforeach()
+if(FERRY_SANITIZE)
+    target_compile_definitions(locking_description PRIVATE FERRY_TEST_SANITIZED)
+endif()

@@ -1,4 +1,4 @@
-/* The inner loops that have a vector version. Both versions give the same results. */
+/* The inner loops that have vector versions. All versions give the same results. */
 #ifndef FY_LOOPS_H
 #define FY_LOOPS_H
 

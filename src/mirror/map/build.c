@@ -280,7 +280,13 @@ static ferry_status keep_notes(builder *job, fy_list list, fy_notes *kept, bool 
 static ferry_status survey_all(builder *job, fy_notes specials)
 {
     fy_marks *marks = job->marks;
-    FY_TRY(fy_join_larges(&job->larges, marks, job->options.threads));
+    fy_notes untagged;
+    FY_TRY(fy_notes_sort(&untagged, &marks->lists[FY_ALIGNED], &marks->arena));
+    for (size_t i = 0; i < untagged.count; i++)
+        marks->shapes.most_aligned = fy_max(marks->shapes.most_aligned, untagged.items[i].value);
+    FY_TRY(fy_join_larges(&job->larges, marks, untagged, job->options.threads));
+    for (size_t i = 0; i < untagged.count; i++)
+        fy_raise_align(fy_find_leaf(marks, untagged.items[i].address), untagged.items[i].value);
     FY_TRY(fy_survey_all(marks, job->map->loops, job->map->has_cursors, job->options.threads,
                          &job->leaves, &job->leaf_count));
     bool covered = false;

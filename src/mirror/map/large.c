@@ -20,17 +20,17 @@ static size_t join(fy_large *list, size_t count, fy_large next, bool or_touch)
     return count;
 }
 
-/* Whether a word is part of something smaller whose alignment the tags do not tell. */
 static bool is_painted(const fy_leaf *leaf, size_t word)
 {
-    bool painted = leaf->planes && fy_bit(leaf->planes + (size_t)FY_OBJECTS * FY_LEAF_CELLS, word);
+    bool painted = false;
     for (fy_paint paint = FY_TWO_WAY; paint <= FY_RESULT; paint++)
         painted |= leaf->paints[paint] && ((const uint8_t *)leaf->paints[paint])[word];
     return painted;
 }
 
-/* A leaf knows only the most that anything in it needs, so look closer where that would not do. */
-static size_t align_within(const fy_marks *marks, const fy_large *run)
+/* A leaf knows only the most that any paint in it needs, so look closer where that would not do.
+ * Which objects have tags depends on the threads, so the `untagged` must count just the same. */
+static size_t align_within(const fy_marks *marks, fy_notes untagged, const fy_large *run)
 {
     size_t align = run->align;
     for (uintptr_t host = run->begin - run->begin % FY_LEAF_SPAN; host < run->end;
@@ -47,23 +47,26 @@ static size_t align_within(const fy_marks *marks, const fy_large *run)
             align = fy_max(align, fy_max(is_painted(leaf, word) ? leaf->align : 0,
                                          marks->shapes.aligns[leaf->tags[word]]));
     }
+    for (size_t i = fy_count_up_to(untagged.items, untagged.count, sizeof(fy_note), run->begin - 1);
+         i < untagged.count && untagged.items[i].address < run->end; i++)
+        align = fy_max(align, untagged.items[i].value);
     return align;
 }
 
 typedef struct judging {
     const fy_larges *larges;
     const fy_marks *marks;
-    fy_notes specials;
+    fy_notes notes; /* of untagged objects, and later of special slots */
 } judging;
 
 static void align_runs(void *context, size_t begin, size_t end)
 {
     const judging *job = context;
     for (fy_large *run = job->larges->runs + begin; run < job->larges->runs + end; run++)
-        run->align = align_within(job->marks, run);
+        run->align = align_within(job->marks, job->notes, run);
 }
 
-ferry_status fy_join_larges(fy_larges *larges, fy_marks *marks, int threads)
+ferry_status fy_join_larges(fy_larges *larges, fy_marks *marks, fy_notes untagged, int threads)
 {
     *larges = (fy_larges){0};
     fy_notes notes[FY_RESULT + 1];
@@ -95,7 +98,7 @@ ferry_status fy_join_larges(fy_larges *larges, fy_marks *marks, int threads)
     for (size_t i = 0; i < larges->array_count; i++)
         larges->run_count = join(larges->runs, larges->run_count, larges->arrays[i], true);
     fy_parallel_for(threads, larges->run_count, RUNS_AT_ONCE, align_runs,
-                    &(judging){larges, marks, {0}});
+                    &(judging){larges, marks, untagged});
     return FERRY_OK;
 }
 
@@ -127,7 +130,7 @@ static void judge_runs(void *context, size_t begin, size_t end)
     fy_large *runs = job->larges->runs;
     for (size_t i = begin; i < end; i++)
         runs[i].fate = fate_of(&runs[i], i + 1 < job->larges->run_count ? &runs[i + 1] : NULL,
-                               job->marks, job->specials);
+                               job->marks, job->notes);
 }
 
 typedef struct covering {

@@ -26,8 +26,8 @@ typedef struct fy_larges {
     size_t array_count, run_count;
 } fy_larges;
 
-/* Before the survey. */
-ferry_status fy_join_larges(fy_larges *larges, fy_marks *marks, int threads);
+/* Before the survey. `untagged` is the list FY_ALIGNED. */
+ferry_status fy_join_larges(fy_larges *larges, fy_marks *marks, fy_notes untagged, int threads);
 
 /* After it. Adds what is no solid to the surveys, and says whether there was any. */
 ferry_status fy_settle_larges(fy_larges *larges, fy_marks *marks, fy_notes specials, int threads,

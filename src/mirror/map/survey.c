@@ -58,7 +58,8 @@ FY_INLINE void add_common_shapes(shape_bits *bits, uint64_t left[FY_LEAF_CELLS],
         const uint8_t tag = leaf->tags[cell * FY_CELL_WORDS + fy_lowest(left[cell])];
         uint64_t starts[FY_LEAF_CELLS];
         loops->match_bytes(starts, leaf->tags, FY_LEAF_CELLS, tag);
-        if (would_overlap((const half *)starts, shapes->words[tag]))
+        if (would_overlap((const half *)starts,
+                          shapes->words[tag] ? shapes->words[tag] : UINT32_MAX))
             return;
         add_copies(bits->words + 1, (const half *)starts, shapes->words[tag]);
         for (size_t plane = 0; plane < planes; plane++)

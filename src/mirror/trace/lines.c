@@ -77,12 +77,22 @@ static void follow_result(fy_tracer *tracer, const fy_line *line, size_t size)
 
 /* ---- What lines lead to ---------------------------------------------------------------------- */
 
+static void enqueue(fy_tracer *tracer, const fy_line *line)
+{
+    const ferry_site *site = line->site;
+    const ferry_step step = {(const void *)line->target, ferry_walk_count_(site, line->count),
+                             site};
+    assert(!fy_site_is_followed(site) || !site->describe == (site->kind > FERRY_SITE_MANY));
+    if (site->describe)
+        fy_tracer_enqueue(tracer, step);
+    else
+        *tracer->walk.plain.top++ = step; /* run_line has made room */
+}
+
 static void follow(fy_tracer *tracer, const fy_line *line, size_t size)
 {
     if (!is_under_own_block(tracer))
-        (line->site->describe ? fy_tracer_enqueue : fy_enqueue_plain)(
-            tracer, (ferry_step){(const void *)line->target,
-                                 ferry_walk_count_(line->site, line->count), line->site});
+        enqueue(tracer, line);
     else if (tracer->block == FERRY_SITE_RESULT)
         follow_result(tracer, line, size);
     else
@@ -274,6 +284,7 @@ __attribute__((noinline)) static bool run_line(fy_tracer *tracer, const ferry_si
                     .object_site = body->site,
                     .lines_before = tracer->lines++};
     tracer->detours++;
+    fy_make_room_for_plain(tracer);
     *(fy_site_has_slot(site) ? &line.slot : &line.target) = (uintptr_t)address;
     if (fy_site_is_link(site))
         line.target = fy_load(address);

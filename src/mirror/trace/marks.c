@@ -152,6 +152,26 @@ ferry_status fy_sorted_leaves(fy_marks *marks, fy_listed_leaf **leaves, size_t *
     return FERRY_OK;
 }
 
+void fy_postpone_bits(fy_marker *marker, uint64_t *to, uint64_t bits)
+{
+    for (size_t at = 0; at < sizeof bits; at += FY_WORD)
+        if ((uintptr_t)(bits >> 8 * at))
+            fy_add_note(marker, FY_POSTPONED,
+                        (fy_note){(uintptr_t)to + at, (uintptr_t)(bits >> 8 * at), NULL});
+}
+
+ferry_status fy_mark_postponed(fy_marks *marks)
+{
+    fy_notes notes;
+    FY_TRY(fy_notes_sort(&notes, &marks->lists[FY_POSTPONED], &marks->arena));
+    marks->lists[FY_POSTPONED] = NULL;
+    for (size_t i = 0; i < notes.count; i++) {
+        void *word = (void *)notes.items[i].address;
+        fy_store(word, fy_load(word) | notes.items[i].value);
+    }
+    return FERRY_OK;
+}
+
 void fy_paint_bytes(fy_marker *marker, const ferry_site *site, fy_paint paint, uintptr_t begin,
                     size_t size, size_t align)
 {
@@ -181,10 +201,10 @@ void fy_mark_cells(fy_marker *marker, const ferry_site *site, size_t plane, uint
              : NULL;
     if (!planes)
         return;
-    const bool shared = fy_is_shared(marker, leaf);
+    const fy_access access = fy_access_to(marker, leaf);
     uint64_t *first = &planes[plane * FY_LEAF_CELLS + address % FY_LEAF_SPAN / FY_CELL_SPAN];
     FY_EACH_BIT (cell, 0, cells)
-        fy_mark_bits(shared, &first[cell], bits[cell]);
+        fy_mark_bits(marker, access, &first[cell], bits[cell]);
 }
 
 void fy_mark_words(fy_marker *marker, const ferry_site *site, uintptr_t object, size_t words)

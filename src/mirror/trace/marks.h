@@ -37,7 +37,7 @@ typedef struct fy_visited {
 /* The marks of FY_LEAF_SPAN host bytes. Most objects need only their tag. */
 typedef struct fy_leaf {
     uintptr_t host;
-    _Atomic size_t align;                /* the most that any object here must keep */
+    _Atomic size_t align; /* the most that any paint here must keep; later, any object too */
     uint64_t *_Atomic paints[FY_PAINTS]; /* masks, for what has no shape */
     uint64_t *_Atomic planes;            /* FY_PLANES of FY_LEAF_CELLS words, for the same */
     fy_visited *_Atomic visited;
@@ -75,6 +75,8 @@ typedef enum fy_list {
     FY_CONSTANTS,
     FY_CONSTANT_FIELDS, /* the constants whose links lie in their objects, with where those end */
     FY_CONSTANT_LINKS,  /* named by a constant block outside its object, with their sizes */
+    FY_POSTPONED,       /* words of bitmaps in a leaf that was held, and bits to set there */
+    FY_ALIGNED,         /* objects that need more than a word, and that have no tag to say so */
     FY_STRETCHES,       /* for the map */
     FY_LISTS
 } fy_list;
@@ -165,18 +167,24 @@ FY_INLINE uint64_t *fy_table_for(fy_marker *marker, uint64_t *_Atomic *place, si
     return FY_RARELY(!table) ? fy_add_table(marker, place, size) : table;
 }
 
-/* Whether the leaf's bitmaps need locked instructions. */
-FY_INLINE bool fy_is_shared(fy_marker *marker, fy_leaf *leaf)
+FY_INLINE fy_access fy_access_to(fy_marker *marker, fy_leaf *leaf)
 {
-    return !fy_hold_leaf(&marker->writer, &leaf->lock);
+    return fy_ask_for_leaf(&marker->writer, &leaf->lock);
 }
 
-FY_INLINE void fy_mark_bits(bool shared, uint64_t *to, uint64_t bits)
+void fy_postpone_bits(fy_marker *marker, uint64_t *to, uint64_t bits);
+
+/* Sets those bits, once the other threads have stopped. */
+ferry_status fy_mark_postponed(fy_marks *marks);
+
+FY_INLINE void fy_mark_bits(fy_marker *marker, fy_access access, uint64_t *to, uint64_t bits)
 {
-    if (shared)
-        fy_or_shared(to, bits);
-    else
+    if (access == FY_PLAINLY)
         *to |= bits;
+    else if (FY_RARELY(access == FY_LATER))
+        fy_postpone_bits(marker, to, bits);
+    else
+        fy_or_shared(to, bits);
 }
 
 static inline void fy_raise_align(fy_leaf *leaf, size_t align)
@@ -187,7 +195,8 @@ static inline void fy_raise_align(fy_leaf *leaf, size_t align)
 }
 
 /* Sets the bits of bytes [begin, end) in a leaf's mask, and at least one. */
-FY_INLINE void fy_paint_mask(bool shared, uint64_t *mask, size_t begin, size_t end)
+FY_INLINE void fy_paint_mask(fy_marker *marker, fy_access access, uint64_t *mask, size_t begin,
+                             size_t end)
 {
     const uint64_t used = FY_WHOLE * UINT64_C(0x0101010101010101);
     const size_t first = begin / FY_WORD * 8 + begin % FY_WORD;
@@ -198,10 +207,10 @@ FY_INLINE void fy_paint_mask(bool shared, uint64_t *mask, size_t begin, size_t e
     /* Whether a short array has its ends in one word is hard to predict, so this does not branch.
      */
     const uint64_t apart = 0 - (uint64_t)(first / 64 != last / 64);
-    fy_mark_bits(shared, &mask[first / 64], head & (tail | apart));
-    fy_mark_bits(shared, &mask[last / 64], tail & apart);
+    fy_mark_bits(marker, access, &mask[first / 64], head & (tail | apart));
+    fy_mark_bits(marker, access, &mask[last / 64], tail & apart);
     for (size_t at = first / 64 + 1; FY_RARELY(at < last / 64); at++)
-        fy_mark_bits(shared, &mask[at], used);
+        fy_mark_bits(marker, access, &mask[at], used);
 }
 
 FY_INLINE void fy_paint_leaf(fy_marker *marker, fy_leaf *leaf, fy_paint paint, size_t begin,
@@ -209,7 +218,7 @@ FY_INLINE void fy_paint_leaf(fy_marker *marker, fy_leaf *leaf, fy_paint paint, s
 {
     uint64_t *mask = fy_table_for(marker, &leaf->paints[paint], FY_LEAF_WORDS);
     if (mask)
-        fy_paint_mask(fy_is_shared(marker, leaf), mask, begin, end);
+        fy_paint_mask(marker, fy_access_to(marker, leaf), mask, begin, end);
 }
 
 /* Any number of bytes, of which the first keeps `align`. */

@@ -2,6 +2,9 @@
 
 #include "mirror/trace/visit.h"
 
+/* A longer one costs more to visit again than to look up among the recent steps. */
+#define LONGEST_SHORT ((size_t)256)
+
 /* A long string is read in aligned stretches, each by whoever claims it, so that many pointers into
  * one text do not each read to its end. The stretches touch, and are joined later. */
 static void visit_long_string(fy_tracer *tracer, const ferry_site *site, uintptr_t begin,
@@ -27,7 +30,7 @@ __attribute__((noinline)) static void visit_unusual(fy_tracer *tracer, const fer
 {
     if (step->site->kind == FERRY_SITE_STRING)
         visit_long_string(tracer, step->site, (uintptr_t)step->target, size);
-    else if (fy_needs_leaf(step) || !fy_tracer_repeats(tracer, step))
+    else
         fy_visit_any(tracer, *step);
 }
 
@@ -37,9 +40,9 @@ FY_INLINE size_t size_of_plain(const ferry_step *step)
                                                  : (size_t)step->count * step->site->size;
 }
 
-/* `mask` is the leaf's, for the trace's direction. False if the step was unusual, which may have
- * taken the writer to other leaves. */
-FY_INLINE bool visit_plain(bool shared, fy_tracer *tracer, fy_leaf *leaf, uint64_t *mask,
+/* `mask` is the leaf's, for the trace's direction. False if the step was long, or was unusual and
+ * may have taken the writer to other leaves. */
+FY_INLINE bool visit_plain(fy_access access, fy_tracer *tracer, fy_leaf *leaf, uint64_t *mask,
                            const ferry_step *step)
 {
     const ferry_site *site = step->site;
@@ -55,8 +58,8 @@ FY_INLINE bool visit_plain(bool shared, fy_tracer *tracer, fy_leaf *leaf, uint64
         if (FY_RARELY(known < 16 || known < site->align || site->kind != FERRY_SITE_ARRAY))
             fy_raise_align(leaf, fy_alignment_to_keep(site, target, size));
     }
-    fy_paint_mask(shared, mask, begin, begin + size - 1);
-    return true;
+    fy_paint_mask(&tracer->marker, access, mask, begin, begin + size - 1);
+    return size <= LONGEST_SHORT;
 }
 
 static uint64_t *mask_for(fy_tracer *tracer, fy_leaf *leaf)
@@ -68,7 +71,7 @@ void fy_visit_plain(fy_tracer *tracer, fy_leaf *leaf, const ferry_step *step)
 {
     uint64_t *mask = mask_for(tracer, leaf);
     if (mask)
-        visit_plain(fy_is_shared(&tracer->marker, leaf), tracer, leaf, mask, step);
+        visit_plain(fy_access_to(&tracer->marker, leaf), tracer, leaf, mask, step);
 }
 
 static bool are_near(uintptr_t a, uintptr_t b)
@@ -83,6 +86,7 @@ __attribute__((noinline)) static bool move_on(fy_tracer *tracer, const ferry_ste
     const uintptr_t last = tracer->last_missed;
     tracer->last_missed = target;
     if (!fy_needs_leaf(step)) {
+        tracer->visits++;
         fy_visit_any(tracer, *step);
         return false;
     }
@@ -98,9 +102,17 @@ __attribute__((noinline)) static bool move_on(fy_tracer *tracer, const ferry_ste
     return leaf != NULL;
 }
 
+/* Steps in the open leaf are not looked up, so one that is long must not leave it open. */
+static void close_leaf(fy_tracer *tracer, const ferry_step *step)
+{
+    *fy_recent_step_for(tracer, step) = *step;
+    tracer->open_leaf = NULL;
+    tracer->last_missed = (uintptr_t)step->target;
+}
+
 /* Visits the first step, which lies in the open leaf, and the next for as long as they do too.
  * Returns the first that is left. */
-FY_INLINE const ferry_step *visit_run(bool shared, fy_tracer *tracer, const ferry_step *step,
+FY_INLINE const ferry_step *visit_run(fy_access access, fy_tracer *tracer, const ferry_step *step,
                                       const ferry_step *end)
 {
     fy_leaf *leaf = tracer->open_leaf;
@@ -110,7 +122,8 @@ FY_INLINE const ferry_step *visit_run(bool shared, fy_tracer *tracer, const ferr
         if (FY_RARELY((uintptr_t)step->target - host >= FY_LEAF_SPAN)) {
             if (!fy_tracer_has_taken(tracer, step))
                 return step;
-        } else if (!visit_plain(shared, tracer, leaf, mask, step)) {
+        } else if (!visit_plain(access, tracer, leaf, mask, step)) {
+            close_leaf(tracer, step);
             return step + 1;
         }
     }
@@ -122,13 +135,16 @@ FY_INLINE void drain(bool vector, fy_tracer *tracer, const ferry_step *step, con
     (void)vector;
     while (step != end) {
         const fy_leaf *open = tracer->open_leaf;
-        if ((open && (uintptr_t)step->target - open->host < FY_LEAF_SPAN) ||
-            (!fy_tracer_repeats(tracer, step) && move_on(tracer, step)))
-            step = fy_is_shared(&tracer->marker, tracer->open_leaf)
-                       ? visit_run(true, tracer, step, end)
-                       : visit_run(false, tracer, step, end);
-        else
+        if (!(open && (uintptr_t)step->target - open->host < FY_LEAF_SPAN) &&
+            (fy_tracer_repeats(tracer, step) || !move_on(tracer, step))) {
             step++;
+            continue;
+        }
+        const ferry_step *first = step;
+        const fy_access access = fy_access_to(&tracer->marker, tracer->open_leaf);
+        step = access == FY_PLAINLY ? visit_run(FY_PLAINLY, tracer, step, end)
+                                    : visit_run(access, tracer, step, end);
+        tracer->visits += (size_t)(step - first);
     }
 }
 
@@ -146,16 +162,17 @@ void fy_drain_plain(fy_tracer *tracer)
 }
 
 /* An object that fills the queue twice has a long loop, and other threads can take its steps. */
-void fy_enqueue_plain(fy_tracer *tracer, ferry_step step)
+void fy_make_room_for_plain(fy_tracer *tracer)
 {
     ferry_queue *queue = &tracer->walk.plain;
-    if (queue->top == tracer->plain + FY_PLAIN_STEPS) {
-        if (tracer->last_full == tracer->body.object &&
-            (tracer->team->options.threads > 1 || tracer->watcher))
-            fy_tracer_give(tracer, queue->top = tracer->plain);
-        else
-            fy_drain_plain(tracer);
-        tracer->last_full = tracer->body.object;
+    if (queue->top != tracer->plain + FY_PLAIN_STEPS)
+        return;
+    if (tracer->last_full == tracer->body.object &&
+        (tracer->team->options.threads > 1 || tracer->watcher)) {
+        fy_tracer_give(tracer, tracer->plain);
+        queue->top = tracer->plain;
+    } else {
+        fy_drain_plain(tracer);
     }
-    *queue->top++ = step;
+    tracer->last_full = tracer->body.object;
 }

@@ -17,7 +17,7 @@ void fy_visit_plain(fy_tracer *tracer, fy_leaf *leaf, const ferry_step *step);
 /* Empties the queue. Steps that would wait for memory go on the stack. */
 void fy_drain_plain(fy_tracer *tracer);
 
-/* Makes room if it must. */
-void fy_enqueue_plain(fy_tracer *tracer, ferry_step step);
+/* For one more step, while a description is running. */
+void fy_make_room_for_plain(fy_tracer *tracer);
 
 #endif

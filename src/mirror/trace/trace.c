@@ -338,7 +338,8 @@ static ferry_status trace_from(fy_marks *marks, const fy_roots *roots, fy_trace_
     run(&leader, true);
     if (leader.marker.writer.rights)
         fy_parallel_finish();
-    return fy_first_error_raise(&marks->error);
+    FY_TRY(fy_first_error_raise(&marks->error));
+    return fy_mark_postponed(marks);
 }
 
 /* Two-way data goes first. An object that was visited then has no more to gain as an input. */

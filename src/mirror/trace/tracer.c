@@ -3,6 +3,7 @@
 #include "mirror/trace/site.h"
 #include "os/parallel.h"
 
+_Static_assert(FY_LEAF_CELLS <= 32, "linked_cells has a bit for each");
 _Static_assert(FY_RECENT_STEPS == 1 << (64 - 56), "fy_tracer_repeats keeps eight bits");
 
 void fy_tracer_call_helpers(fy_tracer *tracer)
@@ -14,7 +15,7 @@ void fy_tracer_call_helpers(fy_tracer *tracer)
 }
 
 /* A description that runs for long names its object early, or each thread that came upon a link to
- * it meanwhile would run it again. */
+ * it meanwhile would run it again. If that would mean waiting, the next packet will do. */
 static void claim_running_object(fy_tracer *tracer)
 {
     const fy_body *body = &tracer->body;
@@ -23,7 +24,7 @@ static void claim_running_object(fy_tracer *tracer)
     if (!leaf || !body->site)
         return;
     const uint8_t tag = fy_type_tag(&marks->shapes, body->site);
-    if (tag)
+    if (tag && fy_ask_to_tag(&tracer->marker.writer, &leaf->lock, tag) != FY_LATER)
         fy_set_tag(&tracer->marker.writer, &leaf->lock,
                    &leaf->tags[body->object % FY_LEAF_SPAN / FY_WORD], tag);
 }

@@ -79,7 +79,7 @@ typedef struct fy_tracer {
     size_t lines;
     uintptr_t lines_object;
 
-    const ferry_site *leaf_site; /* the first line to name a link in the walk's leaf */
+    const ferry_site *leaf_site; /* some line that named a link in the walk's leaf */
 
     /* For plain data. */
     fy_leaf *open_leaf;    /* that the last step lay in, or NULL */

@@ -58,7 +58,9 @@ void fy_finish_object(fy_tracer *tracer, fy_leaf *leaf, uint8_t *tag)
             spill_shape(tracer, leaf, words, inside);
     } else {
         tracer->detours++;
-        fy_raise_align(leaf, fy_min(site->align, body.object & (0 - body.object)));
+        const size_t align = fy_min(site->align, body.object & (0 - body.object));
+        if (align > FY_WORD)
+            fy_add_note(&tracer->marker, FY_ALIGNED, (fy_note){body.object, align, site});
         fy_tracer_mark_slots(tracer, site, body.object);
         if (has_words)
             fy_mark_words(&tracer->marker, site, body.object, words);

@@ -11,20 +11,23 @@ static void let_go_of_leaf(fy_writer *writer)
     writer->held = NULL;
 }
 
-/* A thread never waits with a leaf in hand. One that has had to wait makes the leaf common. */
-bool fy_take_leaf(fy_writer *writer, fy_leaf_lock *lock)
+/* If another holds it, the count moves on so that letting go makes it common. The holder may
+ * overwrite that, which does no harm. */
+fy_access fy_take_leaf(fy_writer *writer, fy_leaf_lock *lock)
 {
     let_go_of_leaf(writer);
-    for (unsigned rounds = 0;; fy_back_off(&rounds)) {
-        uint8_t count = atomic_load_explicit(lock, memory_order_acquire);
-        const uint8_t next = rounds > 0 ? FY_COMMON_LEAF : count + 1;
-        if (count == FY_COMMON_LEAF)
-            return false;
-        if (count % 2 == 0 && atomic_compare_exchange_strong(lock, &count, next)) {
-            writer->held = next == FY_COMMON_LEAF ? NULL : lock;
-            return writer->held != NULL;
+    uint8_t count = atomic_load_explicit(lock, memory_order_acquire);
+    while (count % 2 == 0 && count != FY_COMMON_LEAF) {
+        if (atomic_compare_exchange_weak(lock, &count, count + 1)) {
+            writer->held = lock;
+            return FY_PLAINLY;
         }
     }
+    if (count == FY_COMMON_LEAF)
+        return FY_LOCKED;
+    if (count != FY_COMMON_LEAF - 1)
+        atomic_compare_exchange_strong(lock, &count, FY_COMMON_LEAF - 1);
+    return FY_LATER;
 }
 
 void fy_stop_writing(fy_writer *writer)
@@ -42,11 +45,14 @@ void fy_heed_others(fy_writer *writer)
         fy_stop_writing(writer);
 }
 
-bool fy_ask_to_tag(fy_writer *writer, fy_leaf_lock *lock, uint8_t tag)
+/* True if it gets the right. If not, nobody will again. */
+static bool ask_for_right(fy_writer *writer, uint8_t tag)
 {
     fy_tag_rights *rights = writer->rights;
     uint8_t sole = rights->sole_tag;
     fy_stop_writing(writer);
+    if (rights->is_mixed)
+        return false;
     if (sole == tag ||
         (!sole && (atomic_compare_exchange_strong(&rights->sole_tag, &sole, tag) || sole == tag))) {
         rights->holders++;
@@ -56,8 +62,22 @@ bool fy_ask_to_tag(fy_writer *writer, fy_leaf_lock *lock, uint8_t tag)
         fy_stop_writing(writer);
     }
     rights->is_mixed = true;
-    for (unsigned rounds = 0; rights->holders > 0;)
+    return false;
+}
+
+fy_access fy_ask_to_tag(fy_writer *writer, fy_leaf_lock *lock, uint8_t tag)
+{
+    if (!writer->rights || tag == writer->plain_tag ||
+        (!writer->is_settled && ask_for_right(writer, tag)))
+        return FY_PLAINLY;
+    writer->is_settled = writer->is_settled || writer->rights->holders == 0;
+    return writer->is_settled ? fy_ask_for_leaf(writer, lock) : FY_LATER;
+}
+
+fy_access fy_wait_to_tag(fy_writer *writer, fy_leaf_lock *lock, uint8_t tag)
+{
+    fy_access access = FY_LATER;
+    for (unsigned rounds = 0; (access = fy_ask_to_tag(writer, lock, tag)) == FY_LATER;)
         fy_back_off(&rounds);
-    writer->is_settled = true;
-    return fy_hold_leaf(writer, lock);
+    return access;
 }
