@@ -203,6 +203,8 @@ void fy_expect_offset(const fy_map *map, size_t offset)
     if (fy_is_packed(map, offset)) {
         __builtin_prefetch(&map->cells[likely_cell(map, offset)], 0, 2);
         __builtin_prefetch(&map->hosts[likely_cell(map, offset)], 0, 2);
+        if (map->mask)
+            __builtin_prefetch(fy_mask_near(map, offset), 0, 2);
     }
 }
 

@@ -125,6 +125,12 @@ static inline bool fy_is_packed_and_sent(const fy_map *map, size_t offset)
            (!map->mask || fy_mask_has(map->mask, offset - map->packed_begin));
 }
 
+/* For fetching, so the offset may be a guess. */
+static inline const void *fy_mask_near(const fy_map *map, size_t offset)
+{
+    return (const void *)((uintptr_t)map->mask + (offset - map->packed_begin) / FY_WORD);
+}
+
 /* Whether the word that begins at `offset` has its bit. */
 static inline bool fy_plane_has(const fy_map *map, size_t plane, size_t offset)
 {
@@ -171,6 +177,12 @@ FY_INLINE const fy_cell *fy_cell_in(const fy_leaf_cells *leaf, uintptr_t address
     if (!cell)
         __builtin_unreachable();
     return cell;
+}
+
+FY_INLINE const fy_cell *fy_cell_for(const fy_map *map, uintptr_t address)
+{
+    const fy_leaf_cells leaf = fy_leaf_cells_for(map, address);
+    return fy_cell_in(&leaf, address);
 }
 
 /* The offset of an address in that cell, or FY_NOWHERE if it has no room. It may be padding. */

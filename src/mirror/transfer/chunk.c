@@ -106,10 +106,12 @@ void fy_chunk_open(fy_chunk *chunk, const fy_map *map, size_t index, unsigned mo
                              within.end >= fy_min(own.end, map->packed_end);
     }
     fy_chunk_plane(chunk, map->planes[FERRY_LINKS_], chunk->links);
-    for (size_t cell = 0; (is_cut || map->stretches.count) && cell < FY_CHUNK_CELLS; cell++)
-        FY_EACH_BIT (word, 0, chunk->links[cell])
-            chunk->links[cell] ^= (uint64_t)(chunk->mask[cell * FY_CELL_WORDS + word] != FY_WHOLE)
-                                  << word;
+    if (is_cut || map->stretches.count) {
+        uint64_t whole[FY_CHUNK_CELLS];
+        map->loops->match_bytes(whole, chunk->mask, chunk->count / FY_CELL_WORDS, FY_WHOLE);
+        for (size_t cell = 0; cell < chunk->count / FY_CELL_WORDS; cell++)
+            chunk->links[cell] &= whole[cell];
+    }
 }
 
 void fy_chunk_plane(const fy_chunk *chunk, const uint64_t *plane, uint64_t bits[FY_CHUNK_CELLS])

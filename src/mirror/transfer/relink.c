@@ -54,7 +54,8 @@ static void study_suspects(void *context, size_t begin, size_t end)
         *suspect = (fy_suspect){job->notes.items[i].address, .raw = job->notes.items[i].value};
         fy_map_find_host(job->map, suspect->offset, &suspect->address);
         __builtin_prefetch((const void *)suspect->address, 0, 2);
-        fy_expect_offset(job->map, suspect->raw - pull->image->link_base);
+        const size_t target = suspect->raw - pull->image->link_base;
+        fy_expect_offset(&fy_layer_at(pull->image, target)->map, target);
     }
     for (size_t i = begin; i < end; i++) {
         fy_suspect *suspect = &job->retrace.suspects[i];

@@ -37,17 +37,11 @@ static fy_verdict see(void *context, fy_line *line)
     return fy_retrace_see(((skimming *)context)->retrace, line);
 }
 
-static const fy_cell *cell_of(const fy_map *map, uintptr_t address)
-{
-    const fy_leaf_cells leaf = fy_leaf_cells_for(map, address);
-    return fy_cell_in(&leaf, address);
-}
-
 /* The usual case of fy_is_within, for a small object. */
 static bool is_plainly_within(const skimming *job, uintptr_t object, size_t size, size_t *offset)
 {
     const fy_map *map = job->map;
-    const fy_cell *cell = cell_of(map, object);
+    const fy_cell *cell = fy_cell_for(map, object);
     const size_t first = object % FY_CELL_SPAN / FY_WORD;
     const size_t words = size / FY_WORD;
     if (!cell || object % FY_WORD != 0 || job->retrace->readable ||
@@ -107,7 +101,7 @@ static size_t sift(void *context, ferry_step *steps, size_t count)
     skimming *job = context;
     size_t passed = 0;
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(cell_of(job->map, (uintptr_t)steps[i].target));
+        __builtin_prefetch(fy_cell_for(job->map, (uintptr_t)steps[i].target));
     for (size_t i = 0; i < count && !job->is_amiss; i++)
         if (may_visit(job, &steps[i]))
             steps[passed++] = steps[i];

@@ -45,10 +45,8 @@ FY_INLINE bool is_good_cursor(const fy_map *map, uint64_t room, size_t offset)
 }
 
 /* The offset of an address with sent bytes on both sides, or FY_NOWHERE if that is not plain. */
-static size_t offset_well_within(const fy_map *map, uintptr_t address)
+FY_INLINE size_t offset_well_within(const fy_map *map, const fy_cell *cell, uintptr_t address)
 {
-    const fy_leaf_cells leaf = fy_leaf_cells_for(map, address);
-    const fy_cell *cell = fy_cell_in(&leaf, address);
     const size_t offset = cell ? fy_offset_in(cell, address) : FY_NOWHERE;
     return offset != FY_NOWHERE && address % FY_CELL_SPAN > 0 &&
                    fy_offset_in(cell, address - 1) == offset - 1 &&
@@ -57,16 +55,32 @@ static size_t offset_well_within(const fy_map *map, uintptr_t address)
                : FY_NOWHERE;
 }
 
+/* Returns the end of those that it leaves. Short loops let many cache misses overlap. */
+static far_link *finish_constant_links(const fy_image *image, const fy_map *map, far_link *links,
+                                       const far_link *end)
+{
+    far_link *left = links;
+    for (far_link *link = links; link < end; link++)
+        __builtin_prefetch(link->cell = fy_cell_for(map, *link->word));
+    for (const far_link *link = links; map->mask && link < end; link++)
+        if (link->cell)
+            __builtin_prefetch(fy_mask_near(map, link->cell->offset + *link->word % FY_CELL_SPAN));
+    for (const far_link *link = links; link < end; link++) {
+        const size_t offset = offset_well_within(map, link->cell, *link->word);
+        if (offset == FY_NOWHERE)
+            *left++ = *link;
+        else
+            *link->word = image->link_base + offset;
+    }
+    return left;
+}
+
 /* Constants are laid out before the rest, and so lead only within their own layer. */
-__attribute__((noinline)) static uintptr_t general_link(const fy_image *image,
-                                                        const fy_chunk *chunk, size_t word,
-                                                        uintptr_t target, fy_fault *fault)
+static uintptr_t general_link(const fy_image *image, const fy_chunk *chunk, size_t word,
+                              uintptr_t target, fy_fault *fault)
 {
     size_t offset = 0;
     const bool is_constant = chunk->map != &image->moving.map;
-    for (size_t i = 0; !is_constant && i < image->constant_count; i++)
-        if ((offset = offset_well_within(&image->constants[i]->map, target)) != FY_NOWHERE)
-            return image->link_base + offset;
     const fy_spot spot = is_constant ? fy_map_find(chunk->map, target, &offset)
                                      : fy_image_find(image, target, &offset);
     if (fault && spot < FY_EMPTY)
@@ -78,6 +92,18 @@ __attribute__((noinline)) static uintptr_t general_link(const fy_image *image,
              fy_is_between_layers(image, target))
         fy_report(fault, (fy_fault){FY_ENTANGLED, .address = fy_chunk_host(chunk, word * FY_WORD)});
     return spot == FY_OUTSIDE ? ~target | 1 : image->link_base + offset;
+}
+
+/* For those that do not plainly lead within the chunk's own layer. */
+__attribute__((noinline)) static void finish_odd_links(const translating *job, far_link *links,
+                                                       const far_link *end, fy_fault *fault)
+{
+    const fy_image *image = job->image;
+    for (size_t i = 0; job->chunk->map == &image->moving.map && i < image->constant_count; i++)
+        end = finish_constant_links(image, &image->constants[i]->map, links, end);
+    for (const far_link *link = links; link < end; link++)
+        *link->word =
+            general_link(image, job->chunk, (size_t)(link->word - job->words), *link->word, fault);
 }
 
 /* Learns the cells around a target, unless it is the first there. */
@@ -104,11 +130,12 @@ FY_INLINE bool learn_group(translating *job, uintptr_t target)
     return true;
 }
 
-FY_INLINE void finish_far_links(const translating *job, const far_link *link, const far_link *end,
+FY_INLINE void finish_far_links(const translating *job, far_link *links, const far_link *end,
                                 bool are_cursors)
 {
     const uintptr_t base = job->image->link_base;
-    for (; link < end; link++) {
+    far_link *odd = links;
+    for (const far_link *link = links; link < end; link++) {
         const uintptr_t target = *link->word;
         const size_t offset = link->cell ? fy_offset_in(link->cell, target) : FY_NOWHERE;
         if (FY_RARELY(
@@ -116,11 +143,12 @@ FY_INLINE void finish_far_links(const translating *job, const far_link *link, co
                 (are_cursors &&
                  !is_good_cursor(job->chunk->map,
                                  link->cell->room << ~target / FY_WORD % FY_CELL_WORDS, offset))))
-            *link->word = general_link(job->image, job->chunk, (size_t)(link->word - job->words),
-                                       target, are_cursors ? job->fault : NULL);
+            *odd++ = *link;
         else
             *link->word = base + offset;
     }
+    if (odd != links)
+        finish_odd_links(job, links, odd, are_cursors ? job->fault : NULL);
 }
 
 /* Returns the links that it leaves. */
@@ -166,8 +194,7 @@ FY_INLINE void translate_some(translating *job, const uint64_t *links, fy_fetche
             misses = 4 * fy_ones(left) > 3 * fy_ones(links[cell]) ? misses + 1 : 0;
         }
         FY_EACH_BIT (word, cell * FY_CELL_WORDS, left) {
-            const fy_leaf_cells leaf = fy_leaf_cells_for(map, job->words[word]);
-            *next = (far_link){job->words + word, fy_cell_in(&leaf, job->words[word])};
+            *next = (far_link){job->words + word, fy_cell_for(map, job->words[word])};
             __builtin_prefetch(next++->cell);
         }
         if (next - far >= FAR_LINKS || cell + 1 == cells) {
