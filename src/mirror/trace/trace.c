@@ -15,6 +15,7 @@ enum {
     /* Staying in a leaf pays if it finds this many steps there, on average. */
     STEPS_TO_STAY = 4,
     LONG_STAY = 24,
+    FIRST_CREDIT = 32,
     MOST_CREDIT = 256,
     BATCHES_AWAY = 32,
     /* Handing steps over costs a microsecond, so it takes this much work since the last time. */
@@ -22,8 +23,16 @@ enum {
     /* With fewer steps than this in hand, a list may be why. */
     FEW_STEPS = 16,
     VISITS_TO_SCOUT = 8192,
+    /* So few leaves are soon in the cache, and nothing in them is worth fetching. */
+    FEW_LEAVES = 16,
     LINE = 64
 };
+
+static bool is_tiny(const fy_tracer *tracer)
+{
+    return atomic_load_explicit(&tracer->marker.marks->leaf_count, memory_order_relaxed) <=
+           FEW_LEAVES;
+}
 
 /* ---- The queue ------------------------------------------------------------------------------- */
 
@@ -55,7 +64,7 @@ static void weigh_stays(fy_tracer *tracer, size_t stays, size_t found)
         return;
     }
     const size_t earned = (size_t)tracer->credit + found;
-    const size_t cost = STEPS_TO_STAY * stays;
+    const size_t cost = (is_tiny(tracer) ? LONG_STAY : STEPS_TO_STAY) * stays;
     tracer->credit = earned < cost ? -BATCHES_AWAY : (ptrdiff_t)fy_min(earned - cost, MOST_CREDIT);
 }
 
@@ -145,14 +154,13 @@ __attribute__((noinline)) static void visit_any(fy_tracer *tracer, fy_leaf *leaf
         fy_visit_any(tracer, *step);
 }
 
-/* While one object leads to one more, there is nothing to fetch meanwhile, and no use for batches.
- */
-__attribute__((noinline)) static void follow_list(fy_tracer *tracer)
+/* Visits steps at once, while at most so many wait. */
+__attribute__((noinline)) static void follow_at_once(fy_tracer *tracer, size_t most)
 {
     const fy_marks *marks = tracer->marker.marks;
     ferry_queue *queue = &tracer->walk.objects;
     for (const size_t end = tracer->visits + VISITS_TO_SHARE;
-         queue->top == tracer->head + 1 && tracer->visits < end; tracer->visits++) {
+         (size_t)(queue->top - tracer->head) - 1 < most && tracer->visits < end; tracer->visits++) {
         const ferry_step step = *tracer->head;
         const uintptr_t target = (uintptr_t)step.target;
         const size_t word = fy_word_at(target % FY_LEAF_SPAN);
@@ -160,7 +168,7 @@ __attribute__((noinline)) static void follow_list(fy_tracer *tracer)
         fy_leaf *leaf = fy_find_leaf(marks, target);
         if (!leaf || step.count != FERRY_ONE_SMALL_ || word >= tracer->quick_words)
             return;
-        queue->top = tracer->head;
+        tracer->head++;
         if (FY_RARELY(!fy_visit_small(tracer, &marks->shapes, leaf, word, step.site, target)))
             fy_visit_any(tracer, step);
     }
@@ -196,8 +204,10 @@ __attribute__((noinline)) static void visit_batch(fy_tracer *tracer, const batch
         }
     }
     weigh_stays(tracer, stays, tracer->visits - before);
-    if (tracer->stack.depth + ahead == 0 && !tracer->watcher && !tracer->marker.writer.rights)
-        follow_list(tracer);
+    /* Batches are of no use in a tiny structure, or while one object leads to one more. */
+    if ((is_tiny(tracer) || tracer->stack.depth + ahead == 0) && !tracer->watcher &&
+        !tracer->marker.writer.rights)
+        follow_at_once(tracer, is_tiny(tracer) ? FY_QUEUE_STEPS : 1);
     leave_all(tracer);
 }
 
@@ -278,7 +288,7 @@ static void start_tracer(fy_tracer *tracer, fy_team *team, bool is_helper)
     tracer->stride = LINE;
     tracer->marker = fy_marker_for(team->marks);
     tracer->marker.writer.rights = is_helper ? &team->rights : NULL;
-    tracer->credit = MOST_CREDIT;
+    tracer->credit = FIRST_CREDIT;
     tracer->team = team;
     tracer->paint = team->paint;
     tracer->watcher = team->options.watcher;
