@@ -94,6 +94,7 @@ for group in "$@"; do
         need git command -v git
         need groff-base command -v groff
         need zsh command -v zsh
+        need valgrind command -v valgrind
         ;;
     deb)
         need dpkg-dev command -v dpkg-shlibdeps

@@ -47,6 +47,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$") # others have only t
         ENVIRONMENT "FERRY_TEST_PLAIN=1;FERRY_TEST_SHORT=1;OCL_ICD_VENDORS=${no_vendors}")
 endif()
 
+find_program(FERRY_VALGRIND valgrind)
+if(FERRY_VALGRIND AND NOT FERRY_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+    foreach(topic links slots calls pull reshape retrace guard directions kept tracking layout twin)
+        add_test(NAME ${topic}_under_valgrind
+            COMMAND ${FERRY_VALGRIND} -q --error-exitcode=1 $<TARGET_FILE:conformance> cpu ${topic})
+        set_tests_properties(${topic}_under_valgrind PROPERTIES
+            TIMEOUT 600 ENVIRONMENT "FERRY_TEST_SHORT=1;OCL_ICD_VENDORS=${no_vendors}")
+    endforeach()
+endif()
+
 add_subdirectory(cuda)
 add_dependencies(conformance cuda_double)
 foreach(topic IN LISTS topics)

@@ -168,6 +168,53 @@ TEST(an_unlinked_object_may_be_freed_before_any_call)
         unlink_free_and_call(i % 2 ? LONG_LIST : 10, i / 2 % 2, calls[i / 4]);
 }
 
+struct row {
+    int *items;
+    size_t count;
+    int *found;
+};
+
+struct sheet {
+    int count;
+    struct row *rows[2];
+    struct node *list;
+};
+
+FERRY_TYPE(row, struct row, r)
+{
+    FERRY_ARRAY(r->items, r->count);
+    FERRY_OUT(r->found);
+}
+
+FERRY_TYPE(sheet, struct sheet, s)
+{
+    for (int i = 0; i < s->count; i++)
+        FERRY_ONE(s->rows[i], row);
+    FERRY_ONE(s->list, node);
+}
+
+/* It is valgrind and ASan that would see a call touch the freed blocks. */
+TEST(an_unlinked_row_may_go_back_to_malloc)
+{
+    ferry_status (*const calls[])(ferry_mirror *) = {ferry_pull, ferry_pull_overwriting,
+                                                     ferry_push_values, ferry_push};
+    for (size_t i = 0; i < 2 * COUNT_OF(calls); i++) {
+        const size_t count = i % 2 ? 5000 : 8;
+        struct row *dropped = MADE(malloc(sizeof *dropped));
+        *dropped = (struct row){MADE(calloc(count, sizeof(int))), count, NULL};
+        struct sheet sheet = {1, {dropped}, make_list(LONG_LIST)};
+        ferry_mirror *mirror = SEND(&sheet, sheet);
+        kernel_set_int(mirror, &sheet.count, 0);
+        assert_ok(ferry_pull(mirror));
+        free(dropped->items);
+        free(dropped);
+        assert_ok(calls[i / 2](mirror));
+        kernel_set_int(mirror, &sheet.list[3].value, -1);
+        assert_ok(ferry_pull(mirror));
+        assert_int_equal(sheet.list[3].value, -1);
+    }
+}
+
 /* As allocators with no headers lay them out. */
 TEST(an_unlinked_array_leaves_though_it_touches_others)
 {
@@ -307,6 +354,7 @@ TOPIC(guard, CASE(a_refusal_names_the_object_and_the_cures), CASE(every_changed_
       CASE(a_second_mirror_does_not_erase_the_firsts_result),
       CASE(a_shrunken_arrays_old_tail_is_not_written), CASE(memory_that_is_gone_is_not_read),
       CASE(an_unlinked_object_may_be_freed_before_any_call),
+      CASE(an_unlinked_row_may_go_back_to_malloc),
       CASE(an_unlinked_array_leaves_though_it_touches_others),
       CASE(a_new_link_to_where_an_unlinked_object_was_needs_a_push),
       CASE(a_relink_beside_a_pushed_range_is_noticed),

@@ -89,6 +89,7 @@ void fy_chunk_open(fy_chunk *chunk, const fy_map *map, size_t index, unsigned mo
     chunk->window = fy_overlap(own, window);
     chunk->is_full = false;
     chunk->is_two_way = true;
+    chunk->may_be_freed = true;
     chunk->mask = chunk->mask_room + FY_MARGIN;
     chunk->words = chunk->word_room + FY_MARGIN;
     memset(chunk->mask_room, 0, chunk->count + 2 * (size_t)FY_MARGIN);
@@ -172,10 +173,9 @@ static void clear_gaps(fy_chunk *chunk)
             loops->keep(chunk->words + first, chunk->mask + first, FY_CELL_WORDS);
 }
 
-void fy_chunk_gather(fy_chunk *chunk)
+static void read_host(fy_chunk *chunk)
 {
     const fy_map *map = chunk->map;
-    look_ahead(chunk);
     const size_t cells = chunk->end_cell - chunk->first_cell;
     map->loops->gather(chunk->words, chunk->is_full ? NULL : chunk->mask, chunk->begin,
                        map->cells + chunk->first_cell, map->hosts + chunk->first_cell, cells,
@@ -190,8 +190,27 @@ void fy_chunk_gather(fy_chunk *chunk)
             memcpy((char *)chunk->words + (part.begin - chunk->begin),
                    (const char *)solid->host + (part.begin - solid->offset), part.end - part.begin);
     }
+}
+
+void fy_chunk_gather(fy_chunk *chunk)
+{
+    look_ahead(chunk);
+    if (chunk->may_be_freed)
+        fy_begin_doubtful_reads();
+    read_host(chunk);
+    if (chunk->may_be_freed)
+        fy_end_doubtful_reads();
     fy_vouch_for(chunk->words, chunk->count * FY_WORD); /* some are padding */
     clear_gaps(chunk);
+}
+
+FY_DOUBTFUL_READS uintptr_t fy_read_slot(const fy_special *special)
+{
+    typedef uintptr_t __attribute__((may_alias, aligned(1))) any_word;
+    fy_begin_doubtful_reads();
+    const uintptr_t value = *(const volatile any_word *)special->slot;
+    fy_end_doubtful_reads();
+    return value;
 }
 
 void fy_chunk_read_checked(fy_chunk *chunk, const fy_map *map, size_t index)

@@ -20,6 +20,7 @@ typedef struct fy_chunk {
     fy_window window;               /* the part of it that is wanted */
     bool is_full;                   /* the mask has every byte */
     bool is_two_way;                /* the mask has just the bytes that the checksum is of */
+    bool may_be_freed;              /* in part, unless a walk has just reached it */
     uint64_t links[FY_CHUNK_CELLS]; /* that the mask has */
     fy_ahead ahead;                 /* the next chunk's memory, once this one is gathered */
     uint8_t *mask;
@@ -77,6 +78,9 @@ void fy_chunk_open(fy_chunk *chunk, const fy_map *map, size_t index, unsigned mo
 
 /* Reads the mask's bytes from the host. */
 void fy_chunk_gather(fy_chunk *chunk);
+
+/* The host's word there. It may lie in an object that has been freed. */
+uintptr_t fy_read_slot(const fy_special *special);
 
 /* Opens and gathers the bytes that the checksum is of. */
 void fy_chunk_read_checked(fy_chunk *chunk, const fy_map *map, size_t index);

@@ -54,8 +54,8 @@ void fy_judge_special_links(fy_pull *pull)
         const bool only_changes = pull->kind == FY_PULL_CHANGES;
         if (!comes_back(pull, special) || (only_changes && device == as_sent(pull, special)))
             continue;
-        uintptr_t host = fy_load((const void *)special->slot);
-        fy_vouch_for(&host, sizeof host); /* an out slot may be unset */
+        fy_vouch_for((const void *)special->slot, FY_WORD); /* an out slot may be unset */
+        const uintptr_t host = fy_read_slot(special);
         if (special->is_link && host != special->value && fy_link_for(pull->image, host) != device)
             fy_report(&pull->fault, (fy_fault){only_changes ? FY_HOST_EDITED : FY_HOST_RELINKED,
                                                .address = special->slot});

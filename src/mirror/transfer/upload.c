@@ -70,7 +70,7 @@ void fy_check_links(const fy_image *image, const fy_map *map, fy_window window, 
                         4, check_chunks, &(checking){image, map, window, fault});
     FY_EACH_SPECIAL (special, map, window)
         if (special->is_link)
-            check_link(image, special->slot, fy_load((const void *)special->slot), true, fault);
+            check_link(image, special->slot, fy_read_slot(special), true, fault);
 }
 
 /* ---- Filling a chunk ------------------------------------------------------------------------- */
@@ -83,7 +83,7 @@ static uintptr_t special_value(const uploading *job, fy_special *special, bool b
     if (!special->is_link)
         return special->site->kind == FERRY_SITE_SET ? special->value : 0;
 
-    const uintptr_t target = fy_load((const void *)special->slot);
+    const uintptr_t target = fy_read_slot(special);
     size_t offset = 0;
     if (begins_here)
         special->value = target;
@@ -136,6 +136,7 @@ static void fill_chunk(const uploading *job, size_t index, fy_window window, cha
 
     fy_chunk chunk;
     fy_chunk_open(&chunk, map, index, upload->kind == FY_RANGE ? FY_BOTH_WAYS : FY_UP, window);
+    chunk.may_be_freed = upload->kind != FY_AFTER_WALK;
     fy_chunk_gather(&chunk);
     const bool is_summed = checksum && may_be_checked && chunk.is_two_way;
     const bool has_links = chunk.first_cell != chunk.end_cell && map->planes[FERRY_LINKS_];
