@@ -103,10 +103,12 @@ inline constexpr bool is_complex<T, decltype(void(std::declval<typename T::value
 template <class T, class = void> inline constexpr bool is_complete = false;
 template <class T> inline constexpr bool is_complete<T, decltype(void(sizeof(T)))> = true;
 
-// An alignment of 1 proves nothing, since the class may be packed.
+// The class may be packed. So an alignment of 1 proves nothing, and nor does any other if it has a
+// destructor, as it would with a container in it.
 template <class T>
 inline constexpr bool has_no_room_for_pointer = sizeof(T) < word ||
-                                                (alignof(T) > 1 && alignof(T) < alignof(void *));
+                                                (alignof(T) > 1 && alignof(T) < alignof(void *) &&
+                                                 std::is_trivially_destructible_v<T>);
 
 template <class T> constexpr kind sort();
 template <class T> inline constexpr kind kind_of = sort<ferry_internal::bare<T>>();

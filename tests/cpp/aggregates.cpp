@@ -99,6 +99,10 @@ struct packed {
     short flag;
     int *pointer;
 };
+class packed_owner
+{
+    std::vector<float> values;
+};
 #pragma pack(pop)
 
 } // namespace
@@ -114,6 +118,7 @@ static_assert(member_count<with_full_base> == 0, "a binding cannot reach both cl
 static_assert(is_plain<with_union> && is_plain<promised> && is_plain<std::complex<double>>);
 static_assert(is_plain<std::pair<tag, std::optional<std::array<double, 2>>>>);
 static_assert(!is_plain<hides_pointer> && !is_plain<packed> && !is_plain<std::string_view>);
+static_assert(!is_plain<packed_owner>);
 
 TEST(each_element_of_an_inline_array_is_described)
 {
