@@ -22,7 +22,7 @@ endforeach()
 # build_against.sh may have put this folder into an older tree.
 if(PROJECT_VERSION VERSION_GREATER_EQUAL 0.2)
     target_sources(ferry_bench PRIVATE steps/changes.c steps/command.c steps/exchange.c steps/loop.c)
-    ferry_kernels(ferry_bench steps/kernels.c)
+    ferry_kernels(ferry_bench steps/kernels.c steps/particles.c)
     target_compile_definitions(ferry_bench PRIVATE HAVE_STEPS)
     ferry_program_test(bench.steps ferry_bench steps --quick)
     target_sources(ferry_bench PRIVATE cpp/command.cpp)

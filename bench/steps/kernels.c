@@ -1,7 +1,5 @@
 #include "kernels.h"
 
-#include "kernel.h"
-
 KERNEL(answer, struct step, step, i)
 {
     if (i < step->count)

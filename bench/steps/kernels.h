@@ -2,6 +2,9 @@
 #ifndef STEPS_KERNELS_H
 #define STEPS_KERNELS_H
 
+#include "bench.h"
+#include "kernel.h"
+#include "raw.h"
 #include "shapes/structs.h"
 
 #include <ferry.h>
@@ -15,6 +18,16 @@ struct step {
     uint32_t *queries, *answers;
     size_t count;
 };
+
+static inline ferry_device *take_turn_with_kernels(void)
+{
+    ferry_device *device = take_turn();
+    require(!raw_is_opencl(device), "this case has kernels for cpu and cuda only");
+    return device;
+}
+
+/* A case that has kernels of its own. */
+void measure_particles(const void *unused);
 
 /* Both wait for their kernel. */
 

@@ -4,7 +4,6 @@
 
 #include "calls/calls.h"
 #include "kernels.h"
-#include "raw.h"
 #include "shapes/shape.h"
 
 enum { TREE_NODES = 4000000 };
@@ -13,13 +12,6 @@ void measure_exchange(const void *unused);
 void measure_batches(const void *unused);
 void measure_changes(const void *unused);
 extern const call_group constant_calls, input_calls, tracked_calls;
-
-static inline ferry_device *take_turn_with_kernels(void)
-{
-    ferry_device *device = take_turn();
-    require(!raw_is_opencl(device), "this case has kernels for cpu and cuda only");
-    return device;
-}
 
 static inline target on_gpu(const ferry_device *device, double must, double aim)
 {
