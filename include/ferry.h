@@ -254,7 +254,8 @@ typedef struct ferry_send_options {
                      FERRY_COUNT_(count), (__VA_ARGS__), sizeof(ferry_send_options), __FILE__, \
                      __LINE__)
 
-/* Addresses, or NULL for what is not in the mirror. They hold until a push changes the shape. */
+/* Addresses, or NULL for one that is neither in a sent object nor just past one. They hold until a
+ * push changes the shape. */
 FERRY_API void *ferry_root(const ferry_mirror *mirror);
 FERRY_API void *ferry_on_device(const ferry_mirror *mirror, const void *host_address);
 FERRY_API void *ferry_on_host(const ferry_mirror *mirror, const void *device_address);
