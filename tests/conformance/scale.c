@@ -103,6 +103,60 @@ TEST(a_long_array_of_links_may_be_described_by_several_lines)
             check_roster(5000 + test_scaled(50000), strides[i], threads);
 }
 
+struct vertex {
+    struct vertex **neighbours;
+    size_t degree;
+};
+
+struct named_vertex {
+    struct vertex base;
+    const char *name;
+};
+
+/* The first neighbour is seen as the larger type, so many vertices are reached as both. */
+FERRY_DECLARE(named_vertex, struct named_vertex);
+FERRY_TYPE(vertex, struct vertex, v)
+{
+    FERRY_ARRAY(v->neighbours, v->degree);
+    FERRY_ONE(((struct named_vertex **)v->neighbours)[0], named_vertex);
+    for (size_t i = 1; i < v->degree; i++)
+        FERRY_ONE(v->neighbours[i], vertex);
+}
+
+FERRY_TYPE(named_vertex, struct named_vertex, v)
+{
+    FERRY_INCLUDE(&v->base, vertex, 1);
+    FERRY_STRING(v->name);
+}
+
+TEST(a_graph_with_far_lists_of_neighbours_is_sent_whole)
+{
+    enum { DEGREE = 6 };
+    const size_t count = 20000 + test_scaled(50000);
+    struct named_vertex *vertices = test_pages(count * sizeof *vertices);
+    struct vertex **lists = test_pages(count * DEGREE * sizeof *lists);
+    const uint32_t *order = shuffle(count);
+    dice rolls = {2};
+    for (size_t i = 0; i < count; i++) {
+        struct vertex **list = &lists[order[i] * DEGREE];
+        vertices[i] = (struct named_vertex){{list, DEGREE}, "name"};
+        list[0] = &vertices[order[i]].base;
+        list[1] = &vertices[(i + 1) % count].base;
+        for (size_t j = 2; j < DEGREE; j++)
+            list[j] = &vertices[dice_below(&rolls, count)].base;
+    }
+    for (int threads = 1; threads <= 4; threads *= 4) {
+        ferry_mirror *mirror = SEND_WITH(&vertices->base, vertex, 1, .threads = threads);
+        void **seen = test_pages(count * DEGREE * sizeof *seen);
+        assert_true(target_read(seen, on_device(mirror, lists), count * DEGREE * sizeof *seen));
+        for (size_t i = 0; i < count * DEGREE; i++)
+            assert_ptr_equal(target_decode_link(mirror, (uintptr_t)seen[i]),
+                             on_device(mirror, lists[i]));
+        for (size_t i = 0; i < count; i++)
+            assert_non_null(ferry_on_device(mirror, &vertices[i].name));
+    }
+}
+
 /* Where each of many views of one array begins. All end where the array does. */
 enum order { SAME, SHRINKING, GROWING, ORDERS };
 
@@ -250,6 +304,7 @@ TEST(side_tables_take_at_most_a_quarter_of_a_big_tree)
 TOPIC(scale, CASE(a_long_list_needs_no_stack), CASE(a_scattered_list_ends_where_it_is_cut),
       CASE(a_long_chain_of_includes_needs_no_stack),
       CASE(a_long_array_of_links_may_be_described_by_several_lines),
+      CASE(a_graph_with_far_lists_of_neighbours_is_sent_whole),
       CASE(a_string_and_its_suffixes_are_measured_once),
       CASE(long_strings_that_many_objects_name_are_noted_once),
       CASE(an_array_and_its_suffixes_are_marked_once),

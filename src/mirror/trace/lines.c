@@ -319,6 +319,10 @@ __attribute__((noinline)) static bool run_link(fy_tracer *tracer, const ferry_si
     *queue->top = (ferry_step){target, ferry_walk_count_(site, count), site};
     queue->top += target != NULL;
     mark_word(tracer, site, FERRY_LINKS_, (uintptr_t)slot);
+    if (site->holds_pointers && target)
+        fy_note_far_array(&tracer->far_arrays, tracer->body.site,
+                          ((uintptr_t)slot - tracer->body.object) / FY_WORD, (uintptr_t)target,
+                          tracer->stride);
     return true;
 }
 

@@ -202,7 +202,7 @@ void fy_mark_cells(fy_marker *marker, const ferry_site *site, size_t plane, uint
     if (!planes)
         return;
     const fy_access access = fy_access_to(marker, leaf);
-    uint64_t *first = &planes[plane * FY_LEAF_CELLS + address % FY_LEAF_SPAN / FY_CELL_SPAN];
+    uint64_t *first = &planes[fy_cell_in_planes(plane, address)];
     FY_EACH_BIT (cell, 0, cells)
         fy_mark_bits(marker, access, &first[cell], bits[cell]);
 }

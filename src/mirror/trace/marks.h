@@ -12,6 +12,17 @@
 
 #define FY_LEAF_SPAN (FY_LEAF_WORDS * FY_WORD)
 
+/* The index of a word that lies `offset` into a leaf; or for any other offset, a large number. */
+FY_INLINE size_t fy_word_at(uintptr_t offset)
+{
+    return offset / FY_WORD | offset << (8 * FY_WORD - fy_lowest(FY_WORD));
+}
+
+FY_INLINE bool fy_are_near(uintptr_t a, uintptr_t b)
+{
+    return a - b + FY_LEAF_SPAN < 2 * FY_LEAF_SPAN;
+}
+
 /* The paints. The first three are directions; a byte may have several. Until the survey, their bits
  * say that a byte and the next lie in one array, which keeps apart arrays that only touch. */
 typedef enum fy_paint {
@@ -224,6 +235,11 @@ FY_INLINE void fy_paint_leaf(fy_marker *marker, fy_leaf *leaf, fy_paint paint, s
 /* Any number of bytes, of which the first keeps `align`. */
 void fy_paint_bytes(fy_marker *marker, const ferry_site *site, fy_paint paint, uintptr_t begin,
                     size_t size, size_t align);
+
+FY_INLINE size_t fy_cell_in_planes(size_t plane, uintptr_t address)
+{
+    return plane * FY_LEAF_CELLS + address % FY_LEAF_SPAN / FY_CELL_SPAN;
+}
 
 /* Sets bits of one plane, in some cells of the leaf that has `address`. `cells` has a bit for each
  * of `bits`, which count from that address's cell. */

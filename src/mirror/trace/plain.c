@@ -74,11 +74,6 @@ void fy_visit_plain(fy_tracer *tracer, fy_leaf *leaf, const ferry_step *step)
         visit_plain(fy_access_to(&tracer->marker, leaf), tracer, leaf, mask, step);
 }
 
-static bool are_near(uintptr_t a, uintptr_t b)
-{
-    return a - b + FY_LEAF_SPAN < 2 * FY_LEAF_SPAN;
-}
-
 /* For a step outside the open leaf. Where the steps are in order, it opens the step's leaf. */
 __attribute__((noinline)) static bool move_on(fy_tracer *tracer, const ferry_step *step)
 {
@@ -90,9 +85,9 @@ __attribute__((noinline)) static bool move_on(fy_tracer *tracer, const ferry_ste
         fy_visit_any(tracer, *step);
         return false;
     }
-    if (!are_near(target, last) &&
-        !(tracer->open_leaf && (are_near(target, tracer->open_leaf->host) ||
-                                are_near(target, tracer->open_leaf->host + FY_LEAF_SPAN)))) {
+    if (!fy_are_near(target, last) &&
+        !(tracer->open_leaf && (fy_are_near(target, tracer->open_leaf->host) ||
+                                fy_are_near(target, tracer->open_leaf->host + FY_LEAF_SPAN)))) {
         fy_tracer_push(tracer, *step);
         return false;
     }

@@ -174,6 +174,13 @@ __attribute__((noinline)) static void follow_at_once(fy_tracer *tracer, size_t m
     }
 }
 
+__attribute__((noinline)) static void fetch_far_arrays(fy_tracer *tracer, const batch *ready)
+{
+    for (size_t i = 0; i < ready->count; i++)
+        if (ready->leaves[i])
+            fy_fetch_far_arrays(&tracer->far_arrays, ready->leaves[i], &ready->steps[i]);
+}
+
 __attribute__((noinline)) static void visit_batch(fy_tracer *tracer, const batch *ready,
                                                   const batch *next)
 {
@@ -257,6 +264,8 @@ static void drain_stack(fy_tracer *tracer)
         fetch_batch(tracer, next, wanted > 1 || ready->count == 0 ? wanted : 0);
         if (ready->count + next->count == 0)
             break;
+        if (tracer->far_arrays.last)
+            fetch_far_arrays(tracer, ready);
         const size_t before = tracer->visits;
         visit_batch(tracer, ready, next);
         /* In an ordered heap each step leads to a leaf's worth, and the newest to the next leaf. */
@@ -309,8 +318,10 @@ __attribute__((noinline)) static void run(fy_tracer *tracer, bool has_steps)
         drain_stack(tracer);
     for (bool was_working = has_steps;
          fy_stack_refill(&tracer->stack, &tracer->team->exchange, marks, was_working);
-         was_working = true)
+         was_working = true) {
+        fy_tracer_drop_stale(tracer);
         drain_stack(tracer);
+    }
     fy_tracer_flush_links(tracer);
     fy_stop_writing(&tracer->marker.writer);
     marks->visits += tracer->visits;

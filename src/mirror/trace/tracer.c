@@ -3,6 +3,9 @@
 #include "mirror/trace/site.h"
 #include "os/parallel.h"
 
+/* After a packet with few stale steps, as all are in a tree, so many go unsearched. */
+enum { FRESH_PACKETS = 32 };
+
 _Static_assert(FY_LEAF_CELLS <= 32, "linked_cells has a bit for each");
 _Static_assert(FY_RECENT_STEPS == 1 << (64 - 56), "fy_tracer_repeats keeps eight bits");
 
@@ -52,6 +55,42 @@ void fy_tracer_give(fy_tracer *tracer, const ferry_step *steps)
     after_giving(tracer);
 }
 
+/* In a graph most steps go stale. Their tags alone tell that, and many can be fetched at once. */
+void fy_tracer_drop_stale(fy_tracer *tracer)
+{
+    if (tracer->watcher)
+        return;
+    if (tracer->fresh_packets > 0) {
+        tracer->fresh_packets--;
+        return;
+    }
+    static const uint8_t no_tag = 0;
+    const fy_marks *marks = tracer->marker.marks;
+    ferry_step *steps = tracer->stack.steps;
+    const size_t count = tracer->stack.depth;
+    const uint8_t *tags[FY_PACKET_STEPS];
+    assert(count <= FY_PACKET_STEPS);
+    for (size_t i = 0; i < count; i++) {
+        const uintptr_t target = (uintptr_t)steps[i].target;
+        const size_t word = fy_word_at(target % FY_LEAF_SPAN);
+        const fy_leaf *leaf = steps[i].count == FERRY_ONE_SMALL_ && word < tracer->quick_words
+                                  ? fy_find_leaf(marks, target)
+                                  : NULL;
+        tags[i] = leaf ? &leaf->tags[word] : &no_tag;
+        __builtin_prefetch(tags[i]);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t tag = __atomic_load_n(tags[i], __ATOMIC_ACQUIRE);
+        steps[kept] = steps[i];
+        kept +=
+            (size_t)(tag == 0) | (marks->shapes.by_tag[tag].describe != steps[i].site->describe);
+    }
+    tracer->stack.depth = kept;
+    tracer->visits += count - kept;
+    tracer->fresh_packets = count - kept < count / 4 ? FRESH_PACKETS : 0;
+}
+
 static void make_room_in_queue(fy_tracer *tracer)
 {
     ferry_queue *queue = &tracer->walk.objects;
@@ -71,15 +110,50 @@ void fy_tracer_enqueue(fy_tracer *tracer, ferry_step step)
     *tracer->walk.objects.top++ = step;
 }
 
-void fy_tracer_flush_links(fy_tracer *tracer)
+/* A cell's marks are two cache misses away, which many cells can take together. */
+static void mark_lone_cells(fy_tracer *tracer)
+{
+    const fy_lone_cell *cells = tracer->lone_cells;
+    const size_t count = tracer->lone_count;
+    const fy_leaf *leaves[FY_LONE_CELLS];
+    for (size_t i = 0; i < count; i++)
+        if ((leaves[i] = fy_find_leaf(tracer->marker.marks, cells[i].host)))
+            __builtin_prefetch((const void *)&leaves[i]->planes);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *planes =
+            leaves[i] ? atomic_load_explicit(&leaves[i]->planes, memory_order_relaxed) : NULL;
+        if (planes)
+            __builtin_prefetch(planes + fy_cell_in_planes(FERRY_LINKS_, cells[i].host), 1);
+    }
+    for (size_t i = 0; i < count; i++)
+        fy_mark_slots(&tracer->marker, cells[i].site, FERRY_LINKS_, cells[i].host, cells[i].links);
+    tracer->lone_count = 0;
+}
+
+/* Takes the links that the walk has for its leaf. One cell of them hints at scattered arrays. */
+static void leave_leaf(fy_tracer *tracer)
 {
     ferry_walk *walk = &tracer->walk;
-    if (walk->linked_cells)
+    const uint32_t cells = walk->linked_cells;
+    if (cells & (cells - 1)) {
         fy_mark_cells(&tracer->marker, tracer->leaf_site, FERRY_LINKS_, walk->leaf, walk->links,
-                      walk->linked_cells);
-    FY_EACH_BIT (cell, 0, walk->linked_cells)
+                      cells);
+    } else if (cells) {
+        const size_t cell = fy_lowest(cells);
+        tracer->lone_cells[tracer->lone_count++] =
+            (fy_lone_cell){walk->links[cell], walk->leaf + cell * FY_CELL_SPAN, tracer->leaf_site};
+        if (tracer->lone_count == FY_LONE_CELLS)
+            mark_lone_cells(tracer);
+    }
+    FY_EACH_BIT (cell, 0, cells)
         walk->links[cell] = 0;
     walk->linked_cells = 0;
+}
+
+void fy_tracer_flush_links(fy_tracer *tracer)
+{
+    leave_leaf(tracer);
+    mark_lone_cells(tracer);
 }
 
 /* What stands for a line whose link is off the grid of words, once the line itself is forgotten. */
@@ -104,7 +178,7 @@ void fy_tracer_mark(fy_tracer *tracer, const ferry_site *site, size_t plane, uin
         fy_mark_slots(&tracer->marker, site, plane, word, bit);
     } else {
         if (!ferry_walk_is_in_leaf_(&tracer->walk, (const void *)word))
-            fy_tracer_flush_links(tracer);
+            leave_leaf(tracer);
         tracer->walk.leaf = word - word % FY_LEAF_SPAN;
         tracer->leaf_site = site;
         ferry_walk_mark_in_leaf_(&tracer->walk, (const void *)word);

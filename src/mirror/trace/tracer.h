@@ -4,6 +4,7 @@
 #ifndef FY_TRACER_H
 #define FY_TRACER_H
 
+#include "mirror/trace/far.h"
 #include "mirror/trace/site.h"
 #include "mirror/trace/stack.h"
 #include "mirror/trace/watcher.h"
@@ -13,6 +14,7 @@ enum {
     FY_PLAIN_STEPS = FY_PACKET_STEPS,
     FY_RECENT_STEPS = 256,
     FY_RECENT_SHAPES = 128,
+    FY_LONE_CELLS = 32,
     FY_DEEPEST_INCLUDE = 8
 };
 
@@ -54,6 +56,13 @@ typedef struct fy_recent_shape {
     uint8_t tag;
 } fy_recent_shape;
 
+/* Links outside any object, which wait to be marked. */
+typedef struct fy_lone_cell {
+    uint64_t links;
+    uintptr_t host;
+    const ferry_site *site;
+} fy_lone_cell;
+
 typedef struct fy_tracer {
     ferry_walk walk;  /* first, so that descriptions lead here */
     ferry_step *head; /* of the objects' queue, which ends at its top */
@@ -66,8 +75,9 @@ typedef struct fy_tracer {
     size_t quick_words; /* FY_LEAF_WORDS, or 0 if all lines are seen or data is not two-way */
     bool may_ask;       /* for helpers */
     bool is_scouting;
-    bool is_watched;  /* in every line */
-    ptrdiff_t credit; /* for staying in a leaf; if negative, the batches to go without */
+    bool is_watched;      /* in every line */
+    ptrdiff_t credit;     /* for staying in a leaf; if negative, the batches to go without */
+    size_t fresh_packets; /* to take before looking for stale steps again */
     size_t visits, detours, next_share, next_scout;
     uintptr_t frame; /* descriptions have their locals below this */
 
@@ -80,6 +90,7 @@ typedef struct fy_tracer {
     uintptr_t lines_object;
 
     const ferry_site *leaf_site; /* some line that named a link in the walk's leaf */
+    size_t lone_count;
 
     /* For plain data. */
     fy_leaf *open_leaf;    /* that the last step lay in, or NULL */
@@ -90,10 +101,13 @@ typedef struct fy_tracer {
     uintptr_t ahead;  /* how far it has been fetched */
     ptrdiff_t stride; /* by which each fetch moves on; negative if the trace goes downwards */
 
-    fy_recent_shape shapes[FY_RECENT_SHAPES];
+    fy_far far_arrays;
+
+    _Alignas(64) fy_recent_shape shapes[FY_RECENT_SHAPES];
     ferry_step recent[FY_RECENT_STEPS];
     ferry_step queue[FY_QUEUE_STEPS];
     ferry_step plain[FY_PLAIN_STEPS];
+    fy_lone_cell lone_cells[FY_LONE_CELLS];
     fy_stack stack;
 } fy_tracer;
 
@@ -169,6 +183,9 @@ static inline bool fy_tracer_should_share(const fy_tracer *tracer)
 }
 
 void fy_tracer_call_helpers(fy_tracer *tracer);
+
+/* For a packet just taken. Drops steps whose objects were visited while it waited. */
+void fy_tracer_drop_stale(fy_tracer *tracer);
 
 /* Marks a word of any object in one plane. */
 void fy_tracer_mark(fy_tracer *tracer, const ferry_site *site, size_t plane, uintptr_t word);

@@ -64,10 +64,4 @@ FY_INLINE bool fy_visit_small(fy_tracer *tracer, const fy_shapes *shapes, fy_lea
     return true;
 }
 
-/* The index of a word that lies `offset` into a leaf; or for any other offset, a large number. */
-FY_INLINE size_t fy_word_at(uintptr_t offset)
-{
-    return offset / FY_WORD | offset << (8 * FY_WORD - fy_lowest(FY_WORD));
-}
-
 #endif
