@@ -138,7 +138,7 @@ TEST(a_graph_with_far_lists_of_neighbours_is_sent_whole)
     const uint32_t *order = shuffle(count);
     dice rolls = {2};
     for (size_t i = 0; i < count; i++) {
-        struct vertex **list = &lists[order[i] * DEGREE];
+        struct vertex **list = &lists[(size_t)order[i] * DEGREE];
         vertices[i] = (struct named_vertex){{list, DEGREE}, "name"};
         list[0] = &vertices[order[i]].base;
         list[1] = &vertices[(i + 1) % count].base;

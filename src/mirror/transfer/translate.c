@@ -55,22 +55,23 @@ FY_INLINE size_t offset_well_within(const fy_map *map, const fy_cell *cell, uint
                : FY_NOWHERE;
 }
 
-/* Returns the end of those that it leaves. Short loops let many cache misses overlap. */
-static far_link *finish_constant_links(const fy_image *image, const fy_map *map, far_link *links,
-                                       const far_link *end)
+/* Returns how many it leaves. Short loops let many cache misses overlap. */
+static size_t finish_constant_links(const fy_image *image, const fy_map *map, far_link *links,
+                                    size_t count)
 {
-    far_link *left = links;
-    for (far_link *link = links; link < end; link++)
-        __builtin_prefetch(link->cell = fy_cell_for(map, *link->word));
-    for (const far_link *link = links; map->mask && link < end; link++)
-        if (link->cell)
-            __builtin_prefetch(fy_mask_near(map, link->cell->offset + *link->word % FY_CELL_SPAN));
-    for (const far_link *link = links; link < end; link++) {
-        const size_t offset = offset_well_within(map, link->cell, *link->word);
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(links[i].cell = fy_cell_for(map, *links[i].word));
+    for (size_t i = 0; map->mask && i < count; i++)
+        if (links[i].cell)
+            __builtin_prefetch(
+                fy_mask_near(map, links[i].cell->offset + *links[i].word % FY_CELL_SPAN));
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t offset = offset_well_within(map, links[i].cell, *links[i].word);
         if (offset == FY_NOWHERE)
-            *left++ = *link;
+            links[left++] = links[i];
         else
-            *link->word = image->link_base + offset;
+            *links[i].word = image->link_base + offset;
     }
     return left;
 }
@@ -96,14 +97,15 @@ static uintptr_t general_link(const fy_image *image, const fy_chunk *chunk, size
 
 /* For those that do not plainly lead within the chunk's own layer. */
 __attribute__((noinline)) static void finish_odd_links(const translating *job, far_link *links,
-                                                       const far_link *end, fy_fault *fault)
+                                                       size_t count, fy_fault *fault)
 {
     const fy_image *image = job->image;
     for (size_t i = 0; job->chunk->map == &image->moving.map && i < image->constant_count; i++)
-        end = finish_constant_links(image, &image->constants[i]->map, links, end);
-    for (const far_link *link = links; link < end; link++)
-        *link->word =
-            general_link(image, job->chunk, (size_t)(link->word - job->words), *link->word, fault);
+        count = finish_constant_links(image, &image->constants[i]->map, links, count);
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t *word = links[i].word;
+        *word = general_link(image, job->chunk, (size_t)(word - job->words), *word, fault);
+    }
 }
 
 /* Learns the cells around a target, unless it is the first there. */
@@ -134,7 +136,7 @@ FY_INLINE void finish_far_links(const translating *job, far_link *links, const f
                                 bool are_cursors)
 {
     const uintptr_t base = job->image->link_base;
-    far_link *odd = links;
+    size_t odd = 0;
     for (const far_link *link = links; link < end; link++) {
         const uintptr_t target = *link->word;
         const size_t offset = link->cell ? fy_offset_in(link->cell, target) : FY_NOWHERE;
@@ -143,11 +145,11 @@ FY_INLINE void finish_far_links(const translating *job, far_link *links, const f
                 (are_cursors &&
                  !is_good_cursor(job->chunk->map,
                                  link->cell->room << ~target / FY_WORD % FY_CELL_WORDS, offset))))
-            *odd++ = *link;
+            links[odd++] = *link;
         else
             *link->word = base + offset;
     }
-    if (odd != links)
+    if (odd > 0)
         finish_odd_links(job, links, odd, are_cursors ? job->fault : NULL);
 }
 
