@@ -350,6 +350,13 @@ FERRY_INLINE_ int ferry_walk_is_inline_(ferry_walk *walk, const void *object, si
              (uint64_t)count <= FERRY_MOST_POINTERS_));
 }
 
+/* 1, or 0 for NULL. In a loop, GCC would make a branch of the comparison. */
+FERRY_INLINE_ uintptr_t ferry_walk_is_set_(const void *target)
+{
+    const uintptr_t bits = (uintptr_t)target;
+    return (bits | (0 - bits)) >> (8 * sizeof bits - 1);
+}
+
 /* A link that is followed, with a count of 1 if it is NULL. Returns as ferry_walk_note_ does. */
 FERRY_INLINE_ int ferry_walk_link_(ferry_walk *walk, uint64_t *slots, const void *object,
                                    size_t size, const ferry_site *site, const void *slot,
@@ -366,7 +373,7 @@ FERRY_INLINE_ int ferry_walk_link_(ferry_walk *walk, uint64_t *slots, const void
     step->target = target;
     step->count = ferry_walk_count_(site, count);
     step->site = site;
-    queue->top = step + (target != NULL);
+    queue->top = step + ferry_walk_is_set_(target);
     if (bit)
         ferry_walk_mark_(slots, FERRY_LINKS_, bit);
     else
