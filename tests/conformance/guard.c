@@ -193,7 +193,7 @@ FERRY_TYPE(sheet, struct sheet, s)
     FERRY_ONE(s->list, node);
 }
 
-/* It is valgrind and ASan that would see a call touch the freed blocks. */
+/* It is valgrind and the sanitizers that would see a call touch the freed blocks. */
 TEST(an_unlinked_row_may_go_back_to_malloc)
 {
     ferry_status (*const calls[])(ferry_mirror *) = {ferry_pull, ferry_pull_overwriting,

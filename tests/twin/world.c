@@ -221,8 +221,7 @@ void world_free_unlinked(world *self)
             continue;
         }
         *link = both->next;
-        /* ThreadSanitizer does not say what is freed, so a pull would learn that by reading it. */
-        if (dice_one_in(&self->rolls, 2) && !HOST_TSAN) {
+        if (dice_one_in(&self->rolls, 2)) {
             free(both->host);
             free(both);
         } else {
