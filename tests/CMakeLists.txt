@@ -1,7 +1,7 @@
 # The conformance suite: one program, run on every back end. See main.c for how to run it by hand.
 
-set(topics links includes slots calls pull reshape retrace guard directions kept constants tracking
-    layout alignment errors audit scale process
+set(topics links includes slots calls pull reshape retrace guard neighbours directions kept
+    constants tracking layout alignment errors audit scale process
     devices alloc frees where copy leaks pool)
 list(TRANSFORM topics REPLACE ".+" "conformance/\\0.c" OUTPUT_VARIABLE topic_sources)
 list(APPEND topics random slices twin steps)

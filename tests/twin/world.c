@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { JUNK = 0x6b, LONG_ROW = 1500, MAPPED_ROW = 40000 };
+enum { JUNK = 0x6b, LONG_ROW = 1500, MAPPED_ROW = 40000, GAPLESS_SIZE = 16 << 20 };
 
 FERRY_DECLARE(cell, struct cell);
 
@@ -69,12 +69,22 @@ static void copy_to_host(const struct cell *twin)
 
 /* ---- Making ---------------------------------------------------------------------------------- */
 
+/* Zeroed. A gapless heap is laid out as by an allocator with no headers, and is never reused. */
+static char *allocate(world *self, size_t size)
+{
+    const size_t room = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
+    if (!self->gapless_heap)
+        return MADE(calloc(1, size));
+    self->used += room;
+    assert_true(self->used <= GAPLESS_SIZE);
+    return self->gapless_heap + self->used - room;
+}
+
 static void *add_block(world *self, block_kind kind, size_t size)
 {
     pair *both = calloc(1, sizeof *both + size);
     assert_non_null(both);
-    *both = (pair){self->live, calloc(1, size), size, kind, true};
-    assert_non_null(both->host);
+    *both = (pair){self->live, allocate(self, size), size, kind, true};
     self->live = both;
     return both->twin;
 }
@@ -125,6 +135,8 @@ static void add_cell(world *self)
 void world_create(world *self, uint64_t seed, size_t cells)
 {
     *self = (world){.rolls = {seed}};
+    if (seed % 5 < 2)
+        self->gapless_heap = MADE(host_map(GAPLESS_SIZE));
     self->root = make_cell(self);
     while (--cells > 0)
         add_cell(self);
@@ -145,7 +157,9 @@ void world_grow_and_reallocate(world *self)
         pair *items = pair_of(cell->rows->items);
         cell->rows->count /= 2;
         items->size = ((size_t)cell->rows->count + 1) * sizeof(int);
-        items->host = realloc(items->host, items->size);
+        items->host = self->gapless_heap
+                          ? memcpy(allocate(self, items->size), items->host, items->size)
+                          : realloc(items->host, items->size);
         assert_non_null(items->host);
         copy_to_host(cell);
     }
@@ -221,7 +235,7 @@ void world_free_unlinked(world *self)
             continue;
         }
         *link = both->next;
-        if (dice_one_in(&self->rolls, 2)) {
+        if (dice_one_in(&self->rolls, 2) && !self->gapless_heap) {
             free(both->host);
             free(both);
         } else {
@@ -233,11 +247,12 @@ void world_free_unlinked(world *self)
     }
 }
 
-static void free_pairs(pair *both)
+static void free_pairs(const world *self, pair *both)
 {
     for (pair *next = NULL; both; both = next) {
         next = both->next;
-        free(both->host);
+        if (!self->gapless_heap)
+            free(both->host);
         free(both);
     }
 }
@@ -250,8 +265,9 @@ void world_destroy(world *self)
         for (size_t at = 0; at < both->size; at++)
             overwritten += both->host[at] != JUNK;
     }
-    free_pairs(self->live);
-    free_pairs(self->retired);
+    free_pairs(self, self->live);
+    free_pairs(self, self->retired);
+    assert_true(!self->gapless_heap || host_unmap(self->gapless_heap, GAPLESS_SIZE));
     *self = (world){0};
     assert_int_equal(overwritten, 0);
 }

@@ -50,6 +50,8 @@ typedef struct world {
     pair *live, *retired;
     struct cell *root; /* the twin's */
     dice rolls;
+    char *gapless_heap; /* or NULL, for malloc's */
+    size_t used;
 } world;
 
 static inline pair *pair_of(const void *twin)

@@ -132,6 +132,13 @@ size_t fy_offset_of(const fy_map *map, uintptr_t address)
     return find_byte(map, address, &offset) == FY_SENT ? offset : FY_NOWHERE;
 }
 
+fy_note *fy_empty_at(const fy_map *map, uintptr_t address)
+{
+    fy_note *empties = map->empties.items;
+    const size_t before = fy_count_up_to(empties, map->empties.count, sizeof *empties, address);
+    return before && empties[before - 1].address == address ? &empties[before - 1] : NULL;
+}
+
 fy_spot fy_map_find(const fy_map *map, uintptr_t address, size_t *offset)
 {
     const fy_spot spot = find_byte(map, address, offset);
@@ -142,11 +149,11 @@ fy_spot fy_map_find(const fy_map *map, uintptr_t address, size_t *offset)
         *offset = last + 1;
         return FY_END;
     }
-    const size_t before =
-        fy_count_up_to(map->empties.items, map->empties.count, sizeof(fy_note), address);
-    if (before == 0 || map->empties.items[before - 1].address != address)
+    const fy_note *empty = fy_empty_at(map, address);
+    if (!empty)
         return spot;
-    *offset = map->end + before * FY_TOKEN;
+    const size_t token = (size_t)(empty - map->empties.items);
+    *offset = empty->value ? empty->value : map->end + (token + 1) * FY_TOKEN;
     return FY_EMPTY;
 }
 
@@ -264,17 +271,15 @@ const fy_note *fy_stretches_from(const fy_map *map, size_t offset)
 static const fy_solid *solid_at(const fy_map *map, size_t offset)
 {
     const fy_solid *solid = fy_solids_from(map, offset);
-    return solid && solid < map->solids + fy_solid_count(map) && solid->offset <= offset &&
-                   !solid->has_left
-               ? solid
-               : NULL;
+    return solid && solid < map->solids + fy_solid_count(map) && solid->offset <= offset ? solid
+                                                                                         : NULL;
 }
 
 unsigned fy_moves_at(const fy_map *map, size_t offset)
 {
     if (!fy_is_packed(map, offset)) {
         const fy_solid *solid = solid_at(map, offset);
-        return solid ? solid->moves : 0;
+        return solid && !solid->has_left ? solid->moves : 0;
     }
     const fy_note *stretch = fy_stretches_from(map, offset);
     const bool within = stretch && stretch < map->stretches.items + map->stretches.count &&
@@ -282,20 +287,24 @@ unsigned fy_moves_at(const fy_map *map, size_t offset)
     return within ? stretch->value % FY_MOVES : FY_BOTH_WAYS;
 }
 
-static bool find_sent(const fy_map *map, size_t offset, uintptr_t *address)
+/* The opposite of find_byte. It sets `address` for FY_GONE too. */
+static fy_spot find_host_byte(const fy_map *map, size_t offset, uintptr_t *address)
 {
-    if (fy_is_packed_and_sent(map, offset)) {
+    if (fy_is_packed(map, offset)) {
         const size_t at = fy_cell_at(map, offset);
         const size_t within = offset - map->cells[at].offset;
+        if (within >= fy_ones(map->cells[at].room) * FY_WORD)
+            return FY_OUTSIDE;
         const uint64_t word = fy_unpack_bits(map->loops->is_vector, UINT64_C(1) << within / FY_WORD,
                                              map->cells[at].room);
         *address = map->hosts[at] + fy_lowest(word) * FY_WORD + within % FY_WORD;
-        return true;
+        return fy_is_packed_and_sent(map, offset) ? FY_SENT : FY_GONE;
     }
-    const fy_solid *solid = fy_is_packed(map, offset) ? NULL : solid_at(map, offset);
-    if (solid)
-        *address = solid->host + (offset - solid->offset);
-    return solid != NULL;
+    const fy_solid *solid = solid_at(map, offset);
+    if (!solid)
+        return FY_OUTSIDE;
+    *address = solid->host + (offset - solid->offset);
+    return solid->has_left ? FY_GONE : FY_SENT;
 }
 
 fy_spot fy_map_find_host(const fy_map *map, size_t offset, uintptr_t *address)
@@ -304,11 +313,16 @@ fy_spot fy_map_find_host(const fy_map *map, size_t offset, uintptr_t *address)
         return FY_OUTSIDE;
     if (offset < map->begin || offset >= map->scratch)
         return FY_OWNED;
-    if (find_sent(map, offset, address))
+    uintptr_t byte = 0;
+    if (find_host_byte(map, offset, &byte) == FY_SENT) {
+        *address = byte;
         return FY_SENT;
-    if (find_sent(map, offset - 1, address)) {
-        ++*address;
-        return FY_END;
+    }
+    const fy_spot before = find_host_byte(map, offset - 1, &byte);
+    const fy_note *empty = before == FY_GONE ? fy_empty_at(map, byte + 1) : NULL;
+    if (before == FY_SENT || (empty && empty->value == offset)) {
+        *address = byte + 1;
+        return empty ? FY_EMPTY : FY_END;
     }
     const size_t token = (offset - map->end) / FY_TOKEN - 1;
     if (offset < map->end || (offset - map->end) % FY_TOKEN != 0 || token >= map->empties.count)

@@ -81,7 +81,8 @@ typedef struct fy_map {
     fy_special *specials; /* by offset */
     size_t special_count;
     fy_notes stretches; /* packed bytes that are not two-way: offset, and size * FY_MOVES + moves */
-    fy_notes empties, results, fixed_bytes;
+    fy_notes empties;   /* targets with a count of 0, and their offsets if those are no tokens */
+    fy_notes results, fixed_bytes;
 
     size_t visits;
     bool has_loose_types, has_cursors, has_special_links, has_lost_objects, has_unnamed_links;
@@ -209,6 +210,9 @@ typedef enum fy_spot {
 
 /* Sets `offset` unless the address is FY_OUTSIDE. */
 fy_spot fy_map_find(const fy_map *map, uintptr_t address, size_t *offset);
+
+/* The note for an address that was sent with a count of 0, or NULL. */
+fy_note *fy_empty_at(const fy_map *map, uintptr_t address);
 
 /* The offset of a sent byte, or FY_NOWHERE. */
 size_t fy_offset_of(const fy_map *map, uintptr_t address);

@@ -60,6 +60,7 @@ static ferry_status find_unreached(fy_retrace *retrace, uint64_t **leaving)
     if (!bits)
         return FERRY_ERROR_HOST_MEMORY;
     memset(bits, 0, retrace->bitmap_words * sizeof *bits);
+    fy_settle_borders(retrace);
     const size_t packed = fy_word_index(map, map->packed_begin) / 64;
     memcpy(bits + packed, retrace->reached + packed,
            fy_units(fy_packed_words(map), 64) * sizeof *bits);
@@ -94,8 +95,19 @@ ferry_status fy_find_leaving(fy_retrace *retrace, uint64_t **leaving)
     return find_unreached(retrace, leaving);
 }
 
+/* The device knows an empty array at the end of a neighbour by that end, and not by a token. */
+static void keep_places_of_empties(fy_map *map)
+{
+    for (size_t i = 0; i < map->empties.count; i++) {
+        size_t offset = 0;
+        if (fy_map_find(map, map->empties.items[i].address, &offset) == FY_END)
+            map->empties.items[i].value = offset;
+    }
+}
+
 void fy_let_leave(fy_map *map, const uint64_t *leaving)
 {
+    keep_places_of_empties(map);
     const uint64_t *packed = leaving + fy_word_index(map, map->packed_begin) / 64;
     for (size_t at = 0; at * 64 < fy_packed_words(map); at++) {
         FY_EACH_BIT (word, at * 64, packed[at])

@@ -32,13 +32,14 @@ ferry_status fy_retrace_prepare(fy_retrace *retrace)
 {
     const fy_map *map = &retrace->image->moving.map;
     const size_t words = retrace->bitmap_words = fy_word_index(map, map->end) / 64 + 2;
-    uint64_t *bits = fy_arena_take(&retrace->arena, 4 * words, sizeof *bits);
+    uint64_t *bits = fy_arena_take(&retrace->arena, 5 * words, sizeof *bits);
     if (!bits)
         return FERRY_ERROR_HOST_MEMORY;
-    retrace->suspected = memset(bits, 0, 4 * words * sizeof *bits);
+    retrace->suspected = memset(bits, 0, 5 * words * sizeof *bits);
     retrace->links = bits + words;
     retrace->cursors = bits + 2 * words;
     retrace->reached = bits + 3 * words;
+    retrace->borders = bits + 4 * words;
     fy_for_suspects(retrace, mark_suspects, retrace);
     return FERRY_OK;
 }
@@ -128,8 +129,37 @@ void fy_reach_target(const fy_retrace *retrace, uintptr_t target, size_t size)
         return;
     }
     const fy_spot spot = fy_map_find(map, target, &offset);
-    if (spot >= FY_END)
+    /* What was empty when sent is a block of its own, even if another ends there. */
+    if (spot == FY_SENT || (spot == FY_END && !fy_empty_at(map, target)))
         fy_reach(retrace, offset - (spot == FY_END), 1);
+}
+
+void fy_reach_inside(const fy_retrace *retrace, uintptr_t target)
+{
+    const fy_map *map = &retrace->image->moving.map;
+    const size_t offset = fy_offset_of(map, target);
+    if (offset == FY_NOWHERE)
+        fy_reach_target(retrace, target, 0);
+    else if (offset % FY_WORD == 0 && fy_offset_of(map, target - 1) == offset - 1)
+        fy_set_bit_shared(retrace->borders, fy_word_index(map, offset));
+    else
+        fy_reach(retrace, offset, 1);
+}
+
+void fy_settle_borders(const fy_retrace *retrace)
+{
+    uint64_t *reached = retrace->reached;
+    for (size_t at = retrace->bitmap_words; at-- > 0;)
+        reached[at] |=
+            retrace->borders[at] & ~(reached[at] << 1 | (at ? reached[at - 1] >> 63 : 0));
+}
+
+static void reach_by_line(const fy_retrace *retrace, const fy_line *line, size_t size)
+{
+    if (line->site->kind == FERRY_SITE_INSIDE)
+        fy_reach_inside(retrace, line->target);
+    else
+        fy_reach_target(retrace, line->target, size);
 }
 
 static fy_verdict see_input(void *context, fy_line *line)
@@ -137,7 +167,7 @@ static fy_verdict see_input(void *context, fy_line *line)
     const fy_retrace *retrace = context;
     const fy_image *image = retrace->image;
     if (leads_on(line))
-        fy_reach_target(retrace, line->target, size_led_to(line));
+        reach_by_line(retrace, line, size_led_to(line));
     const bool is_elsewhere = line->site->describe && line->slot &&
                               fy_offset_of(&image->moving.map, line->target) == FY_NOWHERE;
     const fy_verdict verdict = fy_keep_within(image, retrace->readable, line);
@@ -327,7 +357,7 @@ fy_verdict fy_retrace_see(void *context, fy_line *line)
     if (is_followed)
         fy_reach(retrace, offset, size);
     else if (leads_on(line))
-        fy_reach_target(retrace, line->target, size);
+        reach_by_line(retrace, line, size);
     return is_followed && site->describe && offset >= image->moving.map.begin ? FY_ONLY_FOLLOW
                                                                               : FY_SKIP;
 }

@@ -31,6 +31,7 @@ typedef struct fy_retrace {
     /* Bitmaps of the words from the map's `begin` on. */
     size_t bitmap_words;
     uint64_t *suspected, *links, *cursors, *reached;
+    uint64_t *borders; /* a FERRY_INSIDE points at the word, or at the end of the one before */
 
     fy_suspect *suspects; /* by offset */
     size_t suspect_count;
@@ -63,6 +64,11 @@ fy_suspect *fy_suspect_at(const fy_retrace *retrace, size_t offset);
 /* These count bytes of the image, and of the host, as reached. */
 void fy_reach(const fy_retrace *retrace, size_t offset, size_t size);
 void fy_reach_target(const fy_retrace *retrace, uintptr_t target, size_t size);
+
+/* A FERRY_INSIDE holds on to the word that it points at, unless it is the end of what is reached.
+ * That is known only after the run, when the second function decides. */
+void fy_reach_inside(const fy_retrace *retrace, uintptr_t target);
+void fy_settle_borders(const fy_retrace *retrace);
 
 /* A run does not look into inputs, which the host may be changing. This adds what they reach. */
 ferry_status fy_retrace_inputs(fy_retrace *retrace);

@@ -159,7 +159,7 @@ static void take_cell(skimming *job, size_t at)
         if (!fy_is_packed_and_sent(map, offset))
             unsent |= UINT64_C(1) << word;
         else if (job->is_adding && is_cursor && fy_load((const void *)slot))
-            fy_reach_target(retrace, fy_load((const void *)slot), 0);
+            fy_reach_inside(retrace, fy_load((const void *)slot));
         else if (!job->is_adding && doubtful >> word & 1 &&
                  !is_harmless(job, offset, slot, is_cursor))
             job->is_amiss = true;
@@ -245,6 +245,7 @@ ferry_status fy_retrace_run(fy_retrace *retrace)
         status = try_skimming(retrace, &is_done);
     if (status == FERRY_OK && !is_done) {
         memset(retrace->reached, 0, retrace->bitmap_words * sizeof *retrace->reached);
+        memset(retrace->borders, 0, retrace->bitmap_words * sizeof *retrace->borders);
         status = fy_watch(retrace->roots, retrace->image->threads,
                           (fy_watcher){fy_retrace_see, .context = retrace});
     }
