@@ -168,6 +168,32 @@ TEST(an_unlinked_object_may_be_freed_before_any_call)
         unlink_free_and_call(i % 2 ? LONG_LIST : 10, i / 2 % 2, calls[i / 4]);
 }
 
+/* The branches keep their links to the leaves, past their counts. */
+TEST(an_object_with_links_to_what_has_left_may_be_freed)
+{
+    enum { WIDTH = 4, LENGTH = 200 }; /* all of it shares one checksum */
+    struct parent branches[WIDTH] = {{0}}, leaves[WIDTH][WIDTH] = {{{0}}};
+    struct parent root = {WIDTH, .list = make_list(LENGTH)};
+    for (size_t i = 0; i < WIDTH; i++) {
+        root.children[i] = &branches[i];
+        for (; branches[i].count < WIDTH; branches[i].count++)
+            branches[i].children[branches[i].count] = &leaves[i][branches[i].count];
+    }
+    ferry_mirror *mirror = SEND(&root, parent);
+    for (size_t i = 0; i < WIDTH; i++)
+        kernel_set_int(mirror, &branches[i].count, 0);
+    kernel_relink(mirror, &root.list[0].next, &root.list[2]);
+    assert_ok(ferry_pull(mirror));
+    kernel_set_int(mirror, &root.count, 0);
+    assert_ok(ferry_pull(mirror));
+
+    memset(branches, 0x6b, sizeof branches);
+    for (size_t i = 2; i < LENGTH; i++)
+        kernel_set_int(mirror, &root.list[i].value, -1);
+    assert_ok(ferry_pull(mirror));
+    assert_true(root.list[2].value == -1 && branches->value == 0x6b6b6b6b);
+}
+
 struct row {
     int *items;
     size_t count;
@@ -354,6 +380,7 @@ TOPIC(guard, CASE(a_refusal_names_the_object_and_the_cures), CASE(every_changed_
       CASE(a_second_mirror_does_not_erase_the_firsts_result),
       CASE(a_shrunken_arrays_old_tail_is_not_written), CASE(memory_that_is_gone_is_not_read),
       CASE(an_unlinked_object_may_be_freed_before_any_call),
+      CASE(an_object_with_links_to_what_has_left_may_be_freed),
       CASE(an_unlinked_row_may_go_back_to_malloc),
       CASE(an_unlinked_array_leaves_though_it_touches_others),
       CASE(a_new_link_to_where_an_unlinked_object_was_needs_a_push),

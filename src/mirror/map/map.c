@@ -313,17 +313,18 @@ fy_spot fy_map_find_host(const fy_map *map, size_t offset, uintptr_t *address)
         return FY_OUTSIDE;
     if (offset < map->begin || offset >= map->scratch)
         return FY_OWNED;
-    uintptr_t byte = 0;
-    if (find_host_byte(map, offset, &byte) == FY_SENT) {
-        *address = byte;
-        return FY_SENT;
-    }
-    const fy_spot before = find_host_byte(map, offset - 1, &byte);
-    const fy_note *empty = before == FY_GONE ? fy_empty_at(map, byte + 1) : NULL;
+    const fy_spot own = find_host_byte(map, offset, address);
+    if (own == FY_SENT)
+        return own;
+    uintptr_t last = 0;
+    const fy_spot before = find_host_byte(map, offset - 1, &last);
+    const fy_note *empty = before == FY_GONE ? fy_empty_at(map, last + 1) : NULL;
     if (before == FY_SENT || (empty && empty->value == offset)) {
-        *address = byte + 1;
+        *address = last + 1;
         return empty ? FY_EMPTY : FY_END;
     }
+    if (before == FY_GONE && own == FY_OUTSIDE)
+        *address = last + 1;
     const size_t token = (offset - map->end) / FY_TOKEN - 1;
     if (offset < map->end || (offset - map->end) % FY_TOKEN != 0 || token >= map->empties.count)
         return FY_GONE;

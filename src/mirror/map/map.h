@@ -222,7 +222,7 @@ bool fy_map_has(const fy_map *map, uintptr_t address, size_t size, size_t *offse
 
 /* ---- From the image to the host -------------------------------------------------------------- */
 
-/* Sets `address` for FY_EMPTY and above. */
+/* Sets `address` for FY_EMPTY and above, and for what has left the mirror. */
 fy_spot fy_map_find_host(const fy_map *map, size_t offset, uintptr_t *address);
 
 /* Starts to fetch what that will read. */
