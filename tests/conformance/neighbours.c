@@ -127,6 +127,25 @@ TEST(a_row_that_is_emptied_stays_though_it_touches_others)
     assert_int_equal(buffer[7], 9);
 }
 
+TEST(a_row_that_is_used_up_stays_though_an_empty_one_follows)
+{
+    const int64_t counts[] = {4, 4000};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        int *buffer = test_pages(64 * KIB), *end = buffer + counts[i];
+        struct vector rows[] = {{buffer, counts[i]}, {end, 0}, {end, 0}};
+        ferry_mirror *mirror = SEND_WITH(rows, vector, 3, 0);
+        kernel_set_link(mirror, &rows->items, on_device(mirror, end - 1) + sizeof *end);
+        kernel_write(mirror, &rows->count, &(int64_t){0}, sizeof(int64_t));
+        assert_ok(ferry_pull(mirror));
+        kernel_set_int(mirror, end - 1, 9);
+        assert_ok(ferry_pull(mirror));
+        kernel_relink(mirror, &rows->items, buffer);
+        kernel_write(mirror, &rows->count, &counts[i], sizeof(int64_t));
+        assert_ok(ferry_pull(mirror));
+        assert_true(rows->items == buffer && end[-1] == 9);
+    }
+}
+
 struct stack {
     int64_t depth;
     int *top;
@@ -158,4 +177,5 @@ TOPIC(neighbours, CASE(an_empty_array_does_not_hold_the_block_before_it),
       CASE(an_end_pointer_does_not_hold_the_block_after_it),
       CASE(an_empty_array_still_moves_once_its_neighbour_has_left),
       CASE(a_row_that_is_emptied_stays_though_it_touches_others),
+      CASE(a_row_that_is_used_up_stays_though_an_empty_one_follows),
       CASE(a_flexible_array_that_is_emptied_stays))

@@ -176,7 +176,7 @@ static ferry_status place_all(builder *job)
     const size_t packed_end =
         place_parts(job, place_solids(job, FY_TWO_WAY_SOLIDS, map->results_end));
     map->end = fy_round_up(place_solids(job, FY_INPUT_SOLIDS, packed_end), FY_TOKEN);
-    map->scratch = map->end + (map->empties.count ? map->empties.count + 1 : 0) * FY_TOKEN;
+    map->scratch = map->end + (map->empty_count ? map->empty_count + 1 : 0) * FY_TOKEN;
     map->limit = fy_place_owned(map, FERRY_SITE_SCRATCH, map->scratch);
     return FERRY_OK;
 }
@@ -277,6 +277,24 @@ static ferry_status keep_notes(builder *job, fy_list list, fy_notes *kept, bool 
     return FERRY_OK;
 }
 
+static ferry_status list_empties(builder *job)
+{
+    fy_map *map = job->map;
+    fy_notes notes;
+    FY_TRY(fy_notes_sort(&notes, &job->marks->lists[FY_EMPTIES], &job->marks->arena));
+    size_t count = 0;
+    for (size_t i = 0; i < notes.count; i++)
+        count += i == 0 || notes.items[i].address != notes.items[i - 1].address;
+    if (count > 0 && !(map->empties = fy_map_take(map, count * sizeof *map->empties, false)))
+        return FERRY_ERROR_HOST_MEMORY;
+    for (size_t i = 0; i < notes.count; i++) {
+        if (i == 0 || notes.items[i].address != notes.items[i - 1].address)
+            map->empties[map->empty_count++] = (fy_empty){.address = notes.items[i].address};
+        map->empties[map->empty_count - 1].lines++;
+    }
+    return FERRY_OK;
+}
+
 static ferry_status survey_all(builder *job, fy_notes specials)
 {
     fy_marks *marks = job->marks;
@@ -306,7 +324,7 @@ ferry_status fy_build_map(fy_map *map, fy_marks *marks, fy_build_options options
     fy_notes specials;
     FY_TRY(fy_notes_sort(&specials, &marks->lists[FY_SPECIALS], &marks->arena));
     FY_TRY(fy_list_specials(map, specials, fault));
-    FY_TRY(keep_notes(&job, FY_EMPTIES, &map->empties, true));
+    FY_TRY(list_empties(&job));
     FY_TRY(keep_notes(&job, FY_RESULTS, &map->results, false));
     FY_TRY(keep_notes(&job, FY_FIXED_BYTES, &map->fixed_bytes, true));
     FY_TRY(survey_all(&job, specials));

@@ -132,10 +132,10 @@ size_t fy_offset_of(const fy_map *map, uintptr_t address)
     return find_byte(map, address, &offset) == FY_SENT ? offset : FY_NOWHERE;
 }
 
-fy_note *fy_empty_at(const fy_map *map, uintptr_t address)
+const fy_empty *fy_empty_at(const fy_map *map, uintptr_t address)
 {
-    fy_note *empties = map->empties.items;
-    const size_t before = fy_count_up_to(empties, map->empties.count, sizeof *empties, address);
+    const fy_empty *empties = map->empties;
+    const size_t before = fy_count_up_to(empties, map->empty_count, sizeof *empties, address);
     return before && empties[before - 1].address == address ? &empties[before - 1] : NULL;
 }
 
@@ -149,11 +149,11 @@ fy_spot fy_map_find(const fy_map *map, uintptr_t address, size_t *offset)
         *offset = last + 1;
         return FY_END;
     }
-    const fy_note *empty = fy_empty_at(map, address);
+    const fy_empty *empty = fy_empty_at(map, address);
     if (!empty)
         return spot;
-    const size_t token = (size_t)(empty - map->empties.items);
-    *offset = empty->value ? empty->value : map->end + (token + 1) * FY_TOKEN;
+    const size_t token = (size_t)(empty - map->empties);
+    *offset = empty->offset ? empty->offset : map->end + (token + 1) * FY_TOKEN;
     return FY_EMPTY;
 }
 
@@ -318,17 +318,17 @@ fy_spot fy_map_find_host(const fy_map *map, size_t offset, uintptr_t *address)
         return own;
     uintptr_t last = 0;
     const fy_spot before = find_host_byte(map, offset - 1, &last);
-    const fy_note *empty = before == FY_GONE ? fy_empty_at(map, last + 1) : NULL;
-    if (before == FY_SENT || (empty && empty->value == offset)) {
+    const fy_empty *empty = before == FY_GONE ? fy_empty_at(map, last + 1) : NULL;
+    if (before == FY_SENT || (empty && empty->offset == offset)) {
         *address = last + 1;
         return empty ? FY_EMPTY : FY_END;
     }
     if (before == FY_GONE && own == FY_OUTSIDE)
         *address = last + 1;
     const size_t token = (offset - map->end) / FY_TOKEN - 1;
-    if (offset < map->end || (offset - map->end) % FY_TOKEN != 0 || token >= map->empties.count)
+    if (offset < map->end || (offset - map->end) % FY_TOKEN != 0 || token >= map->empty_count)
         return FY_GONE;
-    *address = map->empties.items[token].address;
+    *address = map->empties[token].address;
     return FY_EMPTY;
 }
 

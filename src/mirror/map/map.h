@@ -49,6 +49,13 @@ typedef struct fy_special {
     bool is_link; /* a FERRY_OUT becomes one when a link comes back */
 } fy_special;
 
+/* An address that was sent with a count of 0. */
+typedef struct fy_empty {
+    uintptr_t address;
+    size_t lines;  /* that led to it */
+    size_t offset; /* if it was the end of something that may have left; else 0 */
+} fy_empty;
+
 /* Finds a leaf's cells with no search. */
 typedef struct fy_index_entry {
     uintptr_t key;    /* the leaf's last address, which is never 0 */
@@ -81,7 +88,8 @@ typedef struct fy_map {
     fy_special *specials; /* by offset */
     size_t special_count;
     fy_notes stretches; /* packed bytes that are not two-way: offset, and size * FY_MOVES + moves */
-    fy_notes empties;   /* targets with a count of 0, and their offsets if those are no tokens */
+    fy_empty *empties;  /* by address */
+    size_t empty_count;
     fy_notes results, fixed_bytes;
 
     size_t visits;
@@ -211,8 +219,8 @@ typedef enum fy_spot {
 /* Sets `offset` unless the address is FY_OUTSIDE. */
 fy_spot fy_map_find(const fy_map *map, uintptr_t address, size_t *offset);
 
-/* The note for an address that was sent with a count of 0, or NULL. */
-fy_note *fy_empty_at(const fy_map *map, uintptr_t address);
+/* Or NULL. */
+const fy_empty *fy_empty_at(const fy_map *map, uintptr_t address);
 
 /* The offset of a sent byte, or FY_NOWHERE. */
 size_t fy_offset_of(const fy_map *map, uintptr_t address);

@@ -378,7 +378,7 @@ ferry_status fy_trace(fy_marks *marks, const fy_roots *roots, fy_trace_options o
     fy_note root = {line.target, (uintptr_t)line.count, line.site};
     const bool is_empty = fy_size_of(line.site, line.count) == 0;
     if (is_empty)
-        fy_add_note(&marker, FY_EMPTIES, (fy_note){root.address, 0, root.site});
+        fy_add_note(&marker, FY_EMPTIES, root);
     FY_TRY(
         trace_from(marks, roots, options, FY_NO_BLOCK, FY_TWO_WAY, (fy_notes){&root, !is_empty}));
 

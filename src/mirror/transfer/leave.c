@@ -98,10 +98,10 @@ ferry_status fy_find_leaving(fy_retrace *retrace, uint64_t **leaving)
 /* The device knows an empty array at the end of a neighbour by that end, and not by a token. */
 static void keep_places_of_empties(fy_map *map)
 {
-    for (size_t i = 0; i < map->empties.count; i++) {
+    for (size_t i = 0; i < map->empty_count; i++) {
         size_t offset = 0;
-        if (fy_map_find(map, map->empties.items[i].address, &offset) == FY_END)
-            map->empties.items[i].value = offset;
+        if (fy_map_find(map, map->empties[i].address, &offset) == FY_END)
+            map->empties[i].offset = offset;
     }
 }
 

@@ -28,13 +28,20 @@ static void mark_suspects(void *context, size_t begin, size_t end)
                           fy_word_index(&retrace->image->moving.map, retrace->suspects[i].offset));
 }
 
+static void forget_lines_to_empties(const fy_retrace *retrace)
+{
+    memset(retrace->lines_to_empties, 0, retrace->image->moving.map.empty_count * sizeof(size_t));
+}
+
 ferry_status fy_retrace_prepare(fy_retrace *retrace)
 {
     const fy_map *map = &retrace->image->moving.map;
     const size_t words = retrace->bitmap_words = fy_word_index(map, map->end) / 64 + 2;
     uint64_t *bits = fy_arena_take(&retrace->arena, 5 * words, sizeof *bits);
-    if (!bits)
+    if (!bits || !(retrace->lines_to_empties =
+                       fy_arena_take(&retrace->arena, map->empty_count + 1, sizeof(size_t))))
         return FERRY_ERROR_HOST_MEMORY;
+    forget_lines_to_empties(retrace);
     retrace->suspected = memset(bits, 0, 5 * words * sizeof *bits);
     retrace->links = bits + words;
     retrace->cursors = bits + 2 * words;
@@ -42,6 +49,13 @@ ferry_status fy_retrace_prepare(fy_retrace *retrace)
     retrace->borders = bits + 4 * words;
     fy_for_suspects(retrace, mark_suspects, retrace);
     return FERRY_OK;
+}
+
+void fy_retrace_restart(const fy_retrace *retrace)
+{
+    memset(retrace->reached, 0, retrace->bitmap_words * sizeof *retrace->reached);
+    memset(retrace->borders, 0, retrace->bitmap_words * sizeof *retrace->borders);
+    forget_lines_to_empties(retrace);
 }
 
 /* ---- Keeping within the mirror --------------------------------------------------------------- */
@@ -119,6 +133,16 @@ void fy_reach(const fy_retrace *retrace, size_t offset, size_t size)
         fy_or_shared(&retrace->reached[at], fy_bits_within(at, first, end));
 }
 
+/* An empty array may lie just where another block ends, and must not hold on to that. If more
+ * lines lead there than did in the send, a kernel has advanced a pointer to the block's end. */
+static bool is_end_of_own_block(const fy_retrace *retrace, uintptr_t target)
+{
+    const fy_map *map = &retrace->image->moving.map;
+    const fy_empty *empty = fy_empty_at(map, target);
+    return !empty || __atomic_add_fetch(&retrace->lines_to_empties[empty - map->empties], 1,
+                                        __ATOMIC_RELAXED) > empty->lines;
+}
+
 /* A plain array keeps the length that it was sent with, whatever its count has become. */
 void fy_reach_target(const fy_retrace *retrace, uintptr_t target, size_t size)
 {
@@ -129,21 +153,19 @@ void fy_reach_target(const fy_retrace *retrace, uintptr_t target, size_t size)
         return;
     }
     const fy_spot spot = fy_map_find(map, target, &offset);
-    /* What was empty when sent is a block of its own, even if another ends there. */
-    if (spot == FY_SENT || (spot == FY_END && !fy_empty_at(map, target)))
+    if (spot == FY_SENT || (spot == FY_END && is_end_of_own_block(retrace, target)))
         fy_reach(retrace, offset - (spot == FY_END), 1);
 }
 
 void fy_reach_inside(const fy_retrace *retrace, uintptr_t target)
 {
     const fy_map *map = &retrace->image->moving.map;
-    const size_t offset = fy_offset_of(map, target);
-    if (offset == FY_NOWHERE)
-        fy_reach_target(retrace, target, 0);
-    else if (offset % FY_WORD == 0 && fy_offset_of(map, target - 1) == offset - 1)
+    size_t offset = 0;
+    const fy_spot spot = fy_map_find(map, target, &offset);
+    if (spot == FY_SENT && offset % FY_WORD == 0 && fy_offset_of(map, target - 1) == offset - 1)
         fy_set_bit_shared(retrace->borders, fy_word_index(map, offset));
-    else
-        fy_reach(retrace, offset, 1);
+    else if (spot == FY_SENT || (spot == FY_END && !fy_empty_at(map, target)))
+        fy_reach(retrace, offset - (spot == FY_END), 1);
 }
 
 void fy_settle_borders(const fy_retrace *retrace)
@@ -179,6 +201,7 @@ ferry_status fy_retrace_inputs(fy_retrace *retrace)
     const fy_readable *own = retrace->readable;
     fy_readable *readable = own ? NULL : fy_readable_snapshot();
     retrace->readable = own ? own : readable;
+    forget_lines_to_empties(retrace); /* all lines run again */
     const ferry_status status = fy_watch(retrace->roots, retrace->image->threads,
                                          (fy_watcher){see_input, .context = retrace});
     retrace->readable = own;

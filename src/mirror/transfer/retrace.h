@@ -33,6 +33,8 @@ typedef struct fy_retrace {
     uint64_t *suspected, *links, *cursors, *reached;
     uint64_t *borders; /* a FERRY_INSIDE points at the word, or at the end of the one before */
 
+    size_t *lines_to_empties; /* for each of the map's, in this run */
+
     fy_suspect *suspects; /* by offset */
     size_t suspect_count;
 
@@ -47,6 +49,9 @@ typedef struct fy_retrace {
 
 /* The caller has set the first five members, and the suspects. */
 ferry_status fy_retrace_prepare(fy_retrace *retrace);
+
+/* Forgets what a run that was given up has reached. */
+void fy_retrace_restart(const fy_retrace *retrace);
 
 /* A watcher's function. It writes each suspect that is described as a link to the host as one. */
 fy_verdict fy_retrace_see(void *context, fy_line *line);

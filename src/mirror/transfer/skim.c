@@ -244,8 +244,7 @@ ferry_status fy_retrace_run(fy_retrace *retrace)
     if (!map->has_loose_types && !map->has_unnamed_links && !retrace->may_mislead)
         status = try_skimming(retrace, &is_done);
     if (status == FERRY_OK && !is_done) {
-        memset(retrace->reached, 0, retrace->bitmap_words * sizeof *retrace->reached);
-        memset(retrace->borders, 0, retrace->bitmap_words * sizeof *retrace->borders);
+        fy_retrace_restart(retrace);
         status = fy_watch(retrace->roots, retrace->image->threads,
                           (fy_watcher){fy_retrace_see, .context = retrace});
     }
